@@ -1,0 +1,1 @@
+"""A pure-Python mlir-opt for bufferization."""

@@ -1,0 +1,1 @@
+"""Analyses that work through interfaces and name no dialect."""

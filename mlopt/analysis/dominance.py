@@ -1,0 +1,55 @@
+"""Dominance between blocks, ops and values, across nested regions."""
+
+from mlopt.analysis.graphs import DominatorTree
+from mlopt.interfaces import GraphRegions
+from mlopt.ir import Block, Operation, Region, Value
+from mlopt.ods import UnregisteredOp
+
+
+def is_graph_region(region: Region | None) -> bool:
+    """Whether the order of ops in the region means nothing."""
+    return region is not None and len(region.blocks) == 1 and isinstance(region.parent, GraphRegions | UnregisteredOp)
+
+
+class Dominance:
+    """Valid as long as no branch changes."""
+
+    def __init__(self) -> None:
+        self._trees: dict[Region, DominatorTree[Block]] = {}
+
+    def tree(self, region: Region) -> DominatorTree[Block]:
+        if region not in self._trees:
+            self._trees[region] = DominatorTree(region.entry, lambda block: block.successors)
+        return self._trees[region]
+
+    def is_reachable(self, block: Block) -> bool:
+        return block.region is None or block.is_entry or block in self.tree(block.region)
+
+    def block_dominates(self, a: Block, b: Block) -> bool:
+        """Whether `a` is `b`, or dominates it or the block that holds it."""
+        current: Block | None = b
+        while current is not None and current.region is not a.region:
+            current = current.parent.block if current.parent else None
+        if current is None or current is a:
+            return current is a
+        return a.region is not None and self.tree(a.region).dominates(a, current)
+
+    def properly_dominates(self, a: Operation, b: Operation, enclosing: bool = True) -> bool:
+        """Whether `a` runs before `b` on every path. `enclosing` is the answer when `a` holds `b`."""
+        assert a.block
+        if a is b:
+            return is_graph_region(a.region)
+        peer = b if b.block is a.block or not a.region else a.region.ancestor_of(b)
+        if peer is None or peer.block is None:
+            return False
+        if peer is a:
+            return enclosing or is_graph_region(a.region)
+        if peer.block is a.block:
+            return a.is_before(peer) or is_graph_region(a.region)
+        return self.block_dominates(a.block, peer.block)
+
+    def is_available(self, value: Value, op: Operation) -> bool:
+        """Whether `op` may use `value`."""
+        if value.op:
+            return self.properly_dominates(value.op, op, enclosing=False)
+        return op.block is not None and self.block_dominates(value.block, op.block)

@@ -1,0 +1,68 @@
+"""Comparisons, and the op that chooses by one."""
+
+from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath, FloatPredicate, IntegerPredicate
+from mlopt.interfaces import Elementwise, Pure, SelectLike
+from mlopt.ir import I1, ShapedType, Type, with_element
+from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Operand, Result, default, derived, same_type_as
+from mlopt.syntax import OpState, Printer
+
+
+class CompareOp(Elementwise, Pure):
+    lhs: Operand
+    rhs: Operand = same_type_as("lhs", None)
+    result: Result[BoolLike] = derived(
+        lambda type: with_element(type, I1),
+        "lhs",
+        summary="result type has i1 element type and same shape as operands",
+    )
+
+    def verify(self) -> None:
+        if self.lhs.type is not self.rhs.type:
+            raise self.error("requires all operands to have the same type")
+
+
+class CmpIOp(CompareOp, name="arith.cmpi"):
+    predicate: Attr[IntegerPredicate]
+    lhs: Operand[IntegerLike]
+    rhs: Operand[IntegerLike] = same_type_as("lhs", None)
+    syntax = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
+
+
+class CmpFOp(CompareOp, name="arith.cmpf"):
+    predicate: Attr[FloatPredicate]
+    lhs: Operand[FloatLike]
+    rhs: Operand[FloatLike] = same_type_as("lhs", None)
+    fastmath: Attr[FastMath] = default("none")
+    syntax = f"$predicate `,` $lhs `,` $rhs {FASTMATH} attr-dict `:` type($lhs)"
+
+
+_SAME_CHOICES = "all of {true_value, false_value, result} have same type"
+
+
+class SelectOp(SelectLike, Elementwise, Pure, name="arith.select"):
+    """Chooses whole values by an i1, or element by element by a shaped condition."""
+
+    condition: Operand[BoolLike]
+    true_value: Operand
+    false_value: Operand = same_type_as("true_value", _SAME_CHOICES)
+    result: Result = same_type_as("true_value", _SAME_CHOICES)
+    syntax = "$condition `,` $true_value `,` $false_value attr-dict `:` custom<some_types>"
+
+    @classmethod
+    def parse_some_types(cls, state: OpState, *types: Type) -> None:
+        state.types["condition"], state.types["result"] = types[:-1] or [I1], types[-1:]
+
+    def print_some_types(self, printer: Printer) -> str:
+        shaped = isinstance(self.condition.type, ShapedType)
+        return printer.types_of([self.condition, self.result] if shaped else [self.result])
+
+    def verify(self) -> None:
+        condition, wanted = self.condition.type, with_element(self.result.type, I1)
+        if condition is I1 or condition is wanted:
+            return
+        if getattr(condition, "shape", None) != getattr(wanted, "shape", None):
+            raise self.error("failed to verify that condition is signless i1 or has matching shape")
+        raise self.error(
+            f"expected condition type to have the same shape as the result type, expected '{wanted}', "
+            f"but got '{condition}'"
+        )

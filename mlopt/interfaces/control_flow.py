@@ -1,0 +1,156 @@
+"""How control and values pass between blocks, and between an op and its regions."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mlopt.interfaces.traits import Terminator
+from mlopt.ir import BlockArgument, Operation, Region, Use, Value
+from mlopt.ods import Op
+
+
+class Branch(Terminator):
+    """Passes operands to the arguments of its successors."""
+
+    def successor_uses(self, index: int) -> list[Use]:
+        raise NotImplementedError
+
+    def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
+        raise NotImplementedError
+
+    def verify(self) -> None:
+        for index, block in enumerate(self.successors):
+            uses = self.successor_uses(index)
+            if len(uses) != len(block.args):
+                raise self.loc.error(
+                    f"branch has {len(uses)} operands for successor #{index}, but target block has {len(block.args)}"
+                )
+            for use, arg in zip(uses, block.args, strict=True):
+                if use.value.type is not arg.type:
+                    raise self.loc.error(f"type mismatch for bb argument #{arg.index} of successor #{index}")
+
+
+class RegionTerminator(Terminator):
+    """Leaves a region, for its parent op or for another of that op's regions."""
+
+    @property
+    def forwarded_uses(self) -> list[Use]:
+        return self.operand_uses
+
+
+class ReturnLike(RegionTerminator):
+    """Forwards all its operands."""
+
+
+class Flow(NamedTuple):
+    """When control takes some edge, `target` gets the value of `source`."""
+
+    source: Use
+    target: Value
+
+
+class RegionBranch(Op):
+    """Runs its regions along declared edges. As a source or target, None is the op itself."""
+
+    def targets(self, source: Region | None) -> Sequence[Region | None]:
+        """Where control may go from `source`, whatever the operands are."""
+        raise NotImplementedError
+
+    def entry_uses(self, target: Region | None) -> list[Use]:
+        """The operands that the op forwards when it starts with `target`."""
+        return []
+
+    def inputs_of(self, target: Region | None) -> Sequence[Value]:
+        """The values that receive what is forwarded to `target`."""
+        return self.results if target is None else target.entry.args
+
+    def edges(self) -> Iterator[tuple[Operation, list[Use], Region | None]]:
+        """Each edge as the op that takes it, what that forwards, and the target."""
+        for target in self.targets(None):
+            yield self, self.entry_uses(target), target
+        for region in self.regions:
+            for block in region.blocks:
+                if isinstance(block.last, RegionTerminator):
+                    for target in self.targets(region):
+                        yield block.last, block.last.forwarded_uses, target
+
+    def flows(self) -> Iterator[Flow]:
+        for _, uses, target in self.edges():
+            yield from map(Flow, uses, self.inputs_of(target))
+
+    def reaches(self, source: Region, target: Region) -> bool:
+        """Whether `target` can run after `source` within one execution of the op."""
+        seen, pending = set(), list(self.targets(source))
+        while pending:
+            if (region := pending.pop()) is not None and region not in seen:
+                seen.add(region)
+                pending += self.targets(region)
+        return target in seen
+
+    def verify_regions(self) -> None:
+        for source, uses, target in self.edges():
+            inputs = self.inputs_of(target)
+            origin = "parent" if source is self else f"Operation {source.name}"
+            edge = f"from {origin} to {'parent' if target is None else f'Region #{target.index}'}"
+            if len(uses) != len(inputs):
+                raise self.error(
+                    f"along control flow edge {edge}: region branch point has {len(uses)} operands, "
+                    f"but region successor needs {len(inputs)} inputs"
+                ).note("region branch point", source.loc.span)
+            for index, (use, input) in enumerate(zip(uses, inputs, strict=True)):
+                if use.value.type is not input.type:
+                    raise self.error(
+                        f"along control flow edge {edge}: successor operand type #{index} '{use.value.type}' "
+                        f"should match successor input type #{index} '{input.type}'"
+                    ).note("region branch point", source.loc.span)
+
+
+class LoopLike(Op):
+    """Runs its `loop_regions` any number of times."""
+
+    @property
+    def loop_regions(self) -> Sequence[Region]:
+        return self.regions
+
+    @property
+    def induction_variables(self) -> Sequence[BlockArgument]:
+        return ()
+
+    @property
+    def init_uses(self) -> list[Use]:
+        """The first values of the `iter_args`."""
+        return []
+
+    @property
+    def iter_args(self) -> Sequence[BlockArgument]:
+        return ()
+
+    @property
+    def yielded_uses(self) -> list[Use]:
+        """The next values of the `iter_args`, if the loop yields them."""
+        return []
+
+
+class ParallelLoop(LoopLike):
+    """Its iterations may run at the same time."""
+
+
+class SelectLike(Op):
+    """Its one result is one of `choices`, when its first operand is a scalar."""
+
+    @property
+    def choices(self) -> list[Use]:
+        return self.operand_uses[1:]
+
+
+def is_repetitive(region: Region) -> bool:
+    """Whether one execution of the parent op may run `region` more than once."""
+    op = region.parent
+    if isinstance(op, LoopLike) and region in op.loop_regions:
+        return True
+    return isinstance(op, RegionBranch) and op.reaches(region, region)
+
+
+def incoming_uses(arg: BlockArgument) -> list[Use]:
+    """The branch operands that feed an argument of a block other than the entry."""
+    edges = reversed(arg.block.incoming)
+    return [op.successor_uses(index)[arg.index] for op, index in edges if isinstance(op, Branch)]

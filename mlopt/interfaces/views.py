@@ -1,0 +1,120 @@
+"""Ops whose results are tied to an operand: views, slices and destinations."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mlopt.interfaces.traits import constant_of
+from mlopt.ir import DYNAMIC, BaseMemRefType, DenseElementsAttr, IntegerAttr, OpResult, TensorType, Use, Value
+from mlopt.ods import Op
+
+Mixed = int | Value
+"""An index that is either static or an SSA value."""
+
+
+def constant_int(value: Mixed) -> int | None:
+    """The signed value of a static index, or of a scalar integer constant. An i1 gives 0 or 1."""
+    if isinstance(value, int):
+        return value
+    attr = constant_of(value)
+    return attr.value if isinstance(attr, IntegerAttr) else None
+
+
+def constant_splat(value: Value) -> int | None:
+    """Like `constant_int`, and also sees through a splat vector or tensor."""
+    attr = constant_of(value)
+    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
+        attr = attr.at(0)
+    return attr.value if isinstance(attr, IntegerAttr) else None
+
+
+def static_if_constant(value: Mixed) -> Mixed:
+    constant = constant_int(value)
+    return value if constant is None else constant
+
+
+def join_mixed(static: Iterable[int], dynamic: Iterable[Value]) -> list[Mixed]:
+    """`static` with each `DYNAMIC` replaced by the next of `dynamic`."""
+    values = iter(dynamic)
+    return [next(values) if size == DYNAMIC else size for size in static]
+
+
+def split_mixed(mixed: Sequence[Mixed]) -> tuple[tuple[int, ...], list[Value]]:
+    static = tuple(size if isinstance(size, int) else DYNAMIC for size in mixed)
+    return static, [size for size in mixed if isinstance(size, Value)]
+
+
+class Slice(NamedTuple):
+    offsets: Sequence[Mixed]
+    sizes: Sequence[Mixed]
+    strides: Sequence[Mixed]
+
+    def normalized(self) -> "Slice":
+        """A hashable form in which equal constants compare equal."""
+        return Slice(*(tuple(map(static_if_constant, part)) for part in self))
+
+
+class Sliced(Op):
+    """Names a part of a shaped value by offsets, sizes and strides."""
+
+    @property
+    def slice(self) -> Slice:
+        raise NotImplementedError
+
+
+class ViewLike(Op):
+    """Its first result is a view of the memory of `view_source`."""
+
+    @property
+    def view_source(self) -> Value:
+        return self.operand_uses[0].value
+
+
+class DestinationStyle(Op):
+    """Computes into its `init_uses`. Each tensor init is tied to a result of the same type."""
+
+    @property
+    def init_uses(self) -> list[Use]:
+        raise NotImplementedError
+
+    @property
+    def input_uses(self) -> list[Use]:
+        inits = self.init_uses
+        return [use for use in self.operand_uses if use not in inits]
+
+    def tied_result(self, init: Use) -> OpResult:
+        return self.results[init.index - self.init_uses[0].index]
+
+    def tied_init(self, result: Value) -> Use:
+        return self.init_uses[result.index]
+
+    @property
+    def has_tensor_semantics(self) -> bool:
+        """Whether it has tensor operands and no memref."""
+        types = self.operand_types
+        return any(isinstance(t, TensorType) for t in types) and not any(isinstance(t, BaseMemRefType) for t in types)
+
+    @property
+    def has_buffer_semantics(self) -> bool:
+        """Whether it has memref operands and no tensor."""
+        types = self.operand_types
+        return any(isinstance(t, BaseMemRefType) for t in types) and not any(isinstance(t, TensorType) for t in types)
+
+    def verify_regions(self) -> None:
+        tensors = []
+        for use in self.init_uses:
+            if isinstance(use.value.type, TensorType):
+                tensors.append(use)
+            elif not isinstance(use.value.type, BaseMemRefType):
+                raise self.error(f"expected that operand #{use.index} is a tensor or a memref")
+        results = [result for result in self.results if isinstance(result.type, TensorType)]
+        if len(results) != len(tensors):
+            raise self.error(
+                f"expected the number of tensor results ({len(results)}) "
+                f"to be equal to the number of output tensors ({len(tensors)})"
+            )
+        for use, result in zip(tensors, results, strict=True):
+            if use.value.type is not result.type:
+                raise self.error(
+                    f"expected type of operand #{use.index} ('{use.value.type}') "
+                    f"to match type of corresponding result ('{result.type}')"
+                )

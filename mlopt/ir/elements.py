@@ -1,0 +1,146 @@
+"""Attributes that hold the elements of a tensor or vector."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mlopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, spell_scalar
+from mlopt.ir.interning import Attribute, Show, Type
+from mlopt.ir.shaped import RankedType
+from mlopt.ir.strings import keyword_or_quoted
+from mlopt.ir.types import I1, ComplexType, FloatType, IndexType, IntegerType, bit_width
+
+MAX_LISTED_ELEMENTS = 100
+"""More elements than this print as one hexadecimal string."""
+
+
+def scalar_type(element: Type) -> Type:
+    """The type of each stored number: a complex element is stored as two."""
+    return element.element if isinstance(element, ComplexType) else element
+
+
+def storage_bytes(element: Type) -> int:
+    """The bytes that one element takes in dense data."""
+    parts = 2 if isinstance(element, ComplexType) else 1
+    return parts * max((bit_width(scalar_type(element)) + 7) // 8, 1)
+
+
+class ElementsAttr(Attribute):
+    type: RankedType
+
+
+class DenseElementsAttr(ElementsAttr):
+    """Numbers in row-major order, each little-endian in whole bytes.
+
+    A splat stores one element whatever its shape, and must never be expanded.
+    """
+
+    data: bytes
+
+    @classmethod
+    def normalize(cls, *fields: Any) -> tuple[Any, ...]:
+        type, data = fields
+        size = storage_bytes(type.element)
+        return type, data[:size] if data.startswith(memoryview(data)[size:]) else data
+
+    @staticmethod
+    def of_bits(type: RankedType, scalars: Iterable[int]) -> DenseElementsAttr:
+        """From the bits of every number, or of one element for a splat."""
+        scalar = scalar_type(type.element)
+        size, mask = storage_bytes(scalar), (1 << bit_width(scalar)) - 1
+        return DenseElementsAttr(type, b"".join((bits & mask).to_bytes(size, "little") for bits in scalars))
+
+    @staticmethod
+    def of(type: RankedType, elements: Iterable[Attribute]) -> DenseElementsAttr:
+        """From integer or float attributes; a complex element is an array of two."""
+        scalars: list[int] = []
+        for element in elements:
+            for part in element.elements if isinstance(element, ArrayAttr) else (element,):
+                assert isinstance(part, IntegerAttr | FloatAttr), part
+                scalars.append(part.bits)
+        return DenseElementsAttr.of_bits(type, scalars)
+
+    @staticmethod
+    def splat(type: RankedType, element: Attribute) -> DenseElementsAttr:
+        return DenseElementsAttr.of(type, [element])
+
+    @property
+    def is_splat(self) -> bool:
+        return len(self.data) == storage_bytes(self.type.element)
+
+    def at(self, index: int) -> Attribute:
+        """The element at a row-major position."""
+        size = storage_bytes(self.type.element)
+        start = 0 if self.is_splat else index * size
+        scalar = scalar_type(self.type.element)
+        parts = [_scalar_attr(bits, scalar) for bits in _split(self.data[start : start + size], scalar)]
+        return parts[0] if len(parts) == 1 else ArrayAttr(tuple(parts))
+
+    def stored(self) -> list[Attribute]:
+        """The stored elements: all of them, or one for a splat."""
+        return [self.at(index) for index in range(len(self.data) // storage_bytes(self.type.element))]
+
+    def integers(self) -> list[int]:
+        """Every element of an integer attribute. This expands a splat, so check the size first."""
+        values = [attr.value for attr in self.stored() if isinstance(attr, IntegerAttr)]
+        return values * self.type.num_elements if self.is_splat else values
+
+    def literal(self, allow_hex: bool = True) -> str:
+        """What stands between the angle brackets."""
+        if allow_hex and not self.is_splat and self.type.num_elements > MAX_LISTED_ELEMENTS:
+            data = _pack_bits(self.data) if self.type.element is I1 else self.data
+            return f'"0x{data.hex().upper()}"'
+        scalar = scalar_type(self.type.element)
+        texts = [spell_scalar(bits, scalar) for bits in _split(self.data, scalar)]
+        if scalar is not self.type.element:
+            texts = [f"({re},{im})" for re, im in zip(texts[::2], texts[1::2], strict=True)]
+        return texts[0] if self.is_splat else nest_literals(texts, self.type.shape)
+
+    def render(self, show: Show) -> str:
+        return f"dense<{self.literal()}> : {show(self.type)}"
+
+
+class Resource:
+    """A named blob. `text` is the quoted hexadecimal string as it was read, or None if the file has none."""
+
+    def __init__(self, name: str, text: str | None = None) -> None:
+        self.name = name
+        self.text = text
+
+    def data(self) -> bytes | None:
+        """The payload, without the four leading bytes that give its alignment."""
+        return None if self.text is None else bytes.fromhex(self.text[len('"0x') + 8 : -1])
+
+
+class DenseResourceAttr(ElementsAttr):
+    resource: Resource
+
+    def render(self, show: Show) -> str:
+        return f"dense_resource<{keyword_or_quoted(self.resource.name)}> : {show(self.type)}"
+
+
+def nest_literals(texts: Sequence[str], shape: Sequence[int]) -> str:
+    """Row-major literals in one pair of brackets per dimension."""
+    if not texts:
+        return ""
+    for size in reversed(shape):
+        texts = [f"[{', '.join(texts[i : i + size])}]" for i in range(0, len(texts), size)]
+    return texts[0]
+
+
+def _split(data: bytes, scalar: Type) -> list[int]:
+    size = storage_bytes(scalar)
+    return [int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)]
+
+
+def _scalar_attr(bits: int, type: Type) -> Attribute:
+    if isinstance(type, FloatType):
+        return FloatAttr(bits, type)
+    assert isinstance(type, IntegerType | IndexType)
+    return IntegerAttr(bits, type)
+
+
+def _pack_bits(flags: bytes) -> bytes:
+    digits = flags[::-1].translate(bytes.maketrans(b"\0\1", b"01"))
+    return int(digits, 2).to_bytes((len(flags) + 7) // 8, "little")

@@ -1,0 +1,122 @@
+"""SSA values and their uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from mlopt.ir.interning import Type
+from mlopt.ir.locations import Location
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    from mlopt.ir.blocks import Block
+    from mlopt.ir.operation import Operation
+
+    T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Any)
+else:
+    T_co = TypeVar("T_co", covariant=True)
+
+OpT = TypeVar("OpT", bound="Operation")
+
+
+class Use:
+    """Operand number `index` of `op`."""
+
+    __slots__ = ("index", "op", "value")
+
+    def __init__(self, op: Operation, index: int, value: Value) -> None:
+        self.op = op
+        self.index = index
+        self.value = value
+        value.use_set[self] = None
+
+    def set(self, value: Value) -> None:
+        del self.value.use_set[self]
+        self.value = value
+        value.use_set[self] = None
+
+
+class Value(Generic[T_co]):
+    """An op's result or a block's argument. `op` is the defining op, if there is one."""
+
+    __slots__ = ("index", "op", "type", "use_set")
+
+    def __init__(self, type: T_co, op: Operation | None = None, index: int = 0) -> None:
+        self.type = type
+        self.op = op
+        self.index = index
+        self.use_set: dict[Use, None] = {}
+
+    @property
+    def block(self) -> Block:
+        """The block that defines the value."""
+        raise NotImplementedError
+
+    @property
+    def loc(self) -> Location:
+        raise NotImplementedError
+
+    @property
+    def uses(self) -> list[Use]:
+        """A snapshot, newest first as in MLIR: the order in which rewrites visit users depends on it."""
+        return list(reversed(self.use_set))
+
+    @property
+    def users(self) -> list[Operation]:
+        """The op of each use, with repeats."""
+        return [use.op for use in reversed(self.use_set)]
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.use_set)
+
+    @property
+    def has_one_use(self) -> bool:
+        return len(self.use_set) == 1
+
+    def defined_by(self, kind: type[OpT]) -> OpT | None:
+        """The defining op, if it is a `kind`."""
+        return self.op if isinstance(self.op, kind) else None
+
+    def replace_all_uses_with(self, other: Value) -> None:
+        for use in self.uses:
+            use.set(other)
+
+
+class OpResult(Value[T_co]):
+    __slots__ = ()
+    op: Operation
+
+    @property
+    def block(self) -> Block:
+        assert self.op.block, "the defining op is in no block"
+        return self.op.block
+
+    @property
+    def loc(self) -> Location:
+        return self.op.loc
+
+
+class BlockArgument(Value[T_co]):
+    __slots__ = ("_block", "_loc")
+
+    def __init__(self, type: T_co, block: Block, index: int, loc: Location) -> None:
+        super().__init__(type, None, index)
+        self._block = block
+        self._loc = loc
+
+    @property
+    def block(self) -> Block:
+        return self._block
+
+    @property
+    def loc(self) -> Location:
+        """Its own location, or for an argument that a pass made, that of the enclosing op."""
+        owner = self._block.parent
+        return owner.loc if owner and not self._loc.source else self._loc
+
+
+def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
+    return tuple([value.type for value in values])

@@ -1,0 +1,65 @@
+"""Finding dialects, their ops and their facets by name, on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from mlopt.ir import Attribute
+
+if TYPE_CHECKING:
+    from mlopt.ods.op import Op
+
+AttributeReader = Callable[[str, Callable[[str], Attribute]], Attribute]
+"""Builds an attribute from the text between its angle brackets, or raises `ValueError`.
+
+Its second argument parses a builtin attribute, for bodies that contain some.
+"""
+
+BUILTIN_DIALECTS = (
+    "affine", "arith", "bufferization", "builtin", "cf", "chlo", "complex", "func", "gml_st", "index", "linalg",
+    "lmhlo", "math", "memref", "mhlo", "scf", "shape", "tensor", "ub", "vector",
+)  # fmt: skip
+
+_packages = {name: f"mlopt.dialects.{name}" for name in BUILTIN_DIALECTS}
+_ops: dict[str, type[Op]] = {}
+_attribute_readers: dict[str, AttributeReader] = {}
+
+
+def register_op(op_class: type[Op]) -> None:
+    _ops[op_class.name] = op_class
+
+
+def register_attribute(mnemonic: str, read: AttributeReader) -> None:
+    _attribute_readers[mnemonic] = read
+
+
+def dialect_names() -> list[str]:
+    return sorted(_packages.keys() | {name.partition(".")[0] for name in _ops})
+
+
+@cache
+def load_facet(dialect: str, facet: str) -> None:
+    """Import `ops`, `canonicalize`, `bufferize` or `semantics` of a dialect, if it has that facet."""
+    package = _packages.get(dialect)
+    if package and find_spec(package) and find_spec(f"{package}.{facet}"):
+        import_module(f"{package}.{facet}")
+
+
+def find_op(name: str) -> type[Op] | None:
+    if name not in _ops:
+        load_facet(name.partition(".")[0], "ops")
+    return _ops.get(name)
+
+
+def ops_of(dialect: str) -> list[type[Op]]:
+    load_facet(dialect, "ops")
+    return [op_class for name, op_class in _ops.items() if name.startswith(f"{dialect}.")]
+
+
+def find_attribute_reader(mnemonic: str) -> AttributeReader | None:
+    load_facet(mnemonic.partition(".")[0], "ops")
+    return _attribute_readers.get(mnemonic)

@@ -1,0 +1,50 @@
+"""Tables of per-op rules, one table for each concern."""
+
+from collections.abc import Callable, Iterable
+from types import UnionType
+from typing import Any, Generic, TypeVar, get_args
+
+from mlopt.ir import Operation
+from mlopt.ods.registry import load_facet
+
+Rule = TypeVar("Rule")
+
+
+class RuleTable(Generic[Rule]):
+    """Rules by op class. A rule for a trait or family applies to all its ops.
+
+    Looking up an op loads its dialect's `facet`, which fills the table.
+    """
+
+    def __init__(self, facet: str) -> None:
+        self._facet = facet
+        self._declared: dict[type, list[Rule]] = {}
+        self._found: dict[type, tuple[Rule, ...]] = {}
+
+    def add(self, roots: Iterable[type], rule: Rule) -> None:
+        for root in roots:
+            self._declared.setdefault(root, []).append(rule)
+        self._found.clear()
+
+    def all(self, op: Operation) -> tuple[Rule, ...]:
+        """The op's own rules first, then those of its bases; each in the order of declaration."""
+        rules = self._found.get(type(op))
+        if rules is None:
+            load_facet(op.dialect, self._facet)
+            rules = tuple(rule for base in type(op).__mro__ for rule in self._declared.get(base, ()))
+            self._found[type(op)] = rules
+        return rules
+
+    def first(self, op: Operation) -> Rule | None:
+        rules = self.all(op)
+        return rules[0] if rules else None
+
+
+def classes_in(hint: Any) -> tuple[type, ...]:
+    """The class, or the members of the union, that a hint names."""
+    return get_args(hint) if isinstance(hint, UnionType) else (hint,)
+
+
+def annotated_roots(function: Callable[..., object]) -> tuple[type, ...]:
+    """The op classes that a function's first parameter is annotated with."""
+    return classes_in(next(iter(function.__annotations__.values())))

@@ -1,0 +1,1 @@
+"""The pass manager, pipelines, and the passes with their options."""

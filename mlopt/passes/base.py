@@ -1,0 +1,57 @@
+"""What a pass is."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from mlopt.diagnostics import Diagnostic
+from mlopt.ir import Operation
+
+
+class Help(NamedTuple):
+    """An option's line in `--help`."""
+
+    text: str
+
+
+class Check(NamedTuple):
+    """A condition on an option's value. `summary` completes "must be"."""
+
+    summary: str
+    accepts: Callable[[Any], bool]
+
+
+PowerOfTwo = Check("a power of two", lambda value: value > 0 and value & (value - 1) == 0)
+
+
+@dataclass
+class PassContext:
+    """What one pass reports besides the changed IR. An error is raised instead, as `DiagnosticError`."""
+
+    statistics: Counter[str] = field(default_factory=Counter)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pass:
+    """A frozen dataclass whose fields are its options: `max_iterations` is `max-iterations`.
+
+    A field is `Annotated[T, Help(...)]` with a default, where T is bool, int, str, a `Literal` of
+    strings, or a tuple of those. The docstring's first line describes the pass in `--help`.
+    """
+
+    anchor: ClassVar[str | None] = None
+    """The name of the op that it runs on, or None for any. A flag nests it under the module as needed."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassPipeline(Pass):
+    """A flag that stands for several passes."""
+
+    def pipeline(self) -> str:
+        """The passes in the syntax of `--pass-pipeline`, without the outer op."""
+        raise NotImplementedError

@@ -1,0 +1,111 @@
+"""Spells types and attributes for the printer, and collects the aliases and resources they need."""
+
+from mlopt.ir import (
+    AffineMap,
+    DenseResourceAttr,
+    IntegerSet,
+    Interned,
+    LocationAttr,
+    Resource,
+    TupleType,
+    Type,
+)
+from mlopt.ir.strings import keyword_or_quoted
+
+
+def _alias_stem(item: Interned) -> str | None:
+    if isinstance(item, AffineMap):
+        return "#map"
+    if isinstance(item, IntegerSet):
+        return "#set"
+    if isinstance(item, LocationAttr):
+        return "#loc"
+    return "!tuple" if isinstance(item, TupleType) and len(item.members) > 16 else None
+
+
+class Speller(dict[Interned, str]):
+    """Maps each type or attribute to its text, which it works out on first sight.
+
+    Aliases are numbered as they are met. Where mlir-opt's numbering differs, which is only when aliases
+    nest, `renumber` says so and the text must be printed again.
+    """
+
+    def __init__(self, use_aliases: bool) -> None:
+        self._use_aliases = use_aliases
+        self._aliases: dict[Interned, str] = {}
+        self._counts: dict[str, int] = {}
+        self._depths: dict[Interned, int] = {}
+        self._needed_early: set[Interned] = set()
+        self.resources: dict[Resource, None] = {}
+
+    def __missing__(self, item: Interned) -> str:
+        if isinstance(item, DenseResourceAttr):
+            self.resources[item.resource] = None
+        stem = _alias_stem(item) if self._use_aliases else None
+        if stem and item not in self._aliases:
+            self._aliases[item] = self._next_alias(stem)
+        text = self._spell_out(item)
+        self._depths[item] = self._depths[item] or bool(stem)
+        self[item] = text = self._aliases[item] if stem else text
+        return text
+
+    def _next_alias(self, stem: str) -> str:
+        count = self._counts[stem] = self._counts.get(stem, -1) + 1
+        return f"{stem}{count or ''}"
+
+    def _spell_out(self, item: Interned) -> str:
+        depths = self._depths
+        depths.setdefault(item, 0)
+
+        def show(part: Interned) -> str:
+            text = self[part]
+            if depths[part]:
+                depths[item] = max(depths[item], depths[part] + 1)
+            return text
+
+        return item.render(show)
+
+    def in_full(self, item: Interned) -> str:
+        """The text of `item` itself rather than its alias. Its aliases get defined ahead of the module."""
+        self[item]
+        self._needed_early.add(item)
+        return self._spell_out(item)
+
+    def _in_order(self) -> list[Interned]:
+        return sorted(
+            self._aliases,
+            key=lambda item: (self._depths[item], not isinstance(item, Type), _alias_stem(item)),
+        )
+
+    def renumber(self) -> bool:
+        self._counts = {}
+        final = {item: self._next_alias(_alias_stem(item) or "") for item in self._in_order()}
+        if changed := final != self._aliases:
+            self.clear()
+        self._aliases = final
+        return changed
+
+    def definitions(self, deferrable: set[Interned]) -> tuple[str, str]:
+        """The lines that go before and after the module. Only the locations of ops may come after."""
+        early = {item for item in self if item not in deferrable} | self._needed_early
+        pending = list(early)
+
+        def visit(part: Interned) -> str:
+            if part not in early:
+                early.add(part)
+                pending.append(part)
+            return ""
+
+        while deferrable and pending:
+            if not isinstance(item := pending.pop(), DenseResourceAttr):
+                item.render(visit)
+        lines = {item: f"{name} = {self._spell_out(item)}\n" for item, name in self._aliases.items()}
+        before = "".join(line for item, line in lines.items() if item in early)
+        return before, "".join(line for item, line in lines.items() if item not in early)
+
+    def resource_section(self) -> str:
+        if not self.resources:
+            return ""
+        blobs = [f"      {keyword_or_quoted(blob.name)}: {blob.text}" for blob in self.resources if blob.text]
+        body = "  dialect_resources: {{\n    builtin: {{\n{}\n    }}\n  }}".format(",\n".join(blobs)) if blobs else ""
+        return f"\n{{-#\n{body}\n#-}}\n"

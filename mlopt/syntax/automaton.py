@@ -1,0 +1,132 @@
+"""Runs an LALR table over the text.
+
+A phrase ends when no acceptable token follows it, so tables can nest: a terminal such as TYPE or
+REGION runs another table when it is shifted. By then all that precedes it has been reduced.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import Any
+
+from mlopt.syntax.complaints import complaint
+from mlopt.syntax.grammars import load_table
+from mlopt.syntax.lexer import TERMINALS, TOKEN, Scanner
+
+Action = Callable[..., Any]
+"""Called as `action(context, *children)` when the rule of its name is reduced."""
+
+# A row maps a token's text or kind, or END, to a step, and a negative number for each nonterminal to a row.
+# A step is (None, scan, next row) for a shift, or (rule number, None, None) for a reduction.
+Row = dict[str | int, Any]
+_END = 0
+_ACCEPT = (-1, None, None)
+
+
+class Table:
+    """A compiled grammar.
+
+    In the data, `rows[state]` maps a symbol to the next state, or to `~rule` for a reduction. A rule
+    is its nonterminal, its action's name, its length, its shape, and whether a lone child stands for
+    it. The shape lists the children to keep: `~index` splices one in, and None is an absent `[...]`.
+    """
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        gotos = {rule[0]: ~index for index, rule in enumerate(data["rules"])}
+        self.rows: list[Row] = [{} for _ in data["rows"]]
+        for row, entries in zip(self.rows, data["rows"], strict=True):
+            for symbol in sorted(entries, key=lambda name: TERMINALS[name].rank if name in TERMINALS else -1):
+                target = entries[symbol]
+                if symbol in gotos:
+                    row[gotos[symbol]] = self.rows[target]
+                    continue
+                declared = TERMINALS.get(symbol)
+                step = (~target, None, None) if target < 0 else (None, declared and declared.scan, self.rows[target])
+                for key in declared.first if declared else (_END if symbol == "$END" else symbol[1:-1],):
+                    row.setdefault(key, step)
+        self.rows[data["accept"]][_END] = _ACCEPT
+        self.start = self.rows[data["start"]]
+        self.gotos = gotos
+
+
+@cache
+def _table(rules: str, start: str) -> Table:
+    return Table(load_table(rules, start))
+
+
+def _children(shape: list[int | None], matched: list[Any]) -> list[Any]:
+    children: list[Any] = []
+    for index in shape:
+        if index is None:
+            children.append(None)
+        elif index >= 0:
+            children.append(matched[index])
+        elif children:
+            children += matched[~index]
+        else:
+            # Growing the spliced list itself keeps a repetition linear.
+            children = matched[~index]
+    return children
+
+
+class Automaton:
+    """A grammar with the actions for its rules. A rule without one gives the list of its children."""
+
+    def __init__(self, rules: Callable[[], str], actions: Mapping[str, Action], start: str = "start") -> None:
+        self._rules = rules
+        self._actions = actions
+        self._start = start
+
+    @cached_property
+    def table(self) -> Table:
+        return _table(self._rules(), self._start)
+
+    @cached_property
+    def _reductions(self) -> list[tuple[int, int, Any, Action | None, bool]]:
+        return [
+            (
+                length,
+                self.table.gotos[name],
+                None if shape == list(range(length)) else shape,
+                self._actions.get(action),
+                lone,
+            )
+            for name, action, length, shape, lone in self.table.data["rules"]
+        ]
+
+    def run(self, scanner: Scanner, context: Any) -> Any:
+        """Parse one phrase at the scanner's position, and leave the position right after it."""
+        text, lex, reductions = scanner.text, TOKEN.match, self._reductions
+        row = self.table.start
+        rows = [row]
+        values: list[Any] = []
+        while True:
+            token: Any = lex(text, scanner.pos)
+            kind = token.lastindex
+            word = token[kind]
+            while True:
+                step = row.get(word) or row.get(kind) or row.get(_END)
+                if step is None:
+                    states = [next(i for i, known in enumerate(self.table.rows) if known is row) for row in rows]
+                    raise complaint(scanner, token, self.table.data, states)
+                rule, scan, target = step
+                if rule is None:
+                    break
+                if rule < 0:
+                    return values[0]
+                length, goto, shape, action, lone = reductions[rule]
+                if length:
+                    children = values[-length:]
+                    del values[-length:], rows[-length:]
+                else:
+                    children = []
+                if shape is not None:
+                    children = _children(shape, children)
+                if lone and len(children) == 1:
+                    values.append(children[0])
+                else:
+                    values.append(action(context, *children) if action else children)
+                rows.append(row := rows[-1][goto])
+            scanner.pos = token.end()
+            values.append(scan(scanner, token, context) if scan else word)
+            rows.append(row := target)

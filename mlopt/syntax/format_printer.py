@@ -1,0 +1,124 @@
+"""Compiles an op's format into a printer, with the spacing of MLIR's assembly formats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from mlopt.ir import types_of
+from mlopt.ods import Flag, Op
+from mlopt.ods.fields import AttrField, Field, OperandField, RegionField, SuccessorField, ValueField
+from mlopt.ods.format import (
+    AttrDict,
+    Custom,
+    Element,
+    Group,
+    Literal,
+    Signature,
+    TypesOf,
+    Variable,
+    fields_in,
+    parse_format,
+    shown_attrs,
+)
+
+if TYPE_CHECKING:
+    from mlopt.syntax.printer import Printer
+
+Piece = Callable[[Op, "Printer"], str]
+
+
+@cache
+def printer_for(op_class: type[Op]) -> Piece:
+    """Gives all that follows the op's name."""
+    assert op_class.syntax is not None
+    elements = parse_format(op_class.syntax, op_class.definition)
+    return _Compiler(op_class, shown_attrs(elements)).sequence(elements)
+
+
+def _is_present(field: Field, op: Op) -> bool:
+    if isinstance(field, AttrField):
+        return op.attrs.get(field.key, field.default) is not field.default
+    if isinstance(field, RegionField):
+        return any(region.blocks for region in field.regions(op))
+    return bool(field.values(op) if isinstance(field, ValueField) else op.successors[field.position :])
+
+
+class _Compiler:
+    def __init__(self, op_class: type[Op], shown: frozenset[str]) -> None:
+        self.op_class = op_class
+        self.shown = shown
+        self.wants_space = True
+        self.after_punctuation = False
+
+    def sequence(self, elements: tuple[Element, ...]) -> Piece:
+        # Literal text gathers in front of the next piece.
+        pieces: list[tuple[str, Piece]] = []
+        text = ""
+        for element in elements:
+            if isinstance(element, Literal):
+                text += self.literal(element.text)
+            elif not (isinstance(element, Variable) and isinstance(element.field, Flag)):
+                space, piece = self.piece(element)
+                pieces.append((text + space, piece))
+                text = ""
+        return lambda op, printer: "".join([before + piece(op, printer) for before, piece in pieces]) + text
+
+    def literal(self, text: str) -> str:
+        if not text.strip():
+            self.wants_space, self.after_punctuation = False, not text
+            return text
+        clingy = ">)}]," if self.after_punctuation else "<>(){}[],"
+        space = self.wants_space and (len(text) > 1 or text not in clingy)
+        self.wants_space = len(text) > 1 or text not in "<({["
+        self.after_punctuation = not (text[0].isalpha() or text[0] == "_")
+        return " " * space + text
+
+    def piece(self, element: Element) -> tuple[str, Piece]:
+        """The space that always precedes the element, and its printer."""
+        if isinstance(element, Group):
+            return "", self.group(element)
+        if isinstance(element, AttrDict):
+            self.after_punctuation = False
+            shown, keyword = self.shown, element.with_keyword
+            return "", lambda op, printer: printer.attr_dict(op, shown, keyword) if op.attrs else ""
+        space = " " * (self.wants_space or not self.after_punctuation)
+        self.wants_space, self.after_punctuation = True, False
+        match element:
+            case Custom(rule, fields):
+                hook, names = getattr(self.op_class, f"print_{rule}"), [field.name for field in fields]
+                return "", lambda op, printer: (text := hook(op, printer, *names)) and space + text
+            case TypesOf(group):
+                return space, lambda op, printer: printer.types_of(group.values(op))
+            case Signature(inputs, results):
+                return space, lambda op, p: p.signature(types_of(inputs.values(op)), types_of(results.values(op)))
+        assert isinstance(element, Variable)
+        return space, _variable(element.field)
+
+    def group(self, group: Group) -> Piece:
+        present, absent = self.sequence(group.present), self.sequence(group.absent)
+        anchors = fields_in(group.anchor)
+
+        def choose(op: Op, printer: Printer) -> str:
+            for field in anchors:
+                if _is_present(field, op):
+                    return present(op, printer)
+            return absent(op, printer) if group.absent else ""
+
+        return choose
+
+
+def _variable(field: Field) -> Piece:
+    if isinstance(field, OperandField):
+        return lambda op, printer: printer.values(field.values(op))
+    if isinstance(field, RegionField):
+        header = field.options.header
+        return lambda op, printer: ", ".join([printer.region(region, header) for region in field.regions(op)])
+    if isinstance(field, SuccessorField):
+        span = slice(field.position, None if field.arity == "variadic" else field.position + 1)
+        return lambda op, printer: ", ".join(map(printer.block, op.successors[span]))
+    assert isinstance(field, AttrField)
+    if spelling := field.kind.spelling:
+        return lambda op, printer: spelling.write(field.read(op.attrs))
+    return lambda op, printer: printer.show(op.attrs[field.key])

@@ -1,0 +1,114 @@
+"""Tokens. The next one is lexed whole, then looked up among those that the parser's state accepts."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from mlopt.diagnostics import DiagnosticError, Source, Span
+
+MAX_NESTING = 200
+"""Regions, types and attributes may each nest this deep."""
+
+TYPE_WORDS = r"tensor|memref|vector|complex|tuple|index|none|[su]?i\d+|bf16|tf32|f(?:16|32|64|80|128|[468]E\dM\d\w*)"
+_SUFFIX = r"(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
+TOKEN = re.compile(
+    rf"""(?:\s+|//[^\n]*)*+(?:
+        (%{_SUFFIX}(?:\#\d+)?)
+      | (->|\{{-\#|\#-\}}|[(){{}}\[\]<>,:=+*?|-])
+      | ((?:{TYPE_WORDS})(?![\w$.]))
+      | ([a-zA-Z_][\w$.]*)
+      | (\d+\.\d*(?:[eE][+-]?\d+)?)
+      | (0x[0-9a-fA-F]+|\d+)
+      | (")
+      | (@(?:[a-zA-Z_][\w$.]*)?)
+      | (\^{_SUFFIX})
+      | (\#{_SUFFIX})
+      | (!{_SUFFIX})
+      | (.|\Z)
+    )""",
+    re.VERBOSE | re.ASCII | re.DOTALL,
+)
+# The kind of a token is the number of the group that matched it.
+VALUE, PUNCTUATION, TYPE_WORD, WORD, FLOAT, INTEGER, QUOTE, AT, CARET, HASH, BANG, OTHER = range(1, 13)
+
+Token = re.Match[str]
+
+
+def text_of(token: Token) -> str:
+    return token[token.lastindex or 0]
+
+
+def start_of(token: Token) -> int:
+    return token.start(token.lastindex or 0)
+
+
+class Terminal(NamedTuple):
+    """A declared terminal.
+
+    It is chosen when the next token has one of the kinds or texts in `first`; where two compete, the
+    lower `rank` wins. `scan(scanner, token, context)` then reads the rest of it and gives its value.
+    """
+
+    first: tuple[int | str, ...]
+    scan: Callable[[Any, Token, Any], Any]
+    complaint: str
+    rank: int
+
+
+TERMINALS: dict[str, Terminal] = {}
+Scan = TypeVar("Scan", bound=Callable[[Any, Token, Any], Any])
+
+
+def terminal(name: str, first: tuple[int | str, ...], complaint: str, rank: int = 0) -> Callable[[Scan], Scan]:
+    def declare(scan: Scan) -> Scan:
+        TERMINALS[name] = Terminal(first, scan, complaint, rank)
+        return scan
+
+    return declare
+
+
+_STRING = re.compile(r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?')
+_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
+_NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    return _NAMED_ESCAPES.get(match[1]) or bytes([int(match[1], 16)])
+
+
+class Scanner:
+    """A position in a source."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self.pos = 0
+
+    def peek(self) -> Token:
+        token = TOKEN.match(self.text, self.pos)
+        assert token
+        return token
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.pos = token.end()
+        return token
+
+    def error(self, message: str, offset: int | None = None) -> DiagnosticError:
+        return DiagnosticError(message, Span(self.source, self.pos if offset is None else offset))
+
+    def rest_of_string(self) -> str:
+        """The value of the string whose opening quote was just read."""
+        text, start = self.text, self.pos
+        # A hexadecimal blob may run to megabytes, where a regular expression is slow.
+        end = text.find('"', start)
+        if end >= 0 and text.find("\\", start, end) < 0 and text.find("\n", start, end) < 0:
+            self.pos = end + 1
+            return text[start:end]
+        match = _STRING.match(text, start)
+        assert match
+        self.pos = match.end()
+        if not match[2]:
+            escaped = text.startswith("\\", self.pos)
+            raise self.error("unknown escape in string literal" if escaped else "expected '\"' in string literal")
+        return _ESCAPE.sub(_unescape, match[1].encode(errors="surrogateescape")).decode(errors="surrogateescape")

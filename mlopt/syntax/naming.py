@@ -1,0 +1,91 @@
+"""Gives values and blocks the names that mlir-opt prints."""
+
+import re
+
+from mlopt.ir import Block, Operation, Region, Value
+from mlopt.ods import Op
+
+_UNFIT = re.compile(r"[^\w$.-]", re.ASCII)
+
+
+def _sanitize(name: str) -> str:
+    name = _UNFIT.sub(lambda match: "_" if match[0] == " " else match[0].encode().hex().upper(), name)
+    return f"_{name}" if name[0].isdigit() else name
+
+
+class Names:
+    """A region is numbered before those inside it, and sibling regions start from the same counters.
+
+    In the generic form the counters never go back, and no op suggests names.
+    """
+
+    def __init__(self, root: Operation, generic: bool) -> None:
+        self.values: dict[Value, str] = {}
+        self.blocks: dict[Block, str] = {}
+        self.definitions: dict[Operation, str] = {}
+        """What stands left of `=`, for ops with several results."""
+        self._generic = generic
+        self._taken: set[str] = set()
+        self._scope: list[str] = []
+        self._number = self._argument = self._conflict = 0
+        self._name_results(root)
+        self._name_regions(list(root.regions))
+
+    def _name_regions(self, regions: list[Region]) -> None:
+        counters = self._number, self._argument, self._conflict
+        for region in reversed(regions):
+            if not self._generic:
+                self._number, self._argument, self._conflict = counters
+            self._scope = scope = list[str]()
+            if nested := self._name_region(region):
+                self._name_regions(nested)
+            self._taken.difference_update(scope)
+
+    def _name_region(self, region: Region) -> list[Region]:
+        values, nested = self.values, list[Region]()
+        if region.blocks and not self._generic and isinstance(region.parent, Op):
+            for arg, name in zip(region.entry.args, region.parent.argument_names(region), strict=False):
+                if name:
+                    values[arg] = self._unique(name)
+        for index, block in enumerate(region.blocks):
+            self.blocks[block] = f"^bb{index}"
+            for arg in block.args:
+                if index:
+                    values[arg] = self._numbered()
+                elif arg not in values:
+                    values[arg] = self._unique(f"arg{self._argument}")
+                    self._argument += 1
+            for op in block:
+                if op.results:
+                    self._name_results(op)
+                nested += op.regions
+        return nested
+
+    def _name_results(self, op: Operation) -> None:
+        results = op.results
+        hints = op.result_names() if isinstance(op, Op) and not self._generic else ()
+        if len(results) == 1:
+            self.values[results[0]] = self._unique(_sanitize(hints[0])) if hints and hints[0] else self._numbered()
+        elif results:
+            heads = {i: self._unique(_sanitize(hint)) for i, hint in enumerate(hints[: len(results)]) if hint}
+            if 0 not in heads:
+                heads = {0: self._numbered()} | heads
+            groups = []
+            for (start, head), stop in zip(heads.items(), [*list(heads)[1:], len(results)], strict=True):
+                groups.append(f"{head}:{stop - start}" if stop - start > 1 else head)
+                for number, result in enumerate(results[start:stop]):
+                    self.values[result] = f"{head}#{number}" if stop - start > 1 else head
+            self.definitions[op] = ", ".join(groups)
+
+    def _numbered(self) -> str:
+        self._number += 1
+        return f"%{self._number - 1}"
+
+    def _unique(self, stem: str) -> str:
+        name = stem
+        while name in self._taken:
+            name = f"{stem}_{self._conflict}"
+            self._conflict += 1
+        self._taken.add(name)
+        self._scope.append(name)
+        return f"%{name}"

@@ -1,0 +1,267 @@
+"""The actions of `grammar/structure.lark`: from a file to a module."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mlopt.diagnostics import Source
+from mlopt.interfaces import ensure_terminator
+from mlopt.ir import (
+    I32,
+    Attribute,
+    Block,
+    DenseArrayAttr,
+    DictionaryAttr,
+    FunctionType,
+    Location,
+    LocationAttr,
+    Operation,
+    Region,
+    Type,
+    TypeAttr,
+)
+from mlopt.ir.locations import FileLoc
+from mlopt.ods import Op, UnregisteredOp, find_op
+from mlopt.ods.registry import dialect_names
+from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
+from mlopt.syntax.automaton import Action, Automaton
+from mlopt.syntax.format_parser import automaton_for
+from mlopt.syntax.grammars import grammar_file
+from mlopt.syntax.lexer import (
+    BANG,
+    HASH,
+    MAX_NESTING,
+    QUOTE,
+    TYPE_WORD,
+    WORD,
+    Token,
+    start_of,
+    terminal,
+    text_of,
+)
+from mlopt.syntax.op_state import Argument, OpState
+from mlopt.syntax.reader import Reader
+from mlopt.syntax.scopes import RegionScope, Scopes
+from mlopt.syntax.terminals import BlockRef, ValueRef
+
+
+def parse_source(source: Source, allow_unregistered: bool = False) -> Operation:
+    """The module that `source` holds, or a new one around its ops. It is not verified."""
+    return Parser(source, allow_unregistered).parse_file()
+
+
+class Parser(Reader):
+    def __init__(self, source: Source, allow_unregistered: bool) -> None:
+        super().__init__(source, allow_unregistered)
+        self.scopes = Scopes(self)
+        self.default_dialect = "builtin"
+        self._defined_aliases: set[str] = set()
+
+    def parse_file(self) -> Operation:
+        scope = self.scopes.stack[0]
+        body = scope.block = scope.region.add(Block())
+        _FILE.run(self, self)
+        if text_of(token := self.peek()):
+            raise self.error("expected operation name in quotes", start_of(token))
+        self.scopes.check_all_defined()
+        region = self.scopes.leave()
+        if (only := body.first) and only is body.last and only.name == "builtin.module":
+            only.detach()
+            return only
+        module_class, loc = find_op("builtin.module"), Location(self.source)
+        assert module_class
+        loc.written = FileLoc(self.source.name, 0, 0)
+        return module_class.create(regions=[region], loc=loc)
+
+    # Terminals
+
+    @terminal("REGION", ("{",), "expected '{' to begin a region", rank=2)
+    def scan_region(self, token: Token, context: Any) -> Region:
+        self.pos = start_of(token)
+        if len(self.scopes.stack) > MAX_NESTING:
+            raise self.error(f"regions may nest at most {MAX_NESTING} deep")
+        self.scopes.stack.append(scope := RegionScope())
+        if isinstance(context, OpState) and context.entry_arguments:
+            scope.block = scope.region.add(Block())
+            for argument in context.entry_arguments:
+                self.scopes.check_unused(argument.ref)
+                self._add_argument(scope.block, argument)
+            context.entry_arguments = ()
+        _REGION.run(self, self)
+        return self.scopes.leave()
+
+    @terminal("OP", (WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
+    def scan_op(self, token: Token, context: Any) -> Operation:
+        loc = Location(self.source, start_of(token))
+        if token.lastindex == QUOTE:
+            name = self.rest_of_string()
+            if not name:
+                raise loc.error("empty operation name is invalid")
+            return self._generic_op(name, loc, *_GENERIC.run(self, self))
+        op_class = self._custom_op_class(text_of(token), loc)
+        state = OpState(self, op_class, loc)
+        outer, self.default_dialect = self.default_dialect, op_class.default_dialect
+        automaton_for(op_class).run(self, state)
+        self.default_dialect = outer
+        if finish := getattr(op_class, "finish_parse", None):
+            finish(state)
+        op = state.build(self.scopes)
+        if op.implicit_terminator:
+            for region in op.regions:
+                if region.blocks:
+                    ensure_terminator(region, op.implicit_terminator, loc)
+        return op
+
+    @terminal("ALIAS", (HASH, BANG), "expected alias name")
+    def scan_alias(self, token: Token, context: Any) -> ValueRef:
+        return ValueRef(text_of(token), start_of(token))
+
+    @terminal("BLOB", (QUOTE,), "expected hex string blob")
+    def scan_blob(self, token: Token, context: Any) -> str:
+        self.rest_of_string()
+        return self.text[start_of(token) : self.pos]
+
+    # Ops
+
+    def _custom_op_class(self, written: str, loc: Location) -> type[Op]:
+        name = written if "." in written or not self.default_dialect else f"{self.default_dialect}.{written}"
+        op_class = find_op(name)
+        if op_class and op_class.syntax is not None:
+            return op_class
+        if op_class:
+            raise loc.error(f"custom op '{name}' has no custom assembly form")
+        tried = f" (tried '{name}' as well)" * (name != written)
+        raise loc.error(f"custom op '{written}' is unknown{tried}")
+
+    def _generic_op(
+        self,
+        name: str,
+        loc: Location,
+        refs: list[ValueRef],
+        labels: list[BlockRef] | None,
+        properties: Attribute | None,
+        regions: list[Region] | None,
+        dictionary: DictionaryAttr | None,
+        signature: Type,
+    ) -> Operation:
+        if not isinstance(signature, FunctionType):
+            raise self.error("expected function type")
+        if len(refs) != len(signature.inputs):
+            plural = "s" * (len(refs) != 1) or " "
+            raise self.error(f"expected {len(refs)} operand type{plural} but had {len(signature.inputs)}")
+        operands = list(map(self.scopes.use, refs, signature.inputs))
+        successors = [self.scopes.use_block(label) for label in labels or ()]
+        attrs = dict(dictionary.entries if dictionary else ())
+        op_class = find_op(name)
+        if op_class is None:
+            self._check_unregistered(name, loc)
+            op = UnregisteredOp.create(operands, signature.results, attrs, regions or (), successors, None, loc)
+            op.name, op.properties = name, properties
+            return op
+        if properties is not None and not isinstance(properties, DictionaryAttr):
+            raise loc.error(f"invalid properties {properties} for op {name}: expected DictionaryAttr to set properties")
+        attrs = op_class.definition.defaults | attrs | dict(properties.entries if properties else ())
+        segments = _take_segments(op_class, attrs, loc)
+        return op_class.create(operands, signature.results, attrs, regions or (), successors, segments, loc)
+
+    def _check_unregistered(self, name: str, loc: Location) -> None:
+        if not self.allow_unregistered:
+            dialect = name.partition(".")[0]
+            if dialect in dialect_names():
+                raise loc.error(
+                    f"unregistered operation '{name}' found in dialect ('{dialect}') "
+                    "that does not allow unknown operations"
+                )
+            raise loc.error(
+                "operation being parsed with an unregistered dialect. If this is intended, please use "
+                "-allow-unregistered-dialect with the MLIR tool used"
+            )
+
+    def plain_operation(self, op: Operation, written: LocationAttr | None) -> None:
+        op.loc.written = written
+        scope = self.scopes.stack[-1]
+        if scope.block is None:
+            scope.block = scope.region.add(Block())
+        scope.block.insert(op)
+
+    def named_operation(self, *parts: Any) -> None:
+        *names, op, written = parts
+        self.plain_operation(op, written)
+        if len(names) == len(op.results) == 1 and isinstance(names[0], ValueRef):
+            self.scopes.define(names[0], op.results[0])
+            return
+        groups = [(name, 1) if isinstance(name, ValueRef) else name for name in names]
+        offset, count = groups[0][0].offset, sum(size for _, size in groups)
+        if not all(size for _, size in groups):
+            raise self.error("expected named operation to have at least 1 result", offset)
+        if not op.results:
+            raise self.error("cannot name an operation with no results", offset)
+        if count != len(op.results):
+            raise self.error(f"operation defines {len(op.results)} results but was provided {count} to bind", offset)
+        results = iter(op.results)
+        for ref, size in groups:
+            for number in range(size):
+                self.scopes.define(ref, next(results), number)
+
+    # Blocks
+
+    def label(self, ref: BlockRef, *arguments: Sequence[Any]) -> None:
+        current = self.scopes.stack[-1]
+        if current.block and current.block.args and not current.block.first and not current.labels:
+            raise self.error("invalid block name in region with named arguments", ref.offset)
+        block = self.scopes.define_block(ref)
+        for argument in arguments:
+            self._add_argument(block, Argument(*argument))
+
+    def _add_argument(self, block: Block, argument: Argument) -> None:
+        loc = Location(self.source, argument.ref.offset)
+        loc.written = argument.written
+        self.scopes.define(argument.ref, block.add_arg(argument.type, loc))
+
+    # The top level
+
+    def alias_definition(self, ref: ValueRef, attr: Attribute) -> None:
+        is_type = ref.name.startswith("!")
+        noun = "type" if is_type else "attribute"
+        if ref.name in self._defined_aliases:
+            raise self.error(f"redefinition of {noun} alias id '{ref.name[1:]}'", ref.offset)
+        if "." in ref.name:
+            raise self.error(f"{noun} names with a '.' are reserved for dialect-defined names", ref.offset)
+        if is_type and not isinstance(attr, TypeAttr):
+            raise self.error("expected non-function type", ref.offset)
+        self._defined_aliases.add(ref.name)
+        self.aliases[ref.name] = attr.value if is_type and isinstance(attr, TypeAttr) else attr
+
+    def section(self, name: str, *groups: Sequence[Any]) -> None:
+        if name not in ("dialect_resources", "external_resources"):
+            raise self.error(f"unknown key '{name}' in file metadata dictionary")
+        for owner, *entries in groups:
+            for key, text in entries if (name, owner) == ("dialect_resources", "builtin") else ():
+                if not text.startswith('"0x') or len(text) % 2:
+                    raise self.error(f"expected hex string blob for key '{key}'")
+                if len(text) < len('"0x04000000"'):
+                    raise self.error(f"expected hex string blob for key '{key}' to encode alignment in first 4 bytes")
+                self.resource(key).text = text
+
+
+def _take_segments(op_class: type[Op], attrs: dict[str, Attribute], loc: Location) -> tuple[int, ...] | None:
+    definition = op_class.definition
+    if not definition.has_segments:
+        return None
+    sizes = attrs.pop("operandSegmentSizes", None) or attrs.pop("operand_segment_sizes", None)
+    if not isinstance(sizes, DenseArrayAttr) or sizes.element is not I32:
+        return (0,) * len(definition.operands)
+    if len(sizes.values) != len(definition.operands):
+        raise loc.error(f"size mismatch in attribute conversion: {len(sizes.values)} vs {len(definition.operands)}")
+    return sizes.values
+
+
+_ACTIONS: dict[str, Action] = {
+    "alias": Parser.alias_definition,
+    "label": Parser.label,
+    "named_operation": Parser.named_operation,
+    "plain_operation": Parser.plain_operation,
+    "section": Parser.section,
+}
+_FILE, _REGION, _GENERIC = (
+    Automaton(lambda: grammar_file("structure"), _ACTIONS, start) for start in ("file", "region", "generic")
+)

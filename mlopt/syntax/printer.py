@@ -1,0 +1,208 @@
+"""From IR to the text that mlir-opt 22 prints."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import NamedTuple
+
+from mlopt.interfaces import Mixed, SingleBlock
+from mlopt.ir import (
+    I32,
+    AffineDim,
+    AffineExpr,
+    AffineSymbol,
+    Attribute,
+    Block,
+    BlockArgument,
+    DenseArrayAttr,
+    Interned,
+    Operation,
+    Region,
+    Type,
+    Value,
+)
+from mlopt.ir.attributes import render_entries
+from mlopt.ir.strings import quote
+from mlopt.ir.types import render_results, render_signature
+from mlopt.ods import Op, UnregisteredOp
+from mlopt.syntax.aliases import Speller
+from mlopt.syntax.format_printer import printer_for
+from mlopt.syntax.naming import Names
+
+
+class PrintOptions(NamedTuple):
+    generic: bool = False
+    debuginfo: bool = False
+    local_scope: bool = False
+    """Spell everything in place: no aliases and no resource section."""
+
+
+def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
+    """The text of a verified op, with values named as within `scope`. An invalid op needs the generic form."""
+    options = options or PrintOptions()
+    printer = Printer(scope or op, options)
+    text = printer.operation(op)
+    if options.local_scope:
+        return text
+    if printer.speller.renumber():
+        text = printer.operation(op)
+    before, after = printer.speller.definitions(printer.op_locations)
+    return f"{before}{text}\n{after}{printer.speller.resource_section()}"
+
+
+class Printer:
+    """Each method returns text. `print_<rule>` hooks call them in the order that the text reads."""
+
+    def __init__(self, root: Operation, options: PrintOptions) -> None:
+        self.options = options
+        self.speller = Speller(use_aliases=not options.local_scope)
+        self.show: Callable[[Interned], str] = self.speller.__getitem__
+        """The text of a type or attribute."""
+        self.newline = "\n"
+        """A line break, and the indentation of the op being printed."""
+        self.op_locations: set[Interned] = set()
+        self._names = Names(root, options.generic)
+        self._default_dialect = "builtin"
+
+    # Values and types
+
+    def value(self, value: Value) -> str:
+        return self._names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.value, values))
+
+    def block(self, block: Block) -> str:
+        return self._names.blocks.get(block, "^INVALIDBLOCK")
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self.show, types))
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        return ", ".join([self.speller[value.type] for value in values])
+
+    def arrow_types(self, types: Sequence[Type]) -> str:
+        """`-> f32` or `-> (f32, i32)`, and nothing for no types."""
+        return f"-> {render_results(types, self.show)}" if types else ""
+
+    def signature(self, inputs: Iterable[Type], results: Sequence[Type]) -> str:
+        return render_signature(inputs, results, self.show)
+
+    def mixed(self, items: Iterable[Mixed]) -> str:
+        """`%i, 4`, without brackets."""
+        return ", ".join([str(item) if isinstance(item, int) else self.value(item) for item in items])
+
+    def assignments(self, args: Iterable[Value], inits: Iterable[Value]) -> str:
+        """`(%iter = %init, ...)`."""
+        return f"({', '.join(f'{self.value(a)} = {self.value(b)}' for a, b in zip(args, inits, strict=True))})"
+
+    def affine_exprs(self, exprs: Iterable[AffineExpr], dims: Sequence[Value], symbols: Sequence[Value]) -> str:
+        """`%i + symbol(%n), %j`, without brackets."""
+
+        def name(leaf: AffineExpr) -> str:
+            if isinstance(leaf, AffineDim):
+                return self.value(dims[leaf.position])
+            assert isinstance(leaf, AffineSymbol)
+            return f"symbol({self.value(symbols[leaf.position])})"
+
+        return ", ".join(expr.spell(name) for expr in exprs)
+
+    def argument(self, arg: BlockArgument, attrs: Sequence[tuple[str, Attribute]] = ()) -> str:
+        """`%name: type {attrs} loc(...)`."""
+        text = f"{self.value(arg)}: {self.show(arg.type)}{self.entries(attrs)}"
+        return f"{text} {self.speller.in_full(arg.loc.attr)}" if self.options.debuginfo else text
+
+    # Attribute dictionaries
+
+    def entries(self, entries: Sequence[tuple[str, Attribute]]) -> str:
+        """` {a = 1}` with its leading space, or nothing."""
+        return f" {render_entries(entries, self.show)}" if entries else ""
+
+    def attr_dict(self, op: Op, omit: Container[str] = (), keyword: bool = False) -> str:
+        """Like `entries`, for the op's attributes that are not omitted and not at their default."""
+        defaults = op.definition.elided
+        kept = [(key, attr) for key, attr in op.attrs.items() if key not in omit and defaults.get(key) is not attr]
+        return " attributes" * keyword + self.entries(sorted(kept)) if kept else ""
+
+    # Structure
+
+    def region(self, region: Region, header: bool = True, terminator: bool | None = None) -> str:
+        """`{ ... }`. Without `header` the entry block's arguments are left to the op's own syntax.
+
+        By default the terminator is left out if the parser would put the same one back.
+        """
+        if terminator is None:
+            terminator = not _has_implicit_terminator(region)
+        outer = self.newline
+        self.newline = inner = outer + "  "
+        parts = ["{"]
+        for index, block in enumerate(region.blocks):
+            needs_label = block.args or (self.options.generic and not block.first)
+            if index or (header and needs_label):
+                parts += (outer, self._label(block))
+            for op in block:
+                if terminator or op.next:
+                    parts += (inner, self.operation(op))
+        self.newline = outer
+        return "".join([*parts, outer, "}"])
+
+    def _label(self, block: Block) -> str:
+        args = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
+        sources = sorted(map(self.block, block.predecessors), key=lambda name: (len(name), name))
+        if not sources:
+            comment = "" if block.is_entry else "  // no predecessors"
+        elif len(sources) == 1:
+            comment = f"  // pred: {sources[0]}"
+        else:
+            comment = f"  // {len(sources)} preds: {', '.join(sources)}"
+        return f"{self.block(block)}{args}:{comment}"
+
+    def operation(self, op: Operation) -> str:
+        location = self._location(op) if self.options.debuginfo else ""
+        outer = self._default_dialect
+        if op.regions:
+            self._default_dialect = op.default_dialect if isinstance(op, Op) else ""
+        if isinstance(op, Op) and op.syntax is not None and not self.options.generic:
+            prefix, _, rest = op.name.partition(".")
+            text = (rest if prefix == outer and "." not in rest else op.name) + printer_for(type(op))(op, self)
+        else:
+            text = self._generic(op)
+        self._default_dialect = outer
+        if not op.results:
+            return text + location
+        return f"{self._names.definitions.get(op) or self.value(op.results[0])} = {text}{location}"
+
+    def _location(self, op: Operation) -> str:
+        known = len(self.speller)
+        text = self.show(op.loc.attr)
+        newest = reversed(self.speller)
+        self.op_locations.update(next(newest) for _ in range(len(self.speller) - known))
+        return f" {text}" if self.options.local_scope else f" loc({text})"
+
+    def _generic(self, op: Operation) -> str:
+        # mlir-opt numbers aliases in this order: regions, types, then all attributes by name.
+        regions = ", ".join([self.region(region, terminator=True) for region in op.regions])
+        signature = self.signature(op.operand_types, op.result_types)
+        attrs = dict(op.attrs)
+        inherent = op.definition.inherent_keys | {"operandSegmentSizes"} if isinstance(op, Op) else ()
+        if op.segments is not None:
+            attrs["operandSegmentSizes"] = DenseArrayAttr(I32, op.segments)
+        entries = sorted(attrs.items())
+        self.entries(entries)
+        properties = self.entries([entry for entry in entries if entry[0] in inherent]).lstrip()
+        if isinstance(op, UnregisteredOp) and op.properties:
+            properties = self.show(op.properties)
+        return "".join([
+            f"{quote(op.name)}({self.values(op.operands)})",
+            f"[{', '.join(map(self.block, op.successors))}]" if op.successors else "",
+            f" <{properties}>" if properties else "",
+            f" ({regions})" if regions else "",
+            self.entries([entry for entry in entries if entry[0] not in inherent]),
+            f" : {signature}",
+        ])  # fmt: skip
+
+
+def _has_implicit_terminator(region: Region) -> bool:
+    op = region.parent
+    if not isinstance(op, SingleBlock) or not op.implicit_terminator or not region.blocks:
+        return False
+    last = region.entry.terminator
+    return not last.operand_uses and not last.attrs

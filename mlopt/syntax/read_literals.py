@@ -1,0 +1,126 @@
+"""Turns number and elements literals into attributes, once their type is known."""
+
+from typing import Any
+
+from mlopt.ir import (
+    I1,
+    INDEX,
+    ComplexType,
+    DenseElementsAttr,
+    FloatType,
+    IndexType,
+    IntegerType,
+    RankedType,
+    ShapedType,
+    Type,
+    bit_width,
+)
+from mlopt.ir.elements import scalar_type, storage_bytes
+from mlopt.syntax.reader import Reader
+from mlopt.syntax.terminals import Number
+
+
+def float_bits(reader: Reader, number: Number, type: FloatType) -> int:
+    if number.is_float:
+        return type.format.encode(-float(number.digits) if number.negative else float(number.digits))
+    if not number.is_hex:
+        error = reader.error("unexpected decimal integer literal for a floating point value", number.offset)
+        raise error.note("add a trailing dot to make the literal a float", error.diagnostics[0].span)
+    if number.negative:
+        raise reader.error("hexadecimal float literal should not have a leading minus", number.offset)
+    if number.magnitude.bit_length() > type.width:
+        raise reader.error("hexadecimal float constant out of range for type", number.offset)
+    return number.magnitude
+
+
+def integer_value(number: Number, type: IntegerType | IndexType) -> int | None:
+    """None if it is out of range. A signless type takes both the signed and the unsigned range."""
+    magnitude = number.magnitude
+    if number.negative:
+        return -magnitude if magnitude and (magnitude - 1).bit_length() < type.width else None
+    is_signed = type is INDEX or (isinstance(type, IntegerType) and type.signedness == "s")
+    return magnitude if not magnitude or magnitude.bit_length() <= type.width - is_signed else None
+
+
+def is_unsigned(type: Type) -> bool:
+    return isinstance(type, IntegerType) and type.signedness == "u"
+
+
+def scalar_bits(reader: Reader, literal: Any, type: Type) -> int:
+    """One number of an elements or array literal."""
+    if isinstance(type, FloatType):
+        if not isinstance(literal, Number):
+            raise reader.fault("expected floating-point elements, but parsed integer")
+        return float_bits(reader, literal, type)
+    assert isinstance(type, IntegerType | IndexType)
+    if isinstance(literal, bool):
+        if type.width != 1:
+            raise reader.fault("expected i1 type for 'true' or 'false' values")
+        return literal
+    if not isinstance(literal, Number):
+        raise reader.fault("expected integer elements, but parsed a string or a complex number")
+    if literal.negative and is_unsigned(type):
+        raise reader.error("expected unsigned integer elements, but parsed negative value", literal.offset)
+    if literal.is_float:
+        raise reader.error("expected integer elements, but parsed floating-point", literal.offset)
+    if (value := integer_value(literal, type)) is None:
+        raise reader.error("integer constant out of range for type", literal.offset)
+    return value
+
+
+def elements_type(reader: Reader, type: Type) -> RankedType:
+    if not isinstance(type, ShapedType):
+        raise reader.error("elements literal must be a shaped type")
+    if not isinstance(type, RankedType) or not type.has_static_shape:
+        raise reader.error("elements literal type must have static shape")
+    return type
+
+
+def flatten(reader: Reader, literal: Any) -> tuple[tuple[int, ...], list[Any]]:
+    """The shape of nested lists, and their leaves in order."""
+    shape, level = [], [literal]
+    while any(isinstance(item, list) for item in level):
+        if not all(isinstance(item, list) and len(item) == len(level[0]) for item in level):
+            raise reader.fault("tensor literal is invalid; ranks are not consistent between elements")
+        shape.append(len(level[0]))
+        level = [item for items in level for item in items]
+    return tuple(shape), level
+
+
+def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseElementsAttr:
+    """`literal` is None, a hexadecimal string, one element, or nested lists of elements."""
+    scalar = scalar_type(type.element)
+    if not isinstance(scalar, IntegerType | IndexType | FloatType):
+        raise reader.fault(f"expected floating-point, integer, or complex element type, got '{type.element}'")
+    if isinstance(literal, str):
+        return _from_hex(reader, literal, type)
+    if literal is None and type.num_elements:
+        raise reader.fault(f"parsed zero elements, but type ('{type}') expected at least 1")
+    shape, leaves = ((), []) if literal is None else flatten(reader, literal)
+    if shape and shape != type.shape:
+        raise reader.fault(
+            f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
+        )
+    if isinstance(type.element, ComplexType):
+        if not all(leaf.__class__ is tuple for leaf in leaves):
+            raise reader.fault("expected complex elements, written (real, imaginary)")
+        leaves = [part for leaf in leaves for part in leaf]
+    return DenseElementsAttr.of_bits(type, [scalar_bits(reader, leaf, scalar) for leaf in leaves])
+
+
+def _from_hex(reader: Reader, text: str, type: RankedType) -> DenseElementsAttr:
+    try:
+        data = bytes.fromhex(text[2:] if text.startswith("0x") else "?")
+    except ValueError:
+        raise reader.fault("expected string containing hex digits starting with `0x`") from None
+    count, size = type.num_elements, storage_bytes(type.element)
+    if type.element is I1:
+        if data in (b"\0", b"\xff"):
+            return DenseElementsAttr.of_bits(type, data)
+        if len(data) == (count + 7) // 8:
+            return DenseElementsAttr.of_bits(type, (data[i // 8] >> i % 8 for i in range(count)))
+    elif len(data) in (size, size * count):
+        if size == 1 and bit_width(type.element) < 8:
+            return DenseElementsAttr.of_bits(type, data)
+        return DenseElementsAttr(type, data)
+    raise reader.fault(f"elements hex data size is invalid for provided type: '{type}'")

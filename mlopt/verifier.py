@@ -1,0 +1,163 @@
+"""Checks that IR is well formed, and reports the first fault in mlir-opt's order."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from mlopt.analysis.dominance import Dominance
+from mlopt.diagnostics import DiagnosticError
+from mlopt.interfaces import (
+    GraphRegions,
+    IsolatedFromAbove,
+    NoTerminator,
+    Symbols,
+    SymbolTable,
+    SymbolUser,
+    may_be_terminator,
+)
+from mlopt.ir import Block, Operation, Use
+from mlopt.ods import Op, UnregisteredOp, invariants
+from mlopt.syntax import PrintOptions, print_op
+
+
+def verify(root: Operation) -> None:
+    """Raise `DiagnosticError` unless `root` and all that it holds are valid."""
+    _Verifier().verify(root)
+
+
+class _Checks(NamedTuple):
+    """An op class's hooks, and the signatures for which its fields are known to be in order."""
+
+    on_entry: list[Callable[[Any], None]]
+    on_exit: list[Callable[[Any], None]]
+    valid_signatures: set[tuple[Any, ...]]
+
+
+@cache
+def _checks(op_class: type[Op]) -> _Checks:
+    # The first hook of each name is `Op`'s own, which does nothing.
+    hooks = op_class.definition.hooks
+    return _Checks(hooks("verify")[1:], hooks("verify_regions")[1:], set())
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.symbol_users: list[SymbolUser] = []
+        self.distant_uses: list[Use] = []
+        """The uses that are not plainly after their definition in the same block."""
+
+    def verify(self, root: Operation) -> None:
+        self.op(root)
+        symbols, dominance = Symbols(), Dominance()
+        for use in self.distant_uses:
+            _check_use(use, dominance)
+        # As in mlir-opt, symbol uses are checked with their table, which spares each function a scan of it.
+        for user in self.symbol_users if isinstance(root, SymbolTable) else ():
+            user.verify_symbols(symbols)
+
+    def op(self, op: Operation) -> None:
+        if not isinstance(op, Op):
+            self.regions(op)
+            return
+        on_entry, on_exit, valid = _checks(type(op))
+        signature = (
+            op.operand_types,
+            op.result_types,
+            op.segments,
+            len(op.regions),
+            len(op.successors),
+            *op.attrs.items(),
+        )
+        if signature not in valid:
+            invariants.check_counts(op)
+            invariants.check_attrs_and_types(op)
+            valid.add(signature)
+        if op.regions:
+            invariants.check_regions(op)
+        for check in on_entry:
+            check(op)
+        if op.regions:
+            self.regions(op)
+        for check in on_exit:
+            check(op)
+        if isinstance(op, SymbolUser):
+            self.symbol_users.append(op)
+
+    def regions(self, op: Operation) -> None:
+        for index, region in enumerate(op.regions):
+            if len(region.blocks) > 1 and isinstance(op, GraphRegions):
+                raise op.error(f"expects graph region #{index} to have 0 or 1 blocks")
+            if region.blocks and region.entry.incoming:
+                raise op.loc.error("entry block of region may not have predecessors")
+            needs_terminator = len(region.blocks) > 1 or not isinstance(op, NoTerminator | UnregisteredOp)
+            for block in region.blocks:
+                self.block(block, op, needs_terminator)
+
+    def block(self, block: Block, owner: Operation, needs_terminator: bool) -> None:
+        last = block.last
+        if last is None:
+            if needs_terminator:
+                raise owner.loc.error("empty block: expect at least a terminator")
+            return
+        if not block.is_ordered:
+            block.renumber()
+        for op in block:
+            if op.successors and op is not last:
+                raise op.loc.error("operation with block successors must terminate its parent block")
+            for use in op.operand_uses:
+                source = use.value.op
+                if source is None:
+                    if use.value.block is not block:
+                        self.distant_uses.append(use)
+                elif source.block is not block or source.order >= op.order:
+                    self.distant_uses.append(use)
+            self.op(op)
+        if any(successor.region is not block.region for successor in last.successors):
+            raise last.error("branching to block of a different region")
+        if needs_terminator and not may_be_terminator(last):
+            raise last.loc.error(f"block with no terminator, has {_describe(last)}")
+
+
+def _describe(op: Operation) -> str:
+    scope = op.enclosing(IsolatedFromAbove) or op
+    return print_op(op, PrintOptions(generic=True, local_scope=True), scope)
+
+
+def _check_use(use: Use, dominance: Dominance) -> None:
+    value, op = use.value, use.op
+    if value.op and value.op.block is None:
+        raise op.loc.error(f"operand #{use.index} is defined by an op that was erased")
+    home, peer = value.block.region, op
+    while peer.region is not home:
+        parent = peer.parent
+        if parent is None:
+            raise _not_dominated(use)
+        if isinstance(parent, IsolatedFromAbove):
+            error = op.error("using value defined outside the region")
+            raise error.note("required by region isolation constraints", parent.loc.span)
+        peer = parent
+    assert op.block
+    if not dominance.is_available(value, peer) and dominance.is_reachable(op.block):
+        raise _not_dominated(use)
+
+
+def _not_dominated(use: Use) -> DiagnosticError:
+    value, op = use.value, use.op
+    home = value.block
+    assert op.block
+    assert op.region
+    assert home.region
+    if home is op.block:
+        where = "in the same block"
+    elif home.region is op.region:
+        where = "in the same region"
+    elif home.region.contains(op.block):
+        where = "in a parent region"
+    else:
+        where = "in a child region" if op.region.contains(home) else "neither in a parent nor in a child region"
+    error = op.loc.error(f"operand #{use.index} does not dominate this use")
+    if value.op:
+        return error.note(f"operand defined here (op {where})", value.loc.span)
+    number = home.region.blocks.index(home)
+    span = home.parent.loc.span if home.parent else None
+    return error.note(f"operand defined as a block argument (block #{number} {where})", span)

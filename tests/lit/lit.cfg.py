@@ -1,0 +1,23 @@
+"""lit configuration. `REQUIRES: mlir-22` marks a test that needs upstream's tools."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+config.name = "mlopt"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(Path(__file__).parent)
+config.test_exec_root = str(Path(__file__).parents[2] / "build" / "lit")
+
+config.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+config.environment["XDG_CACHE_HOME"] = str(Path(config.test_exec_root) / "cache")
+config.substitutions.append(("FileCheck", "filecheck"))
+
+if shutil.which("mlir-opt-22") and shutil.which("mlir-runner-22"):
+    config.available_features.add("mlir-22")

@@ -1,0 +1,7 @@
+import sys
+
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+sys.setrecursionlimit(20_000)
