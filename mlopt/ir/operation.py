@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir.blocks import Block, Region
@@ -28,7 +28,7 @@ class Operation:
     )  # fmt: skip
 
     if TYPE_CHECKING:
-        __hash__: Any  # Lets op classes be keys of `functools.cache`.
+        __hash__: ClassVar[Callable[..., int]]  # Lets op classes be keys of `functools.cache`.
 
     name: str
     attrs: dict[str, Attribute]
