@@ -1,0 +1,1 @@
+"""Branches between blocks, and assertions."""

@@ -1,0 +1,156 @@
+"""The ops of the complex dialect."""
+
+from typing import Annotated
+
+from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath
+from mlopt.interfaces import ConstantLike, Elementwise, Pure, SameOperandsAndResultType
+from mlopt.ir import ArrayAttr, ComplexType, FloatAttr, FloatType, IntegerAttr, IntegerType, Type, bit_width
+from mlopt.ods import (
+    Attr,
+    Bool,
+    Constraint,
+    Operand,
+    OptionalAttr,
+    Result,
+    default,
+    derived,
+    is_float,
+    is_signless,
+    optional,
+    same_type_as,
+)
+
+AnyComplex = Annotated[
+    ComplexType, Constraint("complex-type", lambda type: isinstance(type, ComplexType), kind=ComplexType)
+]
+Complex = Annotated[
+    ComplexType,
+    Constraint(
+        "complex type with floating-point elements",
+        lambda type: isinstance(type, ComplexType) and is_float(type.element),
+        kind=ComplexType,
+    ),
+]
+Exponent = Annotated[IntegerType, Constraint("signless integer", is_signless)]
+
+
+def _part(type: ComplexType) -> Type:
+    return type.element
+
+
+class FastMathOp(Elementwise, Pure):
+    fastmath: Attr[FastMath] = default("none")
+
+
+class BinaryOp(SameOperandsAndResultType, FastMathOp):
+    lhs: Operand[Complex]
+    rhs: Operand[Complex] = same_type_as("lhs", None)
+    result: Result[Complex] = same_type_as("lhs", None)
+    syntax = f"$lhs `,` $rhs {FASTMATH} attr-dict `:` type($result)"
+
+
+class OfComplex(FastMathOp):
+    complex: Operand[Complex]
+    syntax = f"$complex {FASTMATH} attr-dict `:` type($complex)"
+
+
+class UnaryOp(SameOperandsAndResultType, OfComplex):
+    result: Result[Complex] = same_type_as("complex", None)
+
+
+class ToRealOp(OfComplex):
+    result: Result[FloatType] = derived(_part, "complex", summary="complex element type matches result type")
+
+
+class CompareOp(Elementwise, Pure):
+    lhs: Operand[Complex]
+    rhs: Operand[Complex] = same_type_as("lhs")
+    result: Result[Bool]
+    syntax = "$lhs `,` $rhs attr-dict `:` type($lhs)"
+
+
+# fmt: off
+class AddOp(BinaryOp, name="complex.add"): ...
+class Atan2Op(BinaryOp, name="complex.atan2"): ...
+class DivOp(BinaryOp, name="complex.div"): ...
+class MulOp(BinaryOp, name="complex.mul"): ...
+class PowOp(BinaryOp, name="complex.pow"): ...
+class SubOp(BinaryOp, name="complex.sub"): ...
+
+class ConjOp(UnaryOp, name="complex.conj"): ...
+class CosOp(UnaryOp, name="complex.cos"): ...
+class ExpOp(UnaryOp, name="complex.exp"): ...
+class Expm1Op(UnaryOp, name="complex.expm1"): ...
+class LogOp(UnaryOp, name="complex.log"): ...
+class Log1pOp(UnaryOp, name="complex.log1p"): ...
+class NegOp(UnaryOp, name="complex.neg"): ...
+class RsqrtOp(UnaryOp, name="complex.rsqrt"): ...
+class SignOp(UnaryOp, name="complex.sign"): ...
+class SinOp(UnaryOp, name="complex.sin"): ...
+class SqrtOp(UnaryOp, name="complex.sqrt"): ...
+class TanOp(UnaryOp, name="complex.tan"): ...
+class TanhOp(UnaryOp, name="complex.tanh"): ...
+
+class AbsOp(ToRealOp, name="complex.abs"): ...
+class AngleOp(ToRealOp, name="complex.angle"): ...
+class ImOp(ToRealOp, name="complex.im"): ...
+class ReOp(ToRealOp, name="complex.re"): ...
+
+class EqualOp(CompareOp, name="complex.eq"): ...
+class NotEqualOp(CompareOp, name="complex.neq"): ...
+# fmt: on
+
+
+class PowiOp(Elementwise, Pure, name="complex.powi"):
+    lhs: Operand[Complex]
+    rhs: Operand[Exponent]
+    result: Result[Complex] = same_type_as("lhs")
+    fastmath: OptionalAttr[FastMath] = optional()
+    syntax = f"$lhs `,` $rhs {FASTMATH} attr-dict `:` type($result) `,` type($rhs)"
+
+
+class CreateOp(Pure, name="complex.create"):
+    real: Operand[FloatType] = derived(_part, "complex", summary="complex element type matches real operand type")
+    imaginary: Operand[FloatType] = same_type_as("real")
+    complex: Result[Complex]
+    syntax = "$real `,` $imaginary attr-dict `:` type($complex)"
+
+
+class ConstantOp(ConstantLike, Pure, name="complex.constant"):
+    value: Attr[ArrayAttr]
+    complex: Result[AnyComplex]
+    syntax = "$value attr-dict `:` type($complex)"
+    result_name = "cst"
+
+    def verify(self) -> None:
+        parts, element = self.value.elements, self.complex.type.element
+        if len(parts) != 2:
+            raise self.error("requires 'value' to be a complex constant, represented as array of two values")
+        real, imaginary = parts
+        if not isinstance(real, FloatAttr | IntegerAttr) or not isinstance(imaginary, FloatAttr | IntegerAttr):
+            raise self.error("requires attribute's elements to be float or integer attributes")
+        if real.type is not element or imaginary.type is not element:
+            raise self.error(
+                f"requires attribute's element types ('{real.type}', '{imaginary.type}') "
+                f"to match the element type of the op's return type ('{element}')"
+            )
+
+
+class BitcastOp(Pure, name="complex.bitcast"):
+    """Between a complex number and a scalar of the same width."""
+
+    operand: Operand
+    result: Result
+    syntax = "$operand attr-dict `:` type($operand) `to` type($result)"
+
+    def verify(self) -> None:
+        source, target = self.operand.type, self.result.type
+        if source is target:
+            return
+        for noun, type in (("operand", source), ("result", target)):
+            if not isinstance(type, IntegerType | FloatType | ComplexType):
+                raise self.error(f"{noun} must be int/float/complex")
+        if isinstance(source, ComplexType) == isinstance(target, ComplexType):
+            raise self.error("requires that either input or output has a complex type")
+        if bit_width(source) != bit_width(target):
+            raise self.error("casting bitwidths do not match")

@@ -1,0 +1,1 @@
+"""Arithmetic on machine words of unknown width."""

@@ -1,0 +1,1 @@
+"""Undefined behaviour, deferred or immediate."""
