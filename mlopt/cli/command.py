@@ -1,95 +1,72 @@
-"""The command line."""
+"""The `mlopt` command: from arguments to settings and a pipeline."""
 
 import gc
-import re
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+from typing import Any
 
 import click
 
-from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
-from mlopt.passes.manager import run_pipeline
+from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
+from mlopt.cli.driver import Driver, Status
+from mlopt.cli.files import write_output, write_stderr
+from mlopt.cli.listings import listing
+from mlopt.cli.rendering import show_diagnostic
+from mlopt.cli.settings import Settings
+from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.passes.pipeline import Pipeline, parse_pipeline
-from mlopt.passes.table import PASSES
-from mlopt.syntax import PrintOptions, parse_source, print_op
-from mlopt.verifier import verify
 
-MARKER = "// -----"
+_RECURSION_LIMIT = 20_000  # Room for regions, types and attributes that all nest as deep as they may.
+_INTERRUPTED = 130
 
 
 def main() -> None:
+    # IR is full of cycles and nearly all of it stays alive, so collecting would double the time for nothing.
     gc.disable()
-    sys.setrecursionlimit(20_000)
-    arguments, passes = [], []
-    for argument in sys.argv[1:]:
-        argument = re.sub(r"^-(?=\w[\w-]{2})", "--", argument)
-        flag, _, options = argument.removeprefix("--").partition("=")
-        if argument.startswith("--") and flag in PASSES:
-            passes.append((flag, options))
-        else:
-            arguments.append(argument)
-    command.main(arguments, prog_name="mlopt", obj=passes)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
-@click.command()
-@click.argument("input", default="-")
-@click.option("-o", "output", default="-")
-@click.option("--pass-pipeline")
-@click.option("--split-input-file", is_flag=True)
-@click.option("--allow-unregistered-dialect", is_flag=True)
-@click.option("--mlir-print-op-generic", "generic", is_flag=True)
-@click.option("--mlir-print-debuginfo", "debuginfo", is_flag=True)
-@click.option("--mlir-print-local-scope", "local_scope", is_flag=True)
-@click.pass_obj
-def command(
-    passes: list[tuple[str, str]],
-    /,
-    input: str,
-    output: str,
-    pass_pipeline: str | None,
-    split_input_file: bool,
-    allow_unregistered_dialect: bool,
-    **printing: bool,
-) -> None:
-    """Run passes on MLIR text."""
+def run(arguments: list[str]) -> int:
+    """Do what the command line says, and return the exit status."""
     try:
-        pipeline = parse_pipeline(pass_pipeline) if pass_pipeline else Pipeline("builtin.module", [])
-        for flag, options in passes:
-            pipeline.add(flag, options)
-    except DiagnosticError as error:
-        sys.exit(str(error))
-    data = sys.stdin.buffer.read() if input == "-" else Path(input).read_bytes()
-    source = Source(data.decode("utf-8-sig", "surrogateescape"), "<stdin>" if input == "-" else input)
-    texts, failed = [], False
-    for chunk in _chunks(source) if split_input_file else [source]:
-        try:
-            module = parse_source(chunk, allow_unregistered_dialect)
-            verify(module)
-            run_pipeline(pipeline, module)
-            texts.append(print_op(module, PrintOptions(**printing)) + "\n")
-        except DiagnosticError as error:
-            for diagnostic in error.diagnostics:
-                _report(diagnostic)
-            texts.append("")
-            failed = True
-    result = f"{MARKER}\n".join(texts).encode(errors="surrogateescape")
-    if output == "-":
-        sys.stdout.buffer.write(result)
-    elif not failed:
-        Path(output).write_bytes(result)
-    sys.exit(int(failed))
+        for_click, passes = sort_arguments(arguments)
+        status: int = command.main(for_click, prog_name="mlopt", obj=passes, standalone_mode=False)
+    except click.ClickException as error:
+        show_diagnostic(Diagnostic("error", error.format_message()))
+        return Status.ERROR
+    except click.Abort:
+        return _INTERRUPTED
+    return status
 
 
-def _chunks(source: Source) -> Iterator[Source]:
-    line = 1
-    for text in re.split(f"{MARKER}(?!-)", source.text):
-        yield Source(text, source.name, line)
-        line += text.count("\n")
+@click.command(params=click_options(), add_help_option=False)
+@click.argument("input", default="-")
+@click.option("-o", "output", default="-", metavar="FILE", help="Write here. A run that fails leaves it as it was.")
+@click.pass_obj
+def command(passes: list[PassFlag], /, **flags: Any) -> int:
+    """Run passes on the MLIR in INPUT or on standard input, and print the result.
+
+    Passes run in the order given, with options as in --one-shot-bufferize="a b=c". One dash works as well as two.
+    """
+    settings = Settings(**flags)
+    driver = Driver(settings)
+    with driver.reporting():
+        if answer := listing(settings, click.get_current_context()):
+            write_output("-", [answer])
+        else:
+            driver.run(_pipeline(settings, passes))
+    return driver.status
 
 
-def _report(diagnostic: Diagnostic) -> None:
-    for part in (diagnostic, *diagnostic.notes, *diagnostic.hints):
-        print(part._replace(notes=(), hints=()), file=sys.stderr)
-        if part.span:
-            print(f"{part.span.line_text}\n{'^':>{part.span.column}}", file=sys.stderr)
+def _pipeline(settings: Settings, passes: list[PassFlag]) -> Pipeline:
+    check_passes(passes)
+    if settings.pass_pipeline and passes:
+        raise DiagnosticError("'-pass-pipeline' option can't be used with individual pass options")
+    pipeline = parse_pipeline(settings.pass_pipeline) if settings.pass_pipeline else Pipeline("builtin.module", [])
+    for flag, options in passes:
+        pipeline.add(flag, options)
+    if settings.dump_pass_pipeline:
+        write_stderr(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n\n")
+    return pipeline

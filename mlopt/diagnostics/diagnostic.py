@@ -1,8 +1,10 @@
 """A message with its place, and the exception that carries one."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, Self
 
 from mlopt.diagnostics.source import Span
+from mlopt.diagnostics.suggestions import closest
 
 Severity = Literal["error", "warning", "remark", "note"]
 
@@ -43,6 +45,11 @@ class DiagnosticError(Exception):
         last = self.diagnostics[-1]
         self.diagnostics[-1] = last._replace(hints=(*last.hints, Diagnostic("note", message, span)))
         return self
+
+    def suggest(self, name: str, known: Iterable[str]) -> Self:
+        """Hint at the known name that `name` is a likely slip for, if there is one."""
+        meant = closest(name, known)
+        return self.hint(f"did you mean '{meant}'?") if meant else self
 
     def then(self, other: "DiagnosticError") -> Self:
         """Report `other` after this error."""

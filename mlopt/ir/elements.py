@@ -29,6 +29,13 @@ def storage_bytes(element: Type) -> int:
 class ElementsAttr(Attribute):
     type: RankedType
 
+    def render_listing(self, show: Show, max_listed: int) -> str:
+        """The text, in hexadecimal if there are more than `max_listed` elements and that is not -1."""
+        raise NotImplementedError
+
+    def render(self, show: Show) -> str:
+        return self.render_listing(show, MAX_LISTED_ELEMENTS)
+
 
 class DenseElementsAttr(ElementsAttr):
     """Numbers in row-major order, each little-endian in whole bytes.
@@ -86,9 +93,9 @@ class DenseElementsAttr(ElementsAttr):
         values = [attr.value for attr in self.stored() if isinstance(attr, IntegerAttr)]
         return values * self.type.num_elements if self.is_splat else values
 
-    def literal(self, allow_hex: bool = True) -> str:
+    def literal(self, max_listed: int = MAX_LISTED_ELEMENTS) -> str:
         """What stands between the angle brackets."""
-        if allow_hex and not self.is_splat and self.type.num_elements > MAX_LISTED_ELEMENTS:
+        if not self.is_splat and self.type.num_elements > max_listed >= 0:
             data = _pack_bits(self.data) if self.type.element is I1 else self.data
             return f'"0x{data.hex().upper()}"'
         scalar = scalar_type(self.type.element)
@@ -97,8 +104,8 @@ class DenseElementsAttr(ElementsAttr):
             texts = [f"({re},{im})" for re, im in zip(texts[::2], texts[1::2], strict=True)]
         return texts[0] if self.is_splat else nest_literals(texts, self.type.shape)
 
-    def render(self, show: Show) -> str:
-        return f"dense<{self.literal()}> : {show(self.type)}"
+    def render_listing(self, show: Show, max_listed: int) -> str:
+        return f"dense<{self.literal(max_listed)}> : {show(self.type)}"
 
 
 class Resource:

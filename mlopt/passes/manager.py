@@ -14,6 +14,15 @@ Instrument = Callable[[Step, Operation, PassContext], AbstractContextManager[obj
 """Wraps each run of a pass, verification included: to time it, print the IR, or collect what it reports."""
 
 
+class PassCrashError(Exception):
+    """A fault in a pass rather than in its input. The original exception is the cause."""
+
+    def __init__(self, step: Step, op: Operation) -> None:
+        super().__init__(f"pass '{step.flag}' crashed")
+        self.step = step
+        self.op = op
+
+
 def run_pipeline(
     pipeline: Pipeline, op: Operation, instruments: Sequence[Instrument] = (), verify_each: bool = True
 ) -> None:
@@ -25,18 +34,37 @@ def run_pipeline(
 def _run(pipeline: Pipeline, op: Operation, instruments: Sequence[Instrument], verify_each: bool) -> None:
     for step in pipeline.steps:
         if isinstance(step, Pipeline):
-            for region in op.regions:
-                for nested in region.ops():
-                    if nested.name == step.anchor or (step.anchor == "any" and isinstance(nested, IsolatedFromAbove)):
-                        _run(step, nested, instruments, verify_each)
-            continue
-        context = PassContext()
-        with ExitStack() as stack:
-            for instrument in instruments:
-                stack.enter_context(instrument(step, op, context))
-            step.configured.run(op, context)
-            if verify_each:
-                _verify_after(step, op)
+            _run_nested(step, op, instruments, verify_each)
+        elif step.configured.anchor in (None, op.name):
+            context = PassContext()
+            with ExitStack() as stack:
+                for instrument in instruments:
+                    stack.enter_context(instrument(step, op, context))
+                _run_pass(step, op, context, verify_each)
+
+
+def _run_nested(pipeline: Pipeline, parent: Operation, instruments: Sequence[Instrument], verify_each: bool) -> None:
+    """One op's failure does not stop the others, so a run reports every function at fault."""
+    failure = None
+    for op in [op for region in parent.regions for op in region.ops()]:
+        if op.name == pipeline.anchor or (pipeline.anchor == "any" and isinstance(op, IsolatedFromAbove)):
+            try:
+                _run(pipeline, op, instruments, verify_each)
+            except DiagnosticError as error:
+                failure = failure.then(error) if failure else error
+    if failure:
+        raise failure
+
+
+def _run_pass(step: Step, op: Operation, context: PassContext, verify_each: bool) -> None:
+    try:
+        step.configured.run(op, context)
+        if verify_each:
+            _verify_after(step, op)
+    except (DiagnosticError, MemoryError):
+        raise
+    except Exception as error:
+        raise PassCrashError(step, op) from error
 
 
 def _verify_after(step: Step, op: Operation) -> None:

@@ -2,35 +2,86 @@
 
 import re
 from dataclasses import fields
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from mlopt.diagnostics import DiagnosticError
-from mlopt.passes.base import Check, Pass
+from mlopt.passes.base import Check, Help, Pass
 
 _OPTION = re.compile(r"""([^\s=]+)(?:=("[^"]*"|'[^']*'|\{[^}]*\}|\S*))?""")
 _BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 
+class Option(NamedTuple):
+    """A field of a pass, as the command line sees it."""
+
+    name: str
+    field: str
+    type: Any
+    default: Any
+    help: str
+    checks: list[Check]
+
+    @property
+    def placeholder(self) -> str:
+        """How `--help` shows its value."""
+        return "" if self.type is bool else f"={_placeholder(self.type)}"
+
+    def read(self, text: str) -> Any:
+        """Raises `ValueError` with a description of what would do."""
+        value = _convert(self.type, text.strip("\"'{}"))
+        for check in self.checks:
+            if not check.accepts(value):
+                raise ValueError(check.summary)
+        return value
+
+
+def options_of(pass_class: type[Pass]) -> dict[str, Option]:
+    options = {}
+    for field in fields(pass_class):
+        name, (type, *notes) = field.name.replace("_", "-"), get_args(field.type)
+        help = "".join(note.text for note in notes if isinstance(note, Help))
+        checks = [note for note in notes if isinstance(note, Check)]
+        options[name] = Option(name, field.name, type, field.default, help, checks)
+    return options
+
+
 def configure(flag: str, pass_class: type[Pass], text: str) -> Pass:
-    hints = {field.name.replace("_", "-"): field.type for field in fields(pass_class)}
-    values = {}
+    options, values = options_of(pass_class), dict[str, Any]()
     for name, written in _OPTION.findall(text):
-        if name not in hints:
-            raise DiagnosticError(f"pass '{flag}' has no option '{name}'")
-        hint, *notes = get_args(hints[name])
+        if name not in options:
+            error = DiagnosticError(f"no such option {name} for pass '{flag}'").suggest(name, options)
+            raise error.hint(f"its options are: {', '.join(options)}" if options else "it takes no options")
+        option = options[name]
         try:
-            value = _convert(hint, written.strip("\"'{}"))
-            for check in notes:
-                if isinstance(check, Check) and not check.accepts(value):
-                    raise ValueError(check.summary)
+            value = option.read(written)
         except ValueError as wanted:
             raise DiagnosticError(f"option '{name}' of '{flag}' must be {wanted}, not '{written}'") from None
-        values[name.replace("-", "_")] = value
+        # A list option that is given again grows.
+        values[option.field] = values.get(option.field, ()) + value if isinstance(value, tuple) else value
     return pass_class(**values)
 
 
+def spell_value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(spell_value, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def spell_options(configured: Pass) -> str:
+    """The text that `configure` reads back."""
+    values = {name: getattr(configured, option.field) for name, option in options_of(type(configured)).items()}
+    return " ".join(f"{name}={spell_value(value)}" for name, value in values.items() if value not in ("", (), None))
+
+
+def _placeholder(hint: Any) -> str:
+    if get_origin(hint) is tuple:
+        return f"{_placeholder(get_args(hint)[0])},..."
+    if get_origin(hint) is Literal:
+        return "|".join(filter(None, get_args(hint)))
+    return "N" if hint is int else "TEXT"
+
+
 def _convert(hint: Any, text: str) -> Any:
-    """Raises `ValueError` with a description of what would do."""
     if get_origin(hint) is tuple:
         return tuple(_convert(get_args(hint)[0], item.strip()) for item in text.split(",") if item.strip())
     if get_origin(hint) is Literal and text not in get_args(hint):

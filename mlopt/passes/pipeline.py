@@ -1,19 +1,46 @@
 """Pipelines as trees, built from flags or from `--pass-pipeline` text."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlopt.diagnostics import DiagnosticError
+from mlopt.interfaces import IsolatedFromAbove
+from mlopt.ods.registry import find_op, ops_of
 from mlopt.passes.base import Pass, PassPipeline
-from mlopt.passes.options import configure
+from mlopt.passes.options import configure, spell_options
 from mlopt.passes.table import PASSES, load_pass
 
 _ELEMENT = re.compile(r"\s*([\w.-]+)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\})?\s*")
+_TITLES = {
+    "canonicalize": "Canonicalizer",
+    "cse": "CSE",
+    "loop-invariant-code-motion": "LoopInvariantCodeMotion",
+    "symbol-dce": "SymbolDCE",
+}
 
 
-class Step(NamedTuple):
-    flag: str
-    configured: Pass
+def check_flag(flag: str) -> str:
+    if flag not in PASSES:
+        raise DiagnosticError(f"'{flag}' does not refer to a registered pass or pass pipeline").suggest(flag, PASSES)
+    return flag
+
+
+class Step:
+    """One place in a pipeline where a pass runs."""
+
+    def __init__(self, flag: str, configured: Pass) -> None:
+        self.flag = flag
+        self.configured = configured
+
+    @property
+    def title(self) -> str:
+        """The name that mlir-opt gives the pass in IR dumps and reports."""
+        return _TITLES.get(self.flag) or f"{type(self.configured).__name__}Pass"
+
+    def __str__(self) -> str:
+        options = spell_options(self.configured)
+        return f"{self.flag}{{{options}}}" if options else self.flag
 
 
 class Pipeline(NamedTuple):
@@ -22,17 +49,47 @@ class Pipeline(NamedTuple):
     anchor: str
     steps: list["Step | Pipeline"]
 
+    @property
+    def title(self) -> str:
+        return f"'{self.anchor}' Pipeline"
+
+    def outline(self, depth: int = 0) -> Iterator[tuple[int, "Step | Pipeline"]]:
+        """Every step and nested pipeline in order, with its depth."""
+        for step in self.steps:
+            yield depth, step
+            if isinstance(step, Pipeline):
+                yield from step.outline(depth + 1)
+
     def add(self, flag: str, options: str = "") -> None:
         """Append a pass, nested if it runs on another op."""
-        if flag not in PASSES:
-            raise DiagnosticError(f"'{flag}' does not refer to a registered pass or pass pipeline")
-        configured = configure(flag, load_pass(flag), options)
+        configured = configure(flag, load_pass(check_flag(flag)), options)
         if isinstance(configured, PassPipeline):
             self.extend(configured.pipeline())
-        elif configured.anchor in (None, self.anchor):
+        elif configured.anchor is None or self.anchor in (configured.anchor, "any"):
             self.steps.append(Step(flag, configured))
+        elif self.anchor == "builtin.module":
+            self._nest(configured.anchor).steps.append(Step(flag, configured))
         else:
-            self.steps.append(Pipeline(configured.anchor or "any", [Step(flag, configured)]))
+            raise DiagnosticError(
+                f"Can't add pass '{flag}' restricted to '{configured.anchor}' on a PassManager intended to run on "
+                f"'{self.anchor}'"
+            )
+
+    def _nest(self, anchor: str) -> "Pipeline":
+        """Adjacent pipelines on one kind of op are merged, so each op goes through all of them at once."""
+        if self.steps and isinstance(last := self.steps[-1], Pipeline) and last.anchor == anchor:
+            return last
+        op_class = find_op(anchor)
+        if op_class and not issubclass(op_class, IsolatedFromAbove):
+            raise DiagnosticError(f"trying to schedule a pass on '{anchor}', which is not 'IsolatedFromAbove'")
+        if not op_class and anchor != "any" and (meant := [op.name for op in ops_of(anchor.partition(".")[0])]):
+            raise DiagnosticError(f"pipeline is anchored on the unknown op '{anchor}'").suggest(anchor, meant)
+        self.steps.append(nested := Pipeline(anchor, []))
+        return nested
+
+    def __str__(self) -> str:
+        steps = ",\n".join(map(str, self.steps)).replace("\n", "\n  ")
+        return f"{self.anchor}(\n  {steps}\n)" if steps else f"{self.anchor}()"
 
     def extend(self, text: str) -> None:
         """Append the passes of `a,b{x=1},func.func(c)`."""
@@ -41,8 +98,7 @@ class Pipeline(NamedTuple):
             if match := _ELEMENT.match(text, position):
                 position = match.end()
                 if text.startswith("(", position):
-                    stack[-1].steps.append(nested := Pipeline(match[1], []))
-                    stack.append(nested)
+                    stack.append(stack[-1]._nest(match[1]))
                     position += 1
                 else:
                     stack[-1].add(match[1], match[2] or "")

@@ -2,7 +2,8 @@
 
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.parser import parse_source
-from mlopt.syntax.printer import Printer, PrintOptions, print_op
+from mlopt.syntax.print_options import PrintOptions
+from mlopt.syntax.printer import Printer, print_op
 from mlopt.syntax.read_affine import AffineSyntax
 from mlopt.syntax.terminals import BlockRef, Number, ValueRef
 

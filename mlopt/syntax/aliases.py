@@ -2,7 +2,9 @@
 
 from mlopt.ir import (
     AffineMap,
+    DenseElementsAttr,
     DenseResourceAttr,
+    ElementsAttr,
     IntegerSet,
     Interned,
     LocationAttr,
@@ -10,7 +12,9 @@ from mlopt.ir import (
     TupleType,
     Type,
 )
+from mlopt.ir.interning import Show
 from mlopt.ir.strings import keyword_or_quoted
+from mlopt.syntax.print_options import PrintOptions
 
 
 def _alias_stem(item: Interned) -> str | None:
@@ -30,8 +34,8 @@ class Speller(dict[Interned, str]):
     nest, `renumber` says so and the text must be printed again.
     """
 
-    def __init__(self, use_aliases: bool) -> None:
-        self._use_aliases = use_aliases
+    def __init__(self, options: PrintOptions) -> None:
+        self._options = options
         self._aliases: dict[Interned, str] = {}
         self._counts: dict[str, int] = {}
         self._depths: dict[Interned, int] = {}
@@ -41,7 +45,7 @@ class Speller(dict[Interned, str]):
     def __missing__(self, item: Interned) -> str:
         if isinstance(item, DenseResourceAttr):
             self.resources[item.resource] = None
-        stem = _alias_stem(item) if self._use_aliases else None
+        stem = _alias_stem(item) if not self._options.local_scope else None
         if stem and item not in self._aliases:
             self._aliases[item] = self._next_alias(stem)
         text = self._spell_out(item)
@@ -63,7 +67,15 @@ class Speller(dict[Interned, str]):
                 depths[item] = max(depths[item], depths[part] + 1)
             return text
 
-        return item.render(show)
+        return self._elements(item, show) if isinstance(item, ElementsAttr) else item.render(show)
+
+    def _elements(self, attr: ElementsAttr, show: Show) -> str:
+        if isinstance(attr, DenseResourceAttr) or (isinstance(attr, DenseElementsAttr) and attr.is_splat):
+            return attr.render(show)
+        limit = self._options.max_elements
+        if limit is not None and attr.type.num_elements > limit:
+            return f"dense_resource<__elided__> : {show(attr.type)}"
+        return attr.render_listing(show, self._options.max_listed_elements)
 
     def in_full(self, item: Interned) -> str:
         """The text of `item` itself rather than its alias. Its aliases get defined ahead of the module."""
@@ -106,6 +118,8 @@ class Speller(dict[Interned, str]):
     def resource_section(self) -> str:
         if not self.resources:
             return ""
-        blobs = [f"      {keyword_or_quoted(blob.name)}: {blob.text}" for blob in self.resources if blob.text]
+        limit = self._options.max_resource_length
+        kept = [blob for blob in self.resources if blob.text and (limit is None or len(blob.text) <= limit)]
+        blobs = [f"      {keyword_or_quoted(blob.name)}: {blob.text}" for blob in kept]
         body = "  dialect_resources: {{\n    builtin: {{\n{}\n    }}\n  }}".format(",\n".join(blobs)) if blobs else ""
         return f"\n{{-#\n{body}\n#-}}\n"

@@ -1,7 +1,6 @@
 """From IR to the text that mlir-opt 22 prints."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import NamedTuple
 
 from mlopt.interfaces import Mixed, SingleBlock
 from mlopt.ir import (
@@ -26,13 +25,7 @@ from mlopt.ods import Op, UnregisteredOp
 from mlopt.syntax.aliases import Speller
 from mlopt.syntax.format_printer import printer_for
 from mlopt.syntax.naming import Names
-
-
-class PrintOptions(NamedTuple):
-    generic: bool = False
-    debuginfo: bool = False
-    local_scope: bool = False
-    """Spell everything in place: no aliases and no resource section."""
+from mlopt.syntax.print_options import PrintOptions
 
 
 def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
@@ -53,7 +46,7 @@ class Printer:
 
     def __init__(self, root: Operation, options: PrintOptions) -> None:
         self.options = options
-        self.speller = Speller(use_aliases=not options.local_scope)
+        self.speller = Speller(options)
         self.show: Callable[[Interned], str] = self.speller.__getitem__
         """The text of a type or attribute."""
         self.newline = "\n"

@@ -1,0 +1,116 @@
+"""One run: each chunk of the input is parsed, verified, transformed and printed."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from enum import IntEnum
+
+from mlopt.cli.extensions import extensions_for
+from mlopt.cli.files import read_source, split_source, write_output
+from mlopt.cli.rendering import show_diagnostic
+from mlopt.cli.settings import Settings
+from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
+from mlopt.ir import Operation
+from mlopt.passes.base import PassContext
+from mlopt.passes.manager import run_pipeline
+from mlopt.passes.pipeline import Pipeline, Step
+from mlopt.syntax import parse_source, print_op
+from mlopt.verifier import verify
+
+
+class Status(IntEnum):
+    SUCCESS = 0
+    ERROR = 1
+    INTERNAL_ERROR = 2
+
+
+class Driver:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.status = Status.SUCCESS
+        self._held: list[Diagnostic] | None = None
+        """Under `--verify-diagnostics`, the chunk's diagnostics so far."""
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        if self._held is not None:
+            self._held.append(diagnostic)
+            return
+        show_diagnostic(diagnostic)
+        if diagnostic.severity == "error":
+            self.status = max(self.status, Status.ERROR)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turns whatever goes wrong inside into diagnostics and an exit status."""
+        try:
+            yield
+        except DiagnosticError as error:
+            for diagnostic in error.diagnostics:
+                self.report(diagnostic)
+        except MemoryError:
+            self.report(Diagnostic("error", "out of memory"))
+        except Exception as error:
+            from mlopt.cli.crashes import describe_crash
+
+            show_diagnostic(describe_crash(error, self.settings.mlir_print_stacktrace_on_diagnostic))
+            self.status = Status.INTERNAL_ERROR
+
+    def run(self, pipeline: Pipeline) -> None:
+        settings = self.settings
+        self._extensions = [extension(settings, pipeline, self.report) for extension in extensions_for(settings)]
+        source, marker = read_source(settings.input), settings.split_input_file
+        outputs: list[str] = []
+        for index, chunk in enumerate(split_source(source, marker) if marker else [source]):
+            if index:
+                outputs.append(f"{settings.output_split_marker}\n")
+            with self.reporting(), self._checking_diagnostics(chunk), self.reporting():
+                outputs += self._process(chunk, pipeline)
+        for extension in self._extensions:
+            extension.finish()
+        # The chunks that worked still reach standard output, but a file is never left half right.
+        if settings.output == "-" or self.status is Status.SUCCESS:
+            write_output(settings.output, outputs)
+
+    def _process(self, chunk: Source, pipeline: Pipeline) -> list[str]:
+        settings, extensions = self.settings, self._extensions
+        with self._stage("Parser"):
+            module = parse_source(chunk, settings.allow_unregistered_dialect)
+            verify(module)
+        for extension in extensions:
+            extension.before_passes(module)
+        instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics]
+        run_pipeline(pipeline, module, instruments, settings.verify_each)
+        if texts := [text for extension in extensions if (text := extension.after_passes(module)) is not None]:
+            return texts
+        with self._stage("Output"):
+            if pipeline.steps and not settings.verify_each:
+                verify(module)  # Custom forms can only print valid ops.
+            return [print_op(module, settings.print_options), "\n"]
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        with ExitStack() as stack:
+            for extension in self._extensions:
+                stack.enter_context(extension.around_stage(name))
+            yield
+
+    @contextmanager
+    def _relay_diagnostics(self, step: Step, op: Operation, context: PassContext) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            for diagnostic in context.diagnostics:
+                self.report(diagnostic)
+
+    @contextmanager
+    def _checking_diagnostics(self, chunk: Source) -> Iterator[None]:
+        if not self.settings.verify_diagnostics:
+            yield
+            return
+        from mlopt.cli.expectations import Expectations
+
+        expectations = Expectations(chunk, only_expected=self.settings.verify_diagnostics == "only-expected")
+        self._held = held = list[Diagnostic]()
+        yield
+        self._held = None
+        for mismatch in expectations.mismatches(held):
+            self.report(mismatch)

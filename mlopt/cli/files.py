@@ -1,0 +1,63 @@
+"""Input and output. Bytes that are not UTF-8 pass through as surrogate escapes, whatever the locale."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+
+from mlopt.diagnostics import DiagnosticError, Source
+
+_RESAVE = "save it as UTF-8, for instance with `iconv -f {0} -t UTF-8`"
+_FOREIGN = (
+    (rb"ML\xefR", "MLIR bytecode", "convert it to text with `mlir-opt FILE -o FILE.mlir`"),
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text", _RESAVE.format("UTF-32")),
+    (rb"\xff\xfe|\xfe\xff", "UTF-16 text", _RESAVE.format("UTF-16")),
+    (rb"[^\0]\0[^\0]\0", "UTF-16 text", _RESAVE.format("UTF-16LE")),
+    (rb"\0[^\0]\0[^\0]", "UTF-16 text", _RESAVE.format("UTF-16BE")),
+)
+"""How files that mlopt cannot read begin, what they are, and the way out."""
+
+_BLOCK_SIZE = 1 << 20
+
+
+def read_source(path: str) -> Source:
+    name = "<stdin>" if path == "-" else path
+    try:
+        with click.open_file(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise DiagnosticError(f"cannot open input file '{name}': {error.strerror}") from None
+    for signature, kind, way_out in _FOREIGN:
+        if re.match(signature, data):
+            raise DiagnosticError(f"'{name}' is {kind}, which mlopt does not read").hint(way_out)
+    return Source(data.decode("utf-8-sig", "surrogateescape"), name)
+
+
+def split_source(source: Source, marker: str) -> Iterator[Source]:
+    """The chunks between markers. A longer line of dashes is an ordinary comment."""
+    line = 1
+    for text in re.split(f"{re.escape(marker)}(?!-)", source.text):
+        yield Source(text, source.name, line)
+        line += text.count("\n")
+
+
+def write_output(path: str, texts: list[str]) -> None:
+    try:
+        with click.open_file(path, "wb") as file:
+            for text in texts:
+                for start in range(0, len(text), _BLOCK_SIZE):
+                    file.write(text[start : start + _BLOCK_SIZE].encode(errors="surrogateescape"))
+            file.flush()
+    except OSError as error:
+        # Python flushes standard output once more at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise DiagnosticError(f"cannot write output file '{path}': {error.strerror}") from None
+
+
+def write_stderr(text: str) -> None:
+    with suppress(BrokenPipeError):
+        click.echo(text.encode(errors="surrogateescape"), err=True, nl=False)

@@ -1,0 +1,43 @@
+"""Diagnostics as text: `file:line:col: error: message`, the source line, and a caret."""
+
+import os
+import re
+import sys
+
+import click
+
+from mlopt.cli.files import write_stderr
+from mlopt.diagnostics import Diagnostic, Span
+
+_COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MAX_EXCERPT = 240
+
+
+def show_diagnostic(diagnostic: Diagnostic) -> None:
+    text = "".join(map(_render, (diagnostic, *diagnostic.notes, *diagnostic.hints)))
+    write_stderr(text if sys.stderr.isatty() and not os.environ.get("NO_COLOR") else click.unstyle(text))
+
+
+def _render(diagnostic: Diagnostic) -> str:
+    severity, message, span, *_ = diagnostic
+    place = click.style(f"{span or 'mlopt'}: ", bold=True)
+    label = click.style(f"{severity}: ", fg=_COLOURS[severity], bold=True)
+    heading = f"{place}{label}{click.style(_CONTROL.sub('?', message), bold=severity != 'note')}\n"
+    return heading + _excerpt(span) if span else heading
+
+
+def _excerpt(span: Span) -> str:
+    """The line, cut down to the part around the span if it is long, as one that holds weights is."""
+    line, column = span.line_text, span.column - 1
+    start = max(min(column - _MAX_EXCERPT // 2, len(line) - _MAX_EXCERPT), 0)
+    stop = start + _MAX_EXCERPT
+    before = "..." * bool(start) + line[start:column]
+    shown = _CONTROL.sub("?", before + line[column:stop] + "..." * (stop < len(line))).expandtabs()
+    return f"{shown}\n{' ' * len(before.expandtabs())}{click.style('^', fg='green', bold=True)}\n"
+
+
+def banner(title: str) -> str:
+    """The heading of a report, as mlir-opt draws it."""
+    rule = f"==={'-' * 73}==="
+    return f"{rule}\n{f'... {title} ...':^80}".rstrip() + f"\n{rule}"

@@ -1,0 +1,86 @@
+"""Every flag of the driver. A field of `Settings` declares one: `split_input_file` is `--split-input-file`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from mlopt.ir.elements import MAX_LISTED_ELEMENTS
+from mlopt.syntax import PrintOptions
+
+SPLIT_MARKER = "// -----"
+
+
+def switch(help: str, default: bool = False) -> Any:
+    """A flag that stands alone, or takes `=true` or `=false`."""
+    return field(default=default, metadata={"bare": "true", "click": {"help": help, "type": bool, "metavar": ""}})
+
+
+def valued(metavar: str, help: str, default: Any = None, bare: str | None = None, **for_click: Any) -> Any:
+    """A flag with a value. If `bare` is given, the flag alone means that, and any other value needs `=`."""
+    metavar = metavar if bare is None else f"[={metavar}]"
+    return field(default=default, metadata={"bare": bare, "click": {"help": help, "metavar": metavar, **for_click}})
+
+
+_COUNT = click.IntRange(min=0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Settings:
+    input: str = "-"
+    output: str = "-"
+
+    # Reading and checking
+    pass_pipeline: str | None = valued("TEXT", "Run nested passes: 'builtin.module(func.func(cse),symbol-dce)'.")
+    allow_unregistered_dialect: bool = switch("Accept unknown ops in generic form.")
+    split_input_file: str | None = valued("MARKER", "Process each chunk between markers alone.", bare=SPLIT_MARKER)
+    output_split_marker: str = valued("MARKER", "Put this line between the chunks' outputs.", SPLIT_MARKER)
+    verify_diagnostics: str | None = valued(
+        "all|only-expected",
+        "Check diagnostics against the input's expected-* comments.",
+        bare="all",
+        type=click.Choice(["all", "only-expected"]),
+    )
+    verify_each: bool = switch("Verify the IR after each pass. On by default; turn off with =false.", default=True)
+    verify_roundtrip: bool = switch("Check that the input, once printed, reads back as the same IR.")
+
+    # Printing
+    mlir_print_op_generic: bool = switch("Print ops in generic form.")
+    mlir_print_debuginfo: bool = switch("Print locations.")
+    mlir_print_local_scope: bool = switch("Print attributes in place, without aliases.")
+    mlir_elide_elementsattrs_if_larger: int | None = valued("N", "Elide constants of over N elements.", type=_COUNT)
+    mlir_elide_resource_strings_if_larger: int | None = valued("N", "Elide blobs of over N characters.", type=_COUNT)
+    mlir_print_elementsattrs_with_hex_if_larger: int = valued(
+        "N", "Print constants of over N elements in hexadecimal; -1 for none.", MAX_LISTED_ELEMENTS, type=int
+    )
+
+    # Watching the passes
+    mlir_print_ir_before: tuple[str, ...] = valued("PASS,...", "Dump the IR before these passes.", (), multiple=True)
+    mlir_print_ir_after: tuple[str, ...] = valued("PASS,...", "Dump the IR after these passes.", (), multiple=True)
+    mlir_print_ir_before_all: bool = switch("Dump the IR before every pass.")
+    mlir_print_ir_after_all: bool = switch("Dump the IR after every pass.")
+    mlir_print_ir_after_change: bool = switch("Dump the IR after a pass only if it changed.")
+    mlir_print_ir_after_failure: bool = switch("Dump the IR after a pass only if it failed.")
+    mlir_print_ir_module_scope: bool = switch("Dump the whole module, whichever op the pass ran on.")
+    mlir_timing: bool = switch("Report the time that each stage and pass took.")
+    mlir_pass_statistics: bool = switch("Report what each pass counted.")
+    dump_pass_pipeline: bool = switch("Print the pipeline before running it.")
+    mlir_print_stacktrace_on_diagnostic: bool = switch("Show the Python traceback of an internal error.")
+    mlir_disable_threading: bool = switch("Accepted for compatibility: mlopt has one thread.")
+
+    # Instead of processing input
+    list_passes: bool = switch("List the passes and exit.")
+    show_dialects: bool = switch("List the dialects and exit.")
+    version: bool = switch("Print the version and exit.")
+    help: bool = switch("Print this text and exit.")
+
+    @property
+    def print_options(self) -> PrintOptions:
+        return PrintOptions(
+            generic=self.mlir_print_op_generic,
+            debuginfo=self.mlir_print_debuginfo,
+            local_scope=self.mlir_print_local_scope,
+            max_elements=self.mlir_elide_elementsattrs_if_larger,
+            max_listed_elements=self.mlir_print_elementsattrs_with_hex_if_larger,
+            max_resource_length=self.mlir_elide_resource_strings_if_larger,
+        )

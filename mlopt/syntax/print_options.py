@@ -1,0 +1,18 @@
+"""What the `--mlir-print-*` and `--mlir-elide-*` flags choose."""
+
+from typing import NamedTuple
+
+from mlopt.ir.elements import MAX_LISTED_ELEMENTS
+
+
+class PrintOptions(NamedTuple):
+    generic: bool = False
+    debuginfo: bool = False
+    local_scope: bool = False
+    """Spell everything in place: no aliases and no resource section."""
+    max_elements: int | None = None
+    """Larger constants, unless they are splats, print as `dense_resource<__elided__>`."""
+    max_listed_elements: int = MAX_LISTED_ELEMENTS
+    """Larger constants print in hexadecimal; with -1, none does."""
+    max_resource_length: int | None = None
+    """Blobs with more characters are left out."""
