@@ -1,7 +1,8 @@
 """The checks that follow from an op's fields, in mlir-opt's order and words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Type, types_of
 from mlopt.ods.definition import FieldTypes
 from mlopt.ods.fields import Field, ValueField
@@ -112,3 +113,13 @@ def check_regions(op: Op) -> None:
                 raise op.error(
                     f"region #{region.index} ('{field.name}') failed to verify constraint: region with {wanted} blocks"
                 )
+
+
+def incompatible_result(op: Op, inferred: Iterable[Type]) -> DiagnosticError:
+    def quoted(types: Iterable[Type]) -> str:
+        return ", ".join(f"'{type}'" for type in types)
+
+    return op.error(
+        f"inferred type(s) {quoted(inferred)} are incompatible with return type(s) of operation "
+        f"{quoted(op.result_types)}"
+    )
