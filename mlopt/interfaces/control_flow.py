@@ -129,6 +129,29 @@ class LoopLike(Op):
         """The next values of the `iter_args`, if the loop yields them."""
         return []
 
+    @property
+    def loop_results(self) -> Sequence[Value] | None:
+        """The last values of the `iter_args`, if those are the loop's results."""
+        return None
+
+    def verify_regions(self) -> None:
+        inits = ("init", [use.value for use in self.init_uses])
+        args = ("region iter_arg", self.iter_args)
+        pairs: list[tuple[tuple[str, Sequence[Value]], ...]] = [(inits, args)]
+        if self.yielded_uses:
+            pairs.append((args, ("yielded value", [use.value for use in self.yielded_uses])))
+        if self.loop_results is not None:
+            pairs.append((args, ("loop result", self.loop_results)))
+        for (noun, left), (other, right) in pairs:
+            if len(left) != len(right):
+                raise self.error(f"different number of {noun}s and {other}s: {len(left)} != {len(right)}")
+        for (noun, left), (other, right) in pairs:
+            for index, (a, b) in enumerate(zip(left, right, strict=True)):
+                if a.type is not b.type:
+                    raise self.error(
+                        f"{index}-th {noun} and {index}-th {other} have different type: '{a.type}' != '{b.type}'"
+                    )
+
 
 class ParallelLoop(LoopLike):
     """Its iterations may run at the same time."""
