@@ -1,0 +1,71 @@
+"""Casts that change only what a type says about a tensor or memref, and looking through them."""
+
+from collections.abc import Iterable
+
+from mlopt.interfaces import CastLike, Pure
+from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, RankedType, Type, Use, Value
+from mlopt.ods import Operand, Result
+
+
+class Conversion(CastLike, Pure):
+    source: Operand
+    dest: Result
+    syntax = "$source attr-dict `:` type($source) `to` type($dest)"
+
+
+class ShapeCast(Conversion):
+    """`tensor.cast` or `memref.cast`."""
+
+    result_name = "cast"
+
+    @property
+    def only_forgets(self) -> bool:
+        """Whether the source's type says all that the result's does, so that a user can take the source instead."""
+        return is_refinement(self.source.type, self.dest.type)
+
+    @property
+    def only_refines(self) -> bool:
+        """Whether the result's type says all that the source's does, so that the producer can take it on."""
+        return is_refinement(self.dest.type, self.source.type)
+
+
+def _facts(type: Type) -> tuple[int, ...] | None:
+    """The sizes, strides and offset of a type that has them."""
+    if isinstance(type, MemRefType):
+        return type.strided and (*type.shape, *type.strided.strides, type.strided.offset)
+    return type.shape if isinstance(type, RankedType) else None
+
+
+def is_refinement(precise: Type, vague: Type) -> bool:
+    """Whether both types are ranked, and `precise` is static wherever `vague` is."""
+    known, wanted = _facts(precise), _facts(vague)
+    if known is None or wanted is None or len(known) != len(wanted):
+        return False
+    if isinstance(precise, RankedTensorType) and precise.encoding is not getattr(vague, "encoding", None):
+        return False
+    return all(b in (a, DYNAMIC) for a, b in zip(known, wanted, strict=True))
+
+
+def uncast(value: Value) -> Value:
+    """The source of the cast that defines `value` if that cast only forgets; otherwise `value`."""
+    cast = value.op
+    return cast.source if isinstance(cast, ShapeCast) and cast.only_forgets else value
+
+
+def fold_tensor_casts(uses: Iterable[Use]) -> bool:
+    """Make each use bypass a cast that only forgets. Tells whether any did."""
+    bypassing = [(use, source) for use in uses if (source := uncast(use.value)) is not use.value]
+    for use, source in bypassing:
+        use.set(source)
+    return bool(bypassing)
+
+
+def fold_memref_casts(uses: Iterable[Use]) -> bool:
+    """Make each use bypass a `memref.cast` of a ranked buffer. Tells whether any did."""
+    changed = False
+    for use in uses:
+        cast = use.value.op
+        if isinstance(cast, ShapeCast) and isinstance(cast.source.type, MemRefType):
+            use.set(cast.source)
+            changed = True
+    return changed

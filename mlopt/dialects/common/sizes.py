@@ -1,0 +1,69 @@
+"""Asking a tensor or memref for its sizes."""
+
+from collections.abc import Sequence
+
+from mlopt.dialects.arith.ops import index_value
+from mlopt.interfaces import Mixed, NoEffects, Pure, constant_int
+from mlopt.ir import DYNAMIC, INDEX, AffineMap, Builder, IndexType, RankedType, TensorType, Value
+from mlopt.ods import Op, Operand, Result, find_op
+from mlopt.rewrite import Rewriter
+
+
+class DimLike(NoEffects):
+    """The size of dimension `index` of `source`."""
+
+    source: Operand
+    index: Operand[IndexType]
+    result: Result[IndexType]
+    syntax = "attr-dict $source `,` $index `:` type($source)"
+    result_name = "dim"
+
+    @property
+    def dim(self) -> int | None:
+        """The index, if it is a constant and known to be in range."""
+        index, type = constant_int(self.index), self.source.type
+        return index if index is not None and isinstance(type, RankedType) and 0 <= index < type.rank else None
+
+    @property
+    def is_speculatable(self) -> bool:
+        return self.dim is not None
+
+
+class RankLike(Pure):
+    """The rank of its operand."""
+
+    result: Result[IndexType]
+
+
+def new_dim(builder: Builder, value: Value, dim: Mixed) -> Op:
+    """A detached `tensor.dim` or `memref.dim`, whichever suits `value`."""
+    dim_op = find_op("tensor.dim" if isinstance(value.type, TensorType) else "memref.dim")
+    assert dim_op
+    return dim_op.create([value, index_value(builder, dim)], [INDEX])
+
+
+def folded_dim(builder: Builder, value: Value, dim: Mixed) -> Value:
+    """A size as an SSA value, taken from the op that defines `value` where that is possible."""
+    rewriter = builder if isinstance(builder, Rewriter) else Rewriter(builder.point, builder.loc)
+    return rewriter.folded(new_dim(builder, value, dim))
+
+
+def size_of(builder: Builder, value: Value, dim: int) -> Mixed:
+    size: int = value.type.shape[dim]
+    return folded_dim(builder, value, dim) if size == DYNAMIC else size
+
+
+def sizes_of(builder: Builder, value: Value) -> list[Mixed]:
+    return [size_of(builder, value, dim) for dim in range(value.type.rank)]
+
+
+def computed_size(builder: Builder, formula: AffineMap, operands: Sequence[Mixed]) -> Mixed:
+    # The affine dialect builds on this module, and most runs never need it.
+    from mlopt.dialects.affine.compose import composed_apply
+
+    return composed_apply(builder, formula, operands)
+
+
+def verify_dynamic_sizes(op: Op, type: RankedType, sizes: Sequence[Value]) -> None:
+    if len(sizes) != len(type.dynamic_dims):
+        raise op.error(f"incorrect number of dynamic sizes, has {len(sizes)}, expected {len(type.dynamic_dims)}")
