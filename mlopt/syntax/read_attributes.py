@@ -165,12 +165,12 @@ def dense_array_attr(reader: Reader, element: Type, *literals: Number | bool) ->
 
 
 @ATTRIBUTES.action
-def dense_attr(reader: Reader, literal: Any, type: Type) -> Attribute:
+def dense_attr(reader: Reader, literal: Any, type: Type | None) -> Attribute:
     return read_literals.dense_elements(reader, literal, read_literals.elements_type(reader, type))
 
 
 @ATTRIBUTES.action
-def resource_attr(reader: Reader, name: str, type: Type) -> Attribute:
+def resource_attr(reader: Reader, name: str, type: Type | None) -> Attribute:
     return DenseResourceAttr(read_literals.elements_type(reader, type), reader.resource(name))
 
 

@@ -68,7 +68,9 @@ def scalar_bits(reader: Reader, literal: Any, type: Type) -> int:
     return value
 
 
-def elements_type(reader: Reader, type: Type) -> RankedType:
+def elements_type(reader: Reader, written: Type | None) -> RankedType:
+    if (type := written or reader.implied_type) is None:
+        raise reader.error("expected ':'")
     if not isinstance(type, ShapedType):
         raise reader.error("elements literal must be a shaped type")
     if not isinstance(type, RankedType) or not type.has_static_shape:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from mlopt.diagnostics import DiagnosticError, Source
-from mlopt.ir import Resource
+from mlopt.ir import Resource, Type
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.grammars import grammar_file
 from mlopt.syntax.lexer import MAX_NESTING, Scanner, Token, start_of
@@ -42,6 +42,8 @@ class Reader(Scanner):
         self.aliases: dict[str, Any] = {}
         self.resources: dict[str, Resource] = {}
         self.phrase_start = 0
+        self.implied_type: Type | None = None
+        """The type of an elements literal that the op's own syntax has given already."""
         self._known: dict[tuple[Phrase, str], Any] = {}
         self._depth = 0
 
