@@ -1,6 +1,6 @@
 """What ops do to memory. An op that says nothing may do anything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from mlopt.interfaces.symbols import Symbol
@@ -48,24 +48,35 @@ class RecursiveEffects(Pure):
     """Has the effects of the ops inside it, and is speculatable if they are."""
 
 
+def _each_effect(op: Operation) -> Iterator[Effect | None]:
+    """None stands for an op whose effects are unknown. Lazy, so that a query can stop early in a long body."""
+    pending = [iter((op,))]
+    while pending:
+        current = next(pending[-1], None)
+        if current is None:
+            pending.pop()
+        elif not isinstance(current, HasEffects):
+            yield None
+        else:
+            yield from current.effects()
+            if isinstance(current, RecursiveEffects):
+                pending += [reversed(block) for region in current.regions for block in region.blocks]
+
+
 def effects_of(op: Operation) -> list[Effect] | None:
     """All effects of `op` and of what it runs, or None if some are unknown."""
     found: list[Effect] = []
-    pending = [op]
-    while pending:
-        current = pending.pop()
-        if not isinstance(current, HasEffects):
+    for effect in _each_effect(op):
+        if effect is None:
             return None
-        found += current.effects()
-        if isinstance(current, RecursiveEffects):
-            pending += [nested for region in current.regions for nested in region.ops()]
+        found.append(effect)
     return found
 
 
 def is_effect_free(op: Operation) -> bool:
     if isinstance(op, NoEffects) and not op.regions:
         return True
-    return effects_of(op) == []
+    return not any(True for _ in _each_effect(op))
 
 
 def is_speculatable(op: Operation) -> bool:
@@ -83,14 +94,17 @@ def is_removable(op: Operation) -> bool:
         return False
     if isinstance(op, NoEffects) and not op.regions:
         return True
-    effects = effects_of(op)
-    if effects is None:
-        return False
-    allocated = {effect.value for effect in effects if effect.kind == "allocate"}
-    return all(
-        effect.kind in ("read", "allocate") or (effect.value in allocated and effect.value in op.results)
-        for effect in effects
-    )
+    allocated, changed = set(), set()
+    for effect in _each_effect(op):
+        if effect is None:
+            return False
+        if effect.kind == "allocate":
+            allocated.add(effect.value)
+        elif effect.kind != "read":
+            if effect.value not in op.results:
+                return False
+            changed.add(effect.value)
+    return changed <= allocated
 
 
 def is_dead(op: Operation) -> bool:

@@ -1,24 +1,35 @@
 """Rewriting IR: folds, patterns, and the drivers that apply them."""
 
+from mlopt.rewrite.greedy import NO_LIMIT, GreedyConfig, apply_patterns, apply_patterns_to
 from mlopt.rewrite.patterns import (
     IN_PLACE,
     Folded,
     Pattern,
+    Patterns,
     add_canonicalization,
+    canonical_patterns,
     canonicalization,
     constant_materializer,
     fold,
     folder,
     materialize_constant,
 )
+from mlopt.rewrite.regions import Simplification
 from mlopt.rewrite.rewriter import Rewriter
 
 __all__ = [
     "IN_PLACE",
+    "NO_LIMIT",
     "Folded",
+    "GreedyConfig",
     "Pattern",
+    "Patterns",
     "Rewriter",
+    "Simplification",
     "add_canonicalization",
+    "apply_patterns",
+    "apply_patterns_to",
+    "canonical_patterns",
     "canonicalization",
     "constant_materializer",
     "fold",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from mlopt.interfaces import Commutative, constant_of
+from mlopt.interfaces import Commutative, ConstantLike, constant_of
 from mlopt.ir import Attribute, Operation, Type, Value
 from mlopt.ods import RuleTable, annotated_roots
 from mlopt.ods.registry import load_facet
@@ -20,20 +20,38 @@ IN_PLACE: Sequence[Value] = ()
 """The fold changed the op itself."""
 
 FoldT = TypeVar("FoldT", bound=Callable[[Any], Folded])
-RewriteT = TypeVar("RewriteT", bound=Callable[[Any, "Rewriter"], bool])
+Rewrite = Callable[[Any, "Rewriter"], bool]
+RewriteT = TypeVar("RewriteT", bound=Rewrite)
 Materializer = Callable[[Attribute, Type], Operation | None]
 
 
 class Pattern(NamedTuple):
     """`rewrite(op, rewriter)` changes the IR and returns True, or changes nothing and returns False."""
 
-    rewrite: Callable[[Any, Rewriter], bool]
+    rewrite: Rewrite
     label: str
+
+
+Patterns = Callable[[Operation], Sequence[Pattern]]
+"""Gives the patterns to try on an op, in order."""
 
 
 FOLDS = RuleTable[Callable[[Any], Folded]]("canonicalize")
 CANONICALIZATIONS = RuleTable[Pattern]("canonicalize")
+_ONE_RESULT = (Value, Attribute)
 _materializers: dict[str, Materializer] = {}
+
+canonical_patterns: Patterns = CANONICALIZATIONS.all
+
+
+def pattern_set(patterns: Patterns | Iterable[Rewrite]) -> Patterns:
+    """Each plain function applies to the ops that its first parameter is annotated with."""
+    if callable(patterns):
+        return patterns
+    table = RuleTable[Pattern]("ops")
+    for rewrite in patterns:
+        table.add(annotated_roots(rewrite), Pattern(rewrite, rewrite.__name__))
+    return table.all
 
 
 def folder(function: FoldT) -> FoldT:
@@ -42,7 +60,7 @@ def folder(function: FoldT) -> FoldT:
     return function
 
 
-def add_canonicalization(roots: Iterable[type], rewrite: Callable[[Any, Rewriter], bool], label: str = "") -> None:
+def add_canonicalization(roots: Iterable[type], rewrite: Rewrite, label: str = "") -> None:
     """Declare a pattern. Its label defaults to the function's name in CamelCase."""
     CANONICALIZATIONS.add(roots, Pattern(rewrite, label or rewrite.__name__.title().replace("_", "")))
 
@@ -80,7 +98,7 @@ def fold(op: Operation) -> Sequence[Value | Attribute] | None:
         outcome = attempt(op)
         if outcome is None:
             continue
-        if isinstance(outcome, Value | Attribute):
+        if isinstance(outcome, _ONE_RESULT):
             return IN_PLACE if outcome is op.results[0] else (outcome,)
         return outcome
     return _move_constants_last(op) if isinstance(op, Commutative) else None
@@ -88,6 +106,8 @@ def fold(op: Operation) -> Sequence[Value | Attribute] | None:
 
 def _move_constants_last(op: Operation) -> Sequence[Value] | None:
     operands = op.operands
+    if not any(isinstance(value.op, ConstantLike) for value in operands[:-1]):
+        return None
     ordered = sorted(operands, key=lambda value: constant_of(value) is not None)
     if ordered == operands:
         return None

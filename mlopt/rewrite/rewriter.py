@@ -72,7 +72,7 @@ class Rewriter(Builder):
             self.point = InsertPoint.after(op)
         for doomed in reversed(op.walk()) if op.regions else (op,):
             self.on_erase(doomed)
-        op.erase()
+            doomed.erase()
 
     def erase_block(self, block: Block) -> None:
         for op in reversed(block):

@@ -1,0 +1,82 @@
+"""Common subexpression elimination, over the dominator tree and into nested regions."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from mlopt.analysis.dominance import Dominance, is_graph_region
+from mlopt.interfaces import IsolatedFromAbove, RecursiveEffects, Terminator, effects_of, is_dead
+from mlopt.ir import Block, Operation, Region
+from mlopt.ods import UnregisteredOp
+from mlopt.rewrite.equivalence import op_key
+
+_Known = dict[Hashable, Operation]
+"""The ops that dominate the current one, by key. Entries leave in the reverse order of their arrival."""
+
+
+class Eliminated(NamedTuple):
+    repeated: int
+    dead: int
+
+
+def eliminate_common_subexpressions(root: Operation) -> Eliminated:
+    eliminator = _Eliminator()
+    for region in root.regions:
+        eliminator.visit_region(region, {})
+    for op in eliminator.repeated + eliminator.dead:
+        op.erase()
+    return Eliminated(len(eliminator.repeated), len(eliminator.dead))
+
+
+class _Eliminator:
+    def __init__(self) -> None:
+        self.repeated: list[Operation] = []
+        self.dead: list[Operation] = []
+
+    def visit_region(self, region: Region, known: _Known) -> None:
+        children = Dominance().tree(region).children if len(region.blocks) > 1 else {}
+        pending = [(block, len(known)) for block in region.blocks[:1]]
+        outer = len(known)
+        while pending:
+            block, dominating = pending.pop()
+            _truncate(known, dominating)
+            self._visit_block(block, known)
+            pending += [(child, len(known)) for child in children.get(block, ())]
+        _truncate(known, outer)
+
+    def _visit_block(self, block: Block, known: _Known) -> None:
+        reads: _Known = {}  # Those since the last op that may write.
+        for op in block:
+            for region in op.regions:
+                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
+            if isinstance(op, Terminator):
+                continue
+            if is_dead(op):
+                self.dead.append(op)
+                continue
+            effects = effects_of(op)
+            if effects is None or any(effect.kind == "write" for effect in effects):
+                reads.clear()
+            elif any(len(region.blocks) > 1 for region in op.regions):
+                continue
+            elif not effects:
+                self._reuse(op, known)
+            elif not isinstance(op, RecursiveEffects) and all(effect.kind == "read" for effect in effects):
+                self._reuse(op, reads)
+
+    def _reuse(self, op: Operation, known: _Known) -> None:
+        first = known.setdefault(op_key(op), op)
+        if first is op:
+            return
+        # In a graph region an op that has its key already may be a user, and must keep its operands.
+        in_graph = bool(op.results) and is_graph_region(op.region)
+        for old, new in zip(op.results, first.results, strict=True):
+            for use in old.uses:
+                if not (in_graph and use.op.block is op.block and use.op.is_before(op)):
+                    use.set(new)
+        if not op.is_used:
+            self.repeated.append(op)
+
+
+def _truncate(known: _Known, size: int) -> None:
+    while len(known) > size:
+        known.popitem()

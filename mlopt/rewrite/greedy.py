@@ -1,0 +1,184 @@
+"""Applies folds and patterns until none applies.
+
+The order in which ops are visited decides which pattern wins and where constants end up, so it is mlir-opt's.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from mlopt.interfaces import ConstantLike, is_removable
+from mlopt.ir import Attribute, Operation, Region, Value
+from mlopt.rewrite.constants import ConstantPool
+from mlopt.rewrite.patterns import Patterns, Rewrite, fold, materialize_constant, pattern_set
+from mlopt.rewrite.regions import Simplification, erase_unreachable_blocks, simplify_regions
+from mlopt.rewrite.rewriter import Rewriter
+
+NO_LIMIT = -1
+
+# A visit to an op may scan its regions, and every change inside asks for one more. Past this many,
+# the op waits for the next sweep, or a long loop body would take quadratic time.
+_MAX_REVISITS = 100
+
+
+class GreedyConfig(NamedTuple):
+    """The defaults are those of MLIR's driver, which differ from those of `--canonicalize`."""
+
+    top_down: bool = False
+    simplification: Simplification = "aggressive"
+    max_iterations: int = 10
+    max_rewrites: int = NO_LIMIT
+    fold: bool = True
+    pool_constants: bool = True
+
+
+_DEFAULTS = GreedyConfig()
+
+
+def apply_patterns(root: Operation, patterns: Patterns | Iterable[Rewrite], config: GreedyConfig = _DEFAULTS) -> bool:
+    """Rewrite everything inside `root`. Returns whether that reached a fixed point."""
+    patterns = pattern_set(patterns)
+    converged = [_Driver(region, patterns, config).sweep_until_stable() for region in root.regions]
+    return all(converged)
+
+
+def apply_patterns_to(
+    ops: Sequence[Operation],
+    patterns: Patterns | Iterable[Rewrite],
+    config: GreedyConfig = _DEFAULTS,
+    reach: Literal["given", "given and new", "any"] = "any",
+) -> None:
+    """Rewrite `ops`, last first, and within `reach` the ops that this affects. Constants stay where they are."""
+    driver = _Driver(_common_region(ops), pattern_set(patterns), config)
+    driver.worklist = dict.fromkeys(ops)
+    if reach != "any":
+        driver.allowed, driver.allows_new = set(ops), reach == "given and new"
+    driver.drain()
+
+
+def _common_region(ops: Collection[Operation]) -> Region | None:
+    scope = next((op.region for op in ops), None)
+    for op in ops:
+        while scope and not scope.ancestor_of(op):
+            scope = scope.parent.region if scope.parent else None
+    return scope
+
+
+class _Driver(Rewriter):
+    def __init__(self, scope: Region | None, patterns: Patterns, config: GreedyConfig) -> None:
+        super().__init__()
+        self.scope, self.patterns, self.config = scope, patterns, config
+        self.worklist: dict[Operation, None] = {}
+        """A stack without repeats."""
+        self.allowed: set[Operation] | None = None
+        self.allows_new = False
+        self._revisits = Counter[Operation]()
+
+    def push(self, op: Operation) -> None:
+        """Queue `op` and the ops around it, if it is in scope."""
+        chain, region = [op], op.region
+        while region is not self.scope:
+            if region is None or region.parent is None:
+                return
+            chain.append(region.parent)
+            region = region.parent.region
+        worklist, allowed = self.worklist, self.allowed
+        for link in chain:
+            if link in worklist or (allowed is not None and link not in allowed):
+                continue
+            if link is not op:
+                if self._revisits[link] >= _MAX_REVISITS:
+                    continue
+                self._revisits[link] += 1
+            worklist[link] = None
+
+    def on_insert(self, op: Operation) -> None:
+        if self.allowed is not None and self.allows_new:
+            self.allowed.add(op)
+        self.push(op)
+
+    def on_modify(self, op: Operation) -> None:
+        self.push(op)
+
+    def on_erase(self, op: Operation) -> None:
+        for use in op.operand_uses:
+            if use.value.op and use.value.op.block and _has_at_most_one_other_user(use.value, op):
+                self.push(use.value.op)
+        self.worklist.pop(op, None)
+
+    def sweep_until_stable(self) -> bool:
+        assert self.scope
+        config, sweeps = self.config, 0
+        while sweeps != config.max_iterations:
+            sweeps += 1
+            ops = self._seed(self.scope)
+            changed = erase_unreachable_blocks(self, [self.scope, *(r for op in ops for r in op.regions)])
+            changed |= self.drain()
+            changed |= simplify_regions(self, self.scope, config.simplification)
+            if not changed:
+                return True
+        return sweeps == 0
+
+    def _seed(self, scope: Region) -> list[Operation]:
+        """Pool the constants and queue every op. Returns the ops that have regions."""
+        top_down = self.config.top_down
+        ops = scope.walk() if top_down else [nested for op in scope.ops() for nested in op.walk_postorder()]
+        pool = ConstantPool(self) if self.config.pool_constants else None
+        worklist = self.worklist = {}
+        self._revisits.clear()
+        for op in ops:
+            if pool and isinstance(op, ConstantLike) and not pool.add(op):
+                continue
+            if top_down:
+                worklist[op] = None
+            else:
+                self.push(op)
+        if top_down:
+            self.worklist = dict.fromkeys(reversed(worklist))
+        return [op for op in ops if op.regions]
+
+    def drain(self) -> bool:
+        """Visit ops until the worklist is empty. Returns whether anything changed."""
+        worklist, patterns, folds = self.worklist, self.patterns, self.config.fold
+        changed, budget = False, self.config.max_rewrites
+        while worklist and budget:
+            op, _ = worklist.popitem()
+            if op.block is None:
+                continue
+            if not op.is_used and is_removable(op):
+                self.erase(op)
+                changed = True
+            elif folds and (outcome := fold(op)) is not None and self._apply_fold(op, outcome):
+                changed = True
+            elif candidates := patterns(op):
+                for pattern in candidates:
+                    if pattern.rewrite(op, self.move_before(op)):
+                        changed, budget = True, budget - 1
+                        break
+        return changed
+
+    def _apply_fold(self, op: Operation, outcome: Sequence[Value | Attribute]) -> bool:
+        if any(use.value.op is op for use in op.operand_uses):
+            return False  # In a graph region, an op that uses itself may fold to itself forever.
+        if not outcome:
+            self.push(op)
+            return True
+        parts = [
+            materialize_constant(op.dialect, part, result.type) if isinstance(part, Attribute) else part
+            for part, result in zip(outcome, op.results, strict=True)
+        ]
+        if None in parts:
+            return False
+        self.move_before(op)
+        self.replace(op, [self.value(part) if isinstance(part, Operation) else part for part in parts if part])
+        return True
+
+
+def _has_at_most_one_other_user(value: Value, op: Operation) -> bool:
+    other = op
+    for use in reversed(value.use_set):
+        if use.op is not op and use.op is not other:
+            if other is not op:
+                return False
+            other = use.op
+    return True

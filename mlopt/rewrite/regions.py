@@ -1,0 +1,100 @@
+"""Removing the blocks, block arguments and ops that cannot matter."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from mlopt.analysis.graphs import postorder
+from mlopt.interfaces import Branch, incoming_uses, is_removable
+from mlopt.ir import Block, BlockArgument, Operation, Region, Value
+from mlopt.rewrite.merging import is_reached_by_branches_only, merge_identical_blocks
+from mlopt.rewrite.rewriter import Rewriter
+
+Simplification = Literal["disabled", "normal", "aggressive"]
+
+
+def simplify_regions(rewriter: Rewriter, scope: Region, level: Simplification) -> bool:
+    """Simplify `scope` and the regions inside it. Returns whether anything changed."""
+    if level == "disabled":
+        return False
+    ops = scope.walk()
+    graphs = [region for region in (scope, *(r for op in ops for r in op.regions)) if len(region.blocks) > 1]
+    if changed := erase_unreachable_blocks(rewriter, graphs):
+        ops = scope.walk()
+    changed |= _erase_dead_code(rewriter, ops, [block for region in graphs for block in region.blocks[1:]])
+    if level == "aggressive":
+        for region in graphs:
+            changed |= merge_identical_blocks(rewriter, region)
+            for block in region.blocks[1:]:
+                changed |= _drop_uniform_arguments(rewriter, block)
+    return changed
+
+
+def erase_unreachable_blocks(rewriter: Rewriter, regions: Iterable[Region]) -> bool:
+    changed = False
+    for region in regions:
+        if len(region.blocks) < 2:
+            continue
+        reachable = set(postorder([region.entry], lambda block: block.successors))
+        if len(reachable) < len(region.blocks):
+            for block in region.blocks:
+                if block not in reachable:
+                    for op in reversed(block):
+                        rewriter.erase(op)
+            region.blocks = [block for block in region.blocks if block in reachable]
+            changed = True
+    return changed
+
+
+def erase_block_arguments(block: Block, indices: Iterable[int]) -> None:
+    """Erase arguments of a block that only branches reach, and what those pass to them."""
+    doomed = set(indices)
+    for branch, index in block.incoming:
+        assert isinstance(branch, Branch)
+        passed = enumerate(branch.successor_uses(index))
+        branch.set_successor_operands(index, [use.value for position, use in passed if position not in doomed])
+    block.erase_args(doomed)
+
+
+def _erase_dead_code(rewriter: Rewriter, ops: Sequence[Operation], blocks: Sequence[Block]) -> bool:
+    """All is dead until a side effect is found to need it, so that values that only feed each other go too."""
+    blocks = [block for block in blocks if block.args and is_reached_by_branches_only(block)]
+    dead_args: set[Value] = {arg for block in blocks for arg in block.args}
+    passed = {use for block in blocks for arg in block.args for use in incoming_uses(arg)}
+    dead_ops: set[Operation] = set()
+    needed: list[Value] = []
+    for op in ops:
+        if is_removable(op):
+            dead_ops.add(op)
+        else:
+            needed += [use.value for use in op.operand_uses if use not in passed]
+    while needed:
+        value = needed.pop()
+        if value.op in dead_ops:
+            dead_ops.remove(value.op)
+            needed += value.op.operands
+        elif value in dead_args:
+            assert isinstance(value, BlockArgument)
+            dead_args.remove(value)
+            needed += [use.value for use in incoming_uses(value)]
+    for block in blocks:
+        if indices := [arg.index for arg in block.args if arg in dead_args]:
+            erase_block_arguments(block, indices)
+    for op in reversed(ops) if dead_ops else ():
+        if op in dead_ops:
+            rewriter.erase(op)
+    return bool(dead_ops or dead_args)
+
+
+def _drop_uniform_arguments(rewriter: Rewriter, block: Block) -> bool:
+    """An argument that gets the same value along every edge is that value."""
+    if not is_reached_by_branches_only(block):
+        return False
+    uniform = []
+    for arg in block.args:
+        values = {use.value for use in incoming_uses(arg)}
+        if len(values) == 1 and arg not in values:
+            rewriter.replace_uses(arg, values.pop())
+            uniform.append(arg.index)
+    if uniform:
+        erase_block_arguments(block, uniform)
+    return bool(uniform)
