@@ -1,0 +1,1 @@
+"""Structured operations on tensors and buffers."""

@@ -1,0 +1,103 @@
+"""How indexing maps tie operand shapes to loops. Everything here is cached on interned maps and types."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from mlopt.ir import (
+    DYNAMIC,
+    AffineConstant,
+    AffineMap,
+    BaseMemRefType,
+    MemRefType,
+    RankedTensorType,
+    TensorType,
+    Type,
+)
+
+Maps = tuple[AffineMap, ...]
+
+
+class OperandDim(NamedTuple):
+    operand: int
+    dim: int
+
+
+def shape_of(type: Type) -> tuple[int, ...]:
+    """The shape that an indexing map addresses. A vector counts as one element."""
+    return type.shape if isinstance(type, RankedTensorType | MemRefType) else ()
+
+
+def payload_type(type: Type) -> Type:
+    """What the payload sees of an operand."""
+    return type.element if isinstance(type, RankedTensorType | MemRefType) else type
+
+
+@cache
+def loop_sources(maps: Maps) -> tuple[OperandDim, ...] | None:
+    """For each loop, the first operand dimension that it alone indexes; None if some loop has none."""
+    found: dict[int | None, OperandDim] = {}
+    for operand, indexing in enumerate(maps):
+        for dim, loop in enumerate(indexing.dim_positions):
+            found.setdefault(loop, OperandDim(operand, dim))
+    loops = range(max((indexing.num_dims for indexing in maps), default=0))
+    return tuple(found[loop] for loop in loops) if all(loop in found for loop in loops) else None
+
+
+@cache
+def static_loop_sizes(maps: Maps, types: tuple[Type, ...]) -> tuple[int, ...]:
+    return tuple(shape_of(types[operand])[dim] for operand, dim in loop_sources(maps) or ())
+
+
+@cache
+def indexing_fault(maps: Maps, types: tuple[Type, ...], num_loops: int) -> str | None:
+    """Why operands of these types cannot be indexed so, if they cannot."""
+    if types and any(isinstance(t, TensorType) for t in types) == any(isinstance(t, BaseMemRefType) for t in types):
+        return "expected to have pure tensor or buffer semantics"
+    if len(maps) != len(types):
+        return (
+            f"expected the number of indexing_map ({len(maps)}) "
+            f"to be equal to the number of input/output operands ({len(types)})"
+        )
+    for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
+        if indexing.num_symbols:
+            return f"unexpected symbols in indexing_map #{index}"
+        if isinstance(type, TensorType | BaseMemRefType) and not type.has_rank:
+            return f"operand #{index} must be ranked, but got '{type}'"
+        if (rank := len(shape_of(type))) != len(indexing.results):
+            return (
+                f"expected operand #{index} rank ({rank}) "
+                f"to match the result rank of indexing_map ({len(indexing.results)})"
+            )
+    if loop_sources(maps) is None:
+        results = tuple(expr for indexing in maps for expr in indexing.results)
+        joined = AffineMap(max(indexing.num_dims for indexing in maps), 0, results)
+        return f"invalid indexing maps are non-invertible: ({joined.body})"
+    sizes = static_loop_sizes(maps, types)
+    if DYNAMIC not in sizes and (fault := _bounds_fault(maps, types, sizes)):
+        return fault
+    for index, indexing in enumerate(maps):
+        if indexing.num_dims != num_loops:
+            return f"expected indexing_map #{index} to have {num_loops} dim(s) to match the number of loops"
+    return None
+
+
+def _bounds_fault(maps: Maps, types: Sequence[Type], sizes: Sequence[int]) -> str | None:
+    """Checks the accesses of the first and the last iteration."""
+    corners = [AffineConstant(0)] * len(sizes), [AffineConstant(size - 1) for size in sizes]
+    for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
+        for dim, (expr, size) in enumerate(zip(indexing.results, shape_of(type), strict=True)):
+            if size in (DYNAMIC, 0):
+                continue
+            ends = [end.value for corner in corners if isinstance(end := expr.substitute(corner), AffineConstant)]
+            if not ends:
+                return f"division by zero at expression #{dim} in {indexing.body}"
+            if min(ends) < 0:
+                return f"unexpected result less than 0 at expression #{dim} in {indexing.body}"
+            needed, is_loop = max(ends) + 1, indexing.dim_positions[dim] is not None
+            if needed > size or (is_loop and needed != size):
+                return (
+                    f"inferred input/output operand #{index} has shape's dimension #{dim} to be "
+                    f"{'' if is_loop else 'greater than or equal to '}{needed}, but found {size}"
+                )
+    return None
