@@ -1,0 +1,51 @@
+"""Giving a buffer another type: by a cast where that cannot fail at run time, else by a copy."""
+
+from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
+from mlopt.dialects.memref import ops as memref
+from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
+from mlopt.rewrite import Rewriter
+
+
+def always_casts(source: BaseMemRefType, target: BaseMemRefType) -> bool:
+    """Whether the cast is valid, and claims no stride or offset that `source` leaves open."""
+    if not memref.CastOp.can_cast(source, target):
+        return False
+    if not isinstance(target, MemRefType):
+        return True
+    if not isinstance(source, MemRefType) or source.strided is None or target.strided is None:
+        return False
+    known, claimed = ((layout.offset, *layout.strides) for layout in (source.strided, target.strided))
+    return all(have != DYNAMIC or want == DYNAMIC for have, want in zip(known, claimed, strict=True))
+
+
+def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignment: int | None = None) -> Value | None:
+    """`buffer`, or a copy of it, as a `type`. None if neither way leads there; then nothing was built."""
+    source = buffer.type
+    if source is type:
+        return buffer
+    if always_casts(source, type):
+        return builder.value(memref.CastOp(source=buffer, dest=type))
+    if not (isinstance(source, MemRefType) and isinstance(type, MemRefType)):
+        return None
+    if source.element is not type.element or source.rank != type.rank:
+        return None
+    # An allocation cannot leave its strides or its offset open.
+    plain = type.replace(layout=None)
+    allocated = plain if type.layout and type.strided and always_casts(plain, type) else type
+    if allocated.layout and allocated.strided and DYNAMIC in (allocated.strided.offset, *allocated.strided.strides):
+        return None
+    sizes = [builder.value(memref.DimOp(source=buffer, index=index_value(builder, dim))) for dim in type.dynamic_dims]
+    copy = builder.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment or None, memref=allocated))
+    builder.add(memref.CopyOp(source=buffer, target=copy))
+    return copy if allocated is type else builder.value(memref.CastOp(source=copy, dest=type))
+
+
+def fold_round_trip(op: ToBufferOp, rewriter: Rewriter, alignment: int | None = None) -> bool:
+    """to_buffer(to_tensor(m)) -> m, cast or copied to the wanted type"""
+    to_tensor = op.tensor.defined_by(ToTensorOp)
+    buffer = to_tensor and cast_or_copy(rewriter.move_before(op), to_tensor.buffer, op.buffer.type, alignment)
+    if buffer is None:
+        return False
+    rewriter.replace(op, buffer)
+    return True
