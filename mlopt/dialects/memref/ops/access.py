@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any
 
+from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
 from mlopt.dialects.memref.ops.constraints import Alignment, AnyMemRef, integer_that, memref_that
 from mlopt.interfaces import (
     Effect,
@@ -34,11 +35,6 @@ from mlopt.ods import (
     same_type_as,
 )
 from mlopt.syntax import OpState, Printer
-
-ATOMIC_KINDS = (
-    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf", "mins", "minu",
-    "mulf", "muli", "ori", "xori",
-)  # fmt: skip
 
 
 def _is_number(type: Type) -> bool:

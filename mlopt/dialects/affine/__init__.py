@@ -1,0 +1,1 @@
+"""Loops, conditions and accesses that are affine functions of their operands."""

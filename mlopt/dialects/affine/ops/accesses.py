@@ -1,0 +1,138 @@
+"""The ops that reach into a memref through a map."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Self
+
+from mlopt.dialects.affine.ops.spelling import spell_inline
+from mlopt.dialects.affine.validity import verify_inputs
+from mlopt.interfaces import Effect, HasEffects
+from mlopt.ir import I32, AffineMap, IndexType, MemRefType, Value, VectorType
+from mlopt.ods import Attr, Boolean, Constraint, Op, Operand, Operands, Result, element_of, optional
+from mlopt.ods.attr_kinds import integer_kind
+from mlopt.syntax import AffineSyntax, OpState, Printer
+
+_SUBSCRIPTED = "$memref `[` custom<subscripts>($map) `]`"
+
+Vector = Annotated[
+    VectorType,
+    Constraint("vector of any type values", lambda t: isinstance(t, VectorType) and t.rank > 0, kind=VectorType),
+]
+_HINT = integer_kind(I32, "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3", 0)
+Locality = Annotated[int, _HINT._replace(accepts=lambda attr: _HINT.accepts(attr) and attr.value <= 3)]
+
+
+class AffineAccess(Op):
+    """Names the element `memref[map(indices)]`."""
+
+    memref: Operand[MemRefType]
+    indices: Operands[IndexType]
+    map: Attr[AffineMap]
+
+    @classmethod
+    def parse_subscripts(cls, state: OpState, field: str, *exprs: AffineSyntax) -> None:
+        map, state.operands["indices"] = state.affine_map(exprs)
+        state.set(field, map)
+
+    def print_subscripts(self, printer: Printer, field: str) -> str:
+        return spell_inline(printer, self.map, self.map.results, self.indices)
+
+    def verify_subscripts(self) -> None:
+        if len(self.map.results) != self.memref.type.rank:
+            raise self.error("affine map num results must equal memref rank")
+        if self.map.num_inputs != len(self.indices):
+            raise self.error("expects as many subscripts as affine map inputs")
+        verify_inputs(self, self.indices, self.map.num_dims)
+
+    def verify_vector(self, type: VectorType) -> None:
+        self.verify_subscripts()
+        if type.element is not self.memref.type.element:
+            raise self.error("requires memref and vector types of the same elemental type")
+
+
+class _Reads(AffineAccess, HasEffects):
+    def effects(self) -> Iterable[Effect]:
+        return [Effect("read", self.memref)]
+
+
+class _Stored(Op):
+    value: Operand
+
+
+class _Writes(AffineAccess, HasEffects, _Stored):
+    def effects(self) -> Iterable[Effect]:
+        return [Effect("write", self.memref)]
+
+
+class AffineLoadOp(_Reads, name="affine.load"):
+    result: Result = element_of("memref", summary=None)
+    syntax = f"{_SUBSCRIPTED} attr-dict `:` type($memref)"
+
+    @classmethod
+    def of(cls, memref: Value, indices: Sequence[Value], map: AffineMap | None = None) -> Self:
+        return cls(memref=memref, indices=indices, map=map or AffineMap.identity(len(indices)))
+
+    def verify(self) -> None:
+        if self.result.type is not self.memref.type.element:
+            raise self.error("result type must match element type of memref")
+        self.verify_subscripts()
+
+
+class AffineStoreOp(_Writes, name="affine.store"):
+    value: Operand = element_of("memref", summary=None)
+    syntax = f"$value `,` {_SUBSCRIPTED} attr-dict `:` type($memref)"
+
+    @classmethod
+    def of(cls, value: Value, memref: Value, indices: Sequence[Value], map: AffineMap | None = None) -> Self:
+        return cls(value=value, memref=memref, indices=indices, map=map or AffineMap.identity(len(indices)))
+
+    def verify(self) -> None:
+        if self.value.type is not self.memref.type.element:
+            raise self.error("value to store must have the same type as memref element type")
+        self.verify_subscripts()
+
+
+class AffineVectorLoadOp(_Reads, name="affine.vector_load"):
+    result: Result[Vector]
+    syntax = f"{_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($result)"
+
+    def verify(self) -> None:
+        self.verify_vector(self.result.type)
+
+
+class AffineVectorStoreOp(_Writes, name="affine.vector_store"):
+    value: Operand[Vector]
+    syntax = f"$value `,` {_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($value)"
+
+    def verify(self) -> None:
+        self.verify_vector(self.value.type)
+
+
+class AffinePrefetchOp(AffineAccess, name="affine.prefetch"):
+    is_write: Attr[Boolean] = optional(name="isWrite")
+    locality_hint: Attr[Locality] = optional(name="localityHint")
+    is_data_cache: Attr[Boolean] = optional(name="isDataCache")
+    syntax = f"""
+        {_SUBSCRIPTED} `,` custom<hints>($is_write, $locality_hint, $is_data_cache) attr-dict `:` type($memref)
+    """
+
+    @classmethod
+    def parse_hints(cls, state: OpState, *parts: str | int) -> None:
+        access, locality, cache = parts[-3:]
+        if access not in ("read", "write"):
+            raise state.error("rw specifier has to be 'read' or 'write'")
+        if cache not in ("data", "instr"):
+            raise state.error("cache type has to be 'data' or 'instr'")
+        state.set("is_write", access == "write")
+        state.set("locality_hint", locality)
+        state.set("is_data_cache", cache == "data")
+
+    def print_hints(self, printer: Printer, *fields: str) -> str:
+        access, cache = "write" if self.is_write else "read", "data" if self.is_data_cache else "instr"
+        return f"{access}, locality<{self.locality_hint}>, {cache}"
+
+    def verify(self) -> None:
+        if len(self.map.results) != self.memref.type.rank:
+            raise self.error("affine.prefetch affine map num results must equal memref rank")
+        if self.map.num_inputs != len(self.indices):
+            raise self.error("too few operands")
+        verify_inputs(self, self.indices, self.map.num_dims)

@@ -1,0 +1,112 @@
+"""Which values may be the dimensions and symbols of an affine map.
+
+A symbol is fixed throughout an affine scope. A dimension may also depend on affine induction variables.
+"""
+
+from collections.abc import Callable, Sequence
+
+from mlopt.interfaces import AffineScope, IsolatedFromAbove, LoopLike, Sliced, constant_int, is_pure
+from mlopt.ir import DYNAMIC, INDEX, MemRefType, Operation, Region, Value
+
+_SIZE_QUERIES = ("memref.dim", "tensor.dim")
+_INDEX_ARITHMETIC = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
+
+Needs = Sequence[Value] | None
+"""The values that must be valid for some value to be, or None if it cannot be."""
+
+
+def scope_of(op: Operation) -> Region | None:
+    """The region of the nearest `AffineScope` that holds `op`."""
+    while (parent := op.parent) is not None:
+        if isinstance(parent, AffineScope):
+            return op.region
+        op = parent
+    return None
+
+
+def is_valid_symbol(value: Value, scope: Region | None = None) -> bool:
+    """Without `scope`, it is the one that defines the value."""
+    scope = scope or _home_scope(value)
+    return _holds(value, lambda current: _symbol_needs(current, scope))
+
+
+def is_valid_dim(value: Value, scope: Region | None = None) -> bool:
+    scope = scope or _home_scope(value)
+    return _holds(value, lambda current: _dim_needs(current, scope))
+
+
+def verify_inputs(op: Operation, operands: Sequence[Value], num_dims: int) -> None:
+    scope = scope_of(op)
+    if not all(is_valid_dim(value, scope) for value in operands[:num_dims]):
+        raise op.error("operand cannot be used as a dimension id")
+    if not all(is_valid_symbol(value, scope) for value in operands[num_dims:]):
+        raise op.error("operand cannot be used as a symbol")
+
+
+def _holds(value: Value, needs_of: Callable[[Value], Needs]) -> bool:
+    seen, pending = {value}, [value]
+    while pending:
+        current = pending.pop()
+        if current.type is not INDEX or (needs := needs_of(current)) is None:
+            return False
+        pending += [need for need in needs if need not in seen]
+        seen.update(needs)
+    return True
+
+
+def _home_scope(value: Value) -> Region | None:
+    owner = value.block.parent
+    return value.block.region if owner is None or isinstance(owner, AffineScope) else scope_of(owner)
+
+
+def _is_top_level(value: Value) -> bool:
+    return isinstance(value.block.parent, AffineScope)
+
+
+def _is_fixed_in(value: Value, scope: Region | None) -> bool:
+    """Whether `value` is defined directly in `scope`, or above it."""
+    home = value.block.region
+    while scope is not None and scope is not home:
+        owner = scope.parent
+        scope = None if owner is None or isinstance(owner, IsolatedFromAbove) else owner.region
+    return scope is not None
+
+
+def _symbol_needs(value: Value, scope: Region | None) -> Needs:
+    if _is_fixed_in(value, scope):
+        return ()
+    if value.op is None:
+        return None
+    if value.op.name in _SIZE_QUERIES:
+        return _size_needs(*value.op.operands)
+    return value.op.operands if is_pure(value.op) else None
+
+
+def _size_needs(shaped: Value, dim: Value) -> Needs:
+    if _is_top_level(shaped):
+        return ()
+    while shaped.op and shaped.op.name == "memref.cast" and isinstance(shaped.type, MemRefType):
+        shaped = shaped.op.operands[0]
+    op, type, index = shaped.op, shaped.type, constant_int(dim)
+    if op is None or op.name not in ("memref.alloc", "memref.subview", "memref.view"):
+        return None
+    if index is None or not 0 <= index < type.rank:
+        return None
+    if type.shape[index] != DYNAMIC:
+        return ()
+    if isinstance(op, Sliced):
+        sizes = [size for size in op.slice.sizes if isinstance(size, Value)]
+    else:
+        sizes = op.operands[2:] if op.name == "memref.view" else op.operands
+    return sizes[type.shape[:index].count(DYNAMIC) :][:1]
+
+
+def _dim_needs(value: Value, scope: Region | None) -> Needs:
+    if _is_fixed_in(value, scope):
+        return ()
+    if value.op and value.op.name in _INDEX_ARITHMETIC:
+        return value.op.operands
+    loop = None if value.op else value.block.parent
+    if isinstance(loop, LoopLike) and loop.dialect == "affine" and value in loop.induction_variables:
+        return ()
+    return () if is_valid_symbol(value, scope) else None
