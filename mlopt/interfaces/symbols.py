@@ -1,6 +1,8 @@
 """Symbols, the tables that hold them, functions and calls."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from mlopt.interfaces.traits import IsolatedFromAbove
 from mlopt.ir import Attribute, DictionaryAttr, FunctionType, Operation, Region, StringAttr, Use
@@ -54,6 +56,7 @@ class Symbols:
 
     def __init__(self) -> None:
         self._tables: dict[Operation, dict[str, Operation]] = {}
+        self._suffixes: dict[tuple[Operation, str], Iterator[int]] = defaultdict(count)
 
     def table(self, owner: Operation) -> dict[str, Operation]:
         if owner not in self._tables:
@@ -71,9 +74,9 @@ class Symbols:
         assert symbol.parent
         table, stem = self.table(symbol.parent), symbol_name(symbol)
         assert stem is not None
-        name, count = stem, 0
+        name = stem
         while table.setdefault(name, symbol) is not symbol:
-            name, count = f"{stem}_{count}", count + 1
+            name = f"{stem}_{next(self._suffixes[symbol.parent, stem])}"
         symbol.attrs["sym_name"] = StringAttr(name)
 
 

@@ -1,0 +1,79 @@
+"""Turns out-of-place decisions into `bufferization.alloc_tensor` ops, after which all may be in place."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mlopt.bufferize.analysis import Analysis
+from mlopt.bufferize.dataflow import Dataflow
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Access
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required
+from mlopt.dialects.tensor import ops as tensor
+from mlopt.ir import InsertPoint, RankedTensorType, Use, Value
+
+
+class Copy(NamedTuple):
+    """A new buffer for an operand, or for the view of it that the op returns if `view` is set."""
+
+    use: Use
+    reason: Reason
+    keeps_contents: bool = True
+    view: Value | None = None
+
+
+def planned_copies(analysis: Analysis) -> list[Copy]:
+    flow = analysis.flow
+    copies = []
+    for use, access in flow.accesses.items():
+        if reason := analysis.copies.get(use):
+            view = _lone_view(access, flow)
+            has_contents = bool(flow.definitions(view or use.value))
+            copies.append(Copy(use, reason, has_contents and flow.needs_contents(access), view))
+    carried = Required("a loop may only yield its own argument's buffer or a new one")
+    for op, model in analysis.modelled:
+        copies += [Copy(use, carried) for use in model.extra_copies(op, analysis)]
+    return copies
+
+
+def copies_before_writes(flow: Dataflow) -> list[Copy]:
+    """With no analysis, every write gets a buffer of its own, unless its only purpose is its effect."""
+    reason = Required("without an analysis, every write goes to a new buffer")
+    return [
+        Copy(use, reason, flow.needs_contents(access))
+        for use, access in flow.accesses.items()
+        if access.writes and (access.aliases or not access.pinned)
+    ]
+
+
+def _lone_view(access: Access, flow: Dataflow) -> Value | None:
+    """The result to copy instead of the operand. It may be much smaller."""
+    if access.writes or len(access.aliases) != 1:
+        return None
+    view = access.aliases[0].value
+    fits = view.op is access.use.op and len(flow.sources[view]) == 1 and isinstance(view.type, RankedTensorType)
+    return view if fits else None
+
+
+def insert_copies(copies: Iterable[Copy], builder: BufferBuilder) -> None:
+    for use, reason, keeps_contents, view in copies:
+        op = use.op
+        if builder.context.model_of(op) is None:
+            continue
+        if not view and not isinstance(use.value.type, RankedTensorType):
+            raise op.loc.error("copying of unranked tensors is not implemented")
+        builder.loc = ExplainedLocation(op.loc, reason)
+        if view:
+            readers = [reader for reader in view.uses if not isinstance(reader.op, tensor.DimOp)]
+            builder.point = InsertPoint.after(op)
+            copy = builder.tensor_like(view, keeps_contents)
+        else:
+            readers = [use]
+            # The regions of these ops hold nothing but the op itself.
+            parent = op.parent
+            builder.point = InsertPoint.before(parent if parent and parent.name in _WRAPPERS else op)
+            copy = builder.tensor_like(use.value, keeps_contents)
+        for reader in readers:
+            reader.set(copy)
+
+
+_WRAPPERS = ("scf.forall.in_parallel", "vector.mask")

@@ -1,0 +1,117 @@
+"""Lets ops compute straight into the place where their result will be inserted.
+
+    %e = tensor.empty()                      %e = tensor.extract_slice %t[...]
+    %f = linalg.fill outs(%e)           ->   %f = linalg.fill outs(%e)
+    tensor.insert_slice %f into %t[...]      tensor.insert_slice %f into %t[...]
+
+Any tensor can stand for an empty one, so this never changes a result.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from mlopt.analysis.dominance import Dominance
+from mlopt.bufferize.analysis import Analysis
+from mlopt.bufferize.one_shot import analyse
+from mlopt.dialects.bufferization.model import Context, Subset
+from mlopt.dialects.bufferization.ops import AllocTensorOp
+from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.tensor.ops import CastOp, EmptyOp
+from mlopt.interfaces import SymbolTable, is_pure
+from mlopt.ir import InsertPoint, Operation, Use, Value
+from mlopt.rewrite import Rewriter
+
+
+def eliminate_empty_tensors(root: Operation) -> None:
+    boundaries = isinstance(root, SymbolTable)
+    context = Context(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=boundaries))
+    ops = root.walk()
+    if not any(isinstance(op, EmptyOp) for op in ops) or not any(_subset(op, context) for op in ops):
+        return
+    for scope, analysis in list(analyse(root, context)):
+        assert analysis
+        dominance, exhausted = Dominance(), set[Value]()
+        for op in scope.walk_postorder():
+            if subset := _subset(op, context):
+                for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
+                    _redirect(use, subset, dominance)
+
+
+def _subset(op: Operation, context: Context) -> Subset | None:
+    model = context.model_of(op)
+    return model.subset(op) if model else None
+
+
+def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> Iterator[Use]:
+    """The first use of each empty tensor whose whole buffer would become that of `source`."""
+    seen, pending, found = set(), [source], False
+    while pending:
+        use = pending.pop()
+        value = use.value
+        if value in seen or value in exhausted or value.op is None:
+            continue
+        seen.add(value)
+        if isinstance(value.op, EmptyOp):
+            found = True
+            yield use
+        for origin, alias in analysis.flow.sources.get(value, ()):
+            if analysis.holds(alias) and (origin.value.type is value.type or isinstance(value.op, CastOp)):
+                pending.append(origin)
+    if not found:
+        exhausted |= seen
+
+
+def _redirect(use: Use, subset: Subset, dominance: Dominance) -> None:
+    empty, insertion = use.value.op, subset.source.op
+    assert empty
+    anchor = _first_valid_anchor(empty, use.op, subset.needs, dominance)
+    if anchor is None:
+        anchor = _outermost(use.op)
+        if not _hoist_definitions(subset.needs, anchor, dominance):
+            return
+    rewriter = Rewriter(InsertPoint.before(anchor), insertion.loc)
+    part = subset.extract(rewriter)
+    if part is None or part is use.value:
+        return
+    if part.type is not use.value.type:
+        rewriter.point = InsertPoint.after_definition(part)
+        part = rewriter.value(CastOp(source=part, dest=use.value.type))
+    use.set(part)
+
+
+def _outermost(op: Operation) -> Operation:
+    """Nothing but inserts may stand in the terminator of a parallel loop."""
+    return op.parent if op.parent and op.parent.name == "scf.forall.in_parallel" else op
+
+
+def _first_valid_anchor(
+    empty: Operation, user: Operation, needs: Sequence[Value], dominance: Dominance
+) -> Operation | None:
+    """An op in front of which all of `needs` exist, and that `user` comes no earlier than."""
+    for anchor in empty, *(InsertPoint.after_definition(value).anchor for value in needs):
+        is_early = anchor and (anchor is user or dominance.properly_dominates(anchor, user))
+        if anchor and is_early and all(dominance.is_available(value, anchor) for value in needs):
+            return anchor
+    return None
+
+
+def _hoist_definitions(needs: Sequence[Value], anchor: Operation, dominance: Dominance) -> bool:
+    """Make `needs` available at `anchor`, if it only takes moving pure ops up within its block."""
+    late: dict[Operation, None] = {}
+    pending = list(needs)
+    while pending:
+        value = pending.pop()
+        if value.op not in late and not dominance.is_available(value, anchor):
+            op = value.op
+            if op is None or op is anchor or op.block is not anchor.block or op.regions or not is_pure(op):
+                return False
+            late[op] = None
+            pending += op.operands
+    for op in sorted(late, key=lambda op: op.order):
+        op.move_before(anchor)
+    return True
+
+
+def empty_to_alloc_tensor(root: Operation) -> None:
+    rewriter = Rewriter()
+    for op in root.find_all(EmptyOp):
+        rewriter.move_before(op).replace(op, AllocTensorOp(dynamic_sizes=op.dynamic_sizes, result=op.result.type))

@@ -1,0 +1,50 @@
+"""Rewrites tensor ops to buffer ops, taking every operand to be in place."""
+
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import is_tensor, touches_tensors
+from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
+from mlopt.interfaces import is_effect_free
+from mlopt.ir import Operation
+
+
+def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
+    """Inner ops go first. The tensor ops that a model creates join the end of the queue."""
+    options = builder.options
+    ops = root.walk_postorder()
+    seams = [op for op in ops if isinstance(op, ToBufferOp)]
+    queue = [op for op in ops if options.allows(op) and touches_tensors(op)]
+    for op in queue:
+        if op.block is None or not (model := builder.context.model_of(op)):
+            continue
+        builder.created.clear()
+        if op.regions:
+            builder.types.forget(op)
+        replacements = model.bufferize(op, builder.move_before(op))
+        if replacements is not None:
+            for result, value in zip(op.results, replacements, strict=True):
+                if result.is_used:
+                    needs_tensor = is_tensor(result) and not is_tensor(value)
+                    result.replace_all_uses_with(builder.tensor_of(value, result.type) if needs_tensor else value)
+            op.erase()
+        for new in builder.created:
+            if isinstance(new, ToBufferOp):
+                seams.append(new)
+            elif new.results and options.allows(new) and touches_tensors(new):
+                queue.append(new)
+
+    for seam in seams:
+        if seam.block and (buffer := builder.move_before(seam).see_through(seam)):
+            builder.replace(seam, buffer)
+    for stand_in in root.find_all(ToTensorOp):
+        if not stand_in.is_used:
+            stand_in.erase()
+    for op in () if options.allow_unknown_ops else queue:
+        if op.block and not isinstance(op, ToBufferOp | ToTensorOp) and touches_tensors(op):
+            _check_may_stay(op)
+
+
+def _check_may_stay(op: Operation) -> None:
+    if op.is_used or not is_effect_free(op):
+        raise op.loc.error("op was not bufferized").hint(
+            f"'{op.name}' has no bufferization: lower it first, or pass allow-unknown-ops to keep it on tensors"
+        )

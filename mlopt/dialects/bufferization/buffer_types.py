@@ -1,0 +1,80 @@
+"""Infers the memref type that a tensor will have, before its op is bufferized.
+
+Each model gives a rule per value. The rules behind one value form a graph, with cycles through loops,
+which is solved optimistically: a join keeps its layout until two of its sources differ.
+"""
+
+from collections.abc import Callable, Sequence
+
+from mlopt.analysis.graphs import postorder
+from mlopt.dialects.bufferization.model import Derived, Joined, TypeRule, owner_of
+from mlopt.ir import (
+    Attribute,
+    BaseMemRefType,
+    MemRefType,
+    Operation,
+    RankedType,
+    ShapedType,
+    UnrankedMemRefType,
+    Value,
+    dynamic_layout,
+)
+
+
+def memref_like(type: ShapedType, space: Attribute | None = None, dynamic: bool = False) -> BaseMemRefType:
+    """A memref of the same shape and elements, with the identity layout or a fully `dynamic` one."""
+    if not isinstance(type, RankedType):
+        return UnrankedMemRefType(type.element, space)
+    return MemRefType(type.element, type.shape, dynamic_layout(type.rank) if dynamic else None, space)
+
+
+class BufferTypes:
+    def __init__(self, rule_for: Callable[[Value], TypeRule]) -> None:
+        self._rule_for = rule_for
+        self._arguments: dict[Value, BaseMemRefType] = {}
+        """Each use of a block argument would otherwise walk the whole loop again."""
+
+    def forget(self, op: Operation) -> None:
+        """The op's regions have been rewritten, so its arguments' types may be known better now."""
+        for region in op.regions:
+            for block in region.blocks:
+                for arg in block.args:
+                    self._arguments.pop(arg, None)
+
+    def of(self, value: Value) -> BaseMemRefType:
+        rules: dict[Value, TypeRule] = {}
+
+        def sources(node: Value) -> Sequence[Value]:
+            rule = rules[node] = self._arguments.get(node) or self._rule_for(node)
+            return () if isinstance(rule, BaseMemRefType) else rule.sources
+
+        order = postorder([value], sources)
+        types: dict[Value, BaseMemRefType] = {}
+        changed = True
+        while changed:
+            changed = False
+            for node in order:
+                found = _apply(rules[node], node, types)
+                if found and found is not types.get(node):
+                    types[node], changed = found, len(order) > 1
+        if value not in types:
+            culprit = next(node for node in order if node not in types)
+            raise owner_of(culprit).error("could not infer buffer type of block argument")
+        self._arguments.update((node, type) for node, type in types.items() if node.op is None)
+        return types[value]
+
+
+def _apply(rule: TypeRule, value: Value, types: dict[Value, BaseMemRefType]) -> BaseMemRefType | None:
+    if isinstance(rule, BaseMemRefType):
+        return rule
+    known = [types[source] for source in rule.sources if source in types]
+    if isinstance(rule, Derived):
+        return rule.derive(*known) if len(known) == len(rule.sources) else None
+    assert isinstance(rule, Joined)
+    # Counting its own earlier answer makes a join only ever widen, so the iteration ends.
+    candidates = set(known) | ({types[value]} if value in types else set())
+    if len(candidates) <= 1:
+        return next(iter(candidates), None)
+    if len({type.space for type in candidates}) > 1:
+        raise rule.mismatch()
+    return memref_like(value.type, known[0].space, dynamic=True)

@@ -1,0 +1,118 @@
+"""Bufferization of the bufferization dialect's own ops."""
+
+from collections.abc import Iterator, Sequence
+
+from mlopt.dialects.bufferization.buffer_types import memref_like
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Derived,
+    Model,
+    Subset,
+    TypeRule,
+    bufferizable,
+    is_tensor,
+)
+from mlopt.dialects.bufferization.ops import (
+    AllocTensorOp,
+    DeallocTensorOp,
+    MaterializeInDestinationOp,
+    ToBufferOp,
+    ToTensorOp,
+)
+from mlopt.dialects.memref import ops as memref
+from mlopt.interfaces import is_effect_free
+from mlopt.ir import MemRefType, Use, Value
+from mlopt.rewrite import Rewriter
+
+
+@bufferizable
+class AllocTensorModel(Model[AllocTensorOp]):
+    def defines_contents(self, op: AllocTensorOp, result: Value, context: Context) -> bool:
+        return op.copy is not None
+
+    def buffer_type(self, op: AllocTensorOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        if op.copy and op.memory_space is None:
+            return Derived([op.copy], lambda original: memref_like(value.type, original.space))
+        return memref_like(value.type, op.memory_space or builder.default_space(op, value.type))
+
+    def bufferize(self, op: AllocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
+        if not op.is_used:
+            return op.results
+        original = builder.buffer_of(op.copy) if op.copy else None
+        type = builder.type_of(op.result)
+        if not isinstance(type, MemRefType):
+            raise op.loc.error("copying of unranked tensors is not implemented")
+        buffer = builder.allocate(type, builder.dynamic_sizes(original) if original else op.dynamic_sizes)
+        if original:
+            builder.copy(original, buffer, "bufferization.alloc_tensor asks for it")
+        return [buffer]
+
+
+@bufferizable
+class DeallocTensorModel(Model[DeallocTensorOp]):
+    def accesses(self, op: DeallocTensorOp, context: Context) -> Iterator[Access]:
+        yield Access(op.use(DeallocTensorOp.tensor))
+
+    def bufferize(self, op: DeallocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
+        builder.add(memref.DeallocOp(memref=builder.buffer_of(op.tensor)))
+        return []
+
+
+@bufferizable
+class MaterializeModel(Model[MaterializeInDestinationOp]):
+    def accesses(self, op: MaterializeInDestinationOp, context: Context) -> Iterator[Access]:
+        source, dest = op.operand_uses
+        yield Access(source, reads=True, pinned=True)
+        if op.result:
+            yield Access(dest, writes=True, aliases=[Alias(op.result)], pinned=True)
+
+    def is_elementwise(self, op: MaterializeInDestinationOp, read: Use, write: Use) -> bool:
+        return True
+
+    def subset(self, op: MaterializeInDestinationOp) -> Subset:
+        def extract(rewriter: Rewriter) -> Value | None:
+            if is_tensor(op.dest):
+                return op.dest
+            if not op.restrict or not _nothing_sees_memory_before(op, rewriter):
+                return None
+            # The promise of `restrict` moves to the tensor that now stands for the buffer.
+            op.restrict = False
+            return rewriter.value(ToTensorOp(buffer=op.dest, restrict=True, writable=True, result=op.source.type))
+
+        source, dest = op.operand_uses
+        return Subset(source, dest, lambda value: value is op.dest, [op.dest], extract)
+
+    def bufferize(self, op: MaterializeInDestinationOp, builder: BufferBuilder) -> Sequence[Value]:
+        dest = builder.buffer_of(op.dest)
+        builder.copy(builder.buffer_of(op.source), dest, "bufferization.materialize_in_destination asks for it")
+        return [dest] if op.result else []
+
+
+def _nothing_sees_memory_before(op: MaterializeInDestinationOp, rewriter: Rewriter) -> bool:
+    """Whether the destination could be written from the rewriter's point on, with nobody the wiser."""
+    current = rewriter.point.anchor
+    while current and current is not op and (is_effect_free(current) or isinstance(current, AllocTensorOp)):
+        current = current.next
+    return current is op
+
+
+@bufferizable
+class ToTensorModel(Model[ToTensorOp]):
+    def is_writable(self, op: ToTensorOp, value: Value, context: Context) -> bool:
+        return op.writable
+
+    def bufferize(self, op: ToTensorOp, builder: BufferBuilder) -> None:
+        """It goes when its last user does."""
+
+
+@bufferizable
+class ToBufferModel(Model[ToBufferOp]):
+    def accesses(self, op: ToBufferOp, context: Context) -> Iterator[Access]:
+        yield Access(op.use(ToBufferOp.tensor), reads=True, writes=not op.read_only)
+
+    def bufferize(self, op: ToBufferOp, builder: BufferBuilder) -> Sequence[Value] | None:
+        buffer = builder.see_through(op)
+        return [buffer] if buffer else None

@@ -1,0 +1,38 @@
+"""The choices that bufferization leaves open."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from mlopt.ir import Operation
+
+Layouts = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
+Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Most are options of `--one-shot-bufferize`, and are described there."""
+
+    allow_return_allocs_from_loops: bool = False
+    allow_unknown_ops: bool = False
+    analysis_fuzzer_seed: int = 0
+    analysis_heuristic: Heuristic = "bottom-up"
+    buffer_alignment: int = 64
+    bufferize_function_boundaries: bool = False
+    check_parallel_regions: bool = True
+    copy_before_write: bool = False
+    function_boundary_type_conversion: Layouts = "infer-layout-map"
+    must_infer_memory_space: bool = False
+    no_analysis_func_filter: tuple[str, ...] = ()
+    strict_boundaries: bool = False
+    unknown_type_conversion: Layouts = "fully-dynamic-layout-map"
+    use_encoding_for_memory_space: bool = False
+
+    op_filter: Callable[[Operation], bool] | None = None
+    """Ops that it denies keep their tensors."""
+
+    def allows(self, op: Operation) -> bool:
+        if not self.bufferize_function_boundaries and op.name.startswith("func."):
+            return False
+        return self.op_filter is None or self.op_filter(op)

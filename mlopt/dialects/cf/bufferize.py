@@ -1,0 +1,21 @@
+"""Bufferization of branches."""
+
+from collections.abc import Iterator
+
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, bufferizable, is_tensor
+from mlopt.dialects.cf.ops import BranchOp, CondBranchOp, SwitchOp
+from mlopt.interfaces import Branch
+
+
+@bufferizable
+class BranchModel(Model[BranchOp | CondBranchOp | SwitchOp]):
+    def accesses(self, op: Branch, context: Context) -> Iterator[Access]:
+        # Edges go by index, since one block may be several of the successors.
+        for index, block in enumerate(op.successors):
+            for use, arg in zip(op.successor_uses(index), block.args, strict=True):
+                if is_tensor(arg):
+                    yield Access(use, aliases=[Alias(arg, definite=False)])
+
+    def bufferize(self, op: Branch, builder: BufferBuilder) -> None:
+        """The op that owns the blocks changes their arguments and the branches to them together."""

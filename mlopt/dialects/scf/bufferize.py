@@ -1,0 +1,157 @@
+"""Bufferization of structured control flow."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.control_flow import (
+    ChoiceModel,
+    ForModel,
+    YieldModel,
+    carried_type,
+    foreign_yields,
+    not_equivalent,
+)
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Facts,
+    Model,
+    TypeRule,
+    bufferizable,
+    is_tensor,
+    same_buffer_type,
+    tensor_uses,
+)
+from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.scf.ops import (
+    ConditionOp,
+    ExecuteRegionOp,
+    ForallOp,
+    ForOp,
+    IfOp,
+    IndexSwitchOp,
+    WhileOp,
+    YieldOp,
+)
+from mlopt.interfaces import Mixed, constant_int
+from mlopt.ir import BlockArgument, Region, Use, Value
+
+
+@bufferizable
+class IfModel(ChoiceModel[IfOp | ExecuteRegionOp]):
+    pass
+
+
+@bufferizable
+class IndexSwitchModel(ChoiceModel[IndexSwitchOp]):
+    mismatch = "inconsistent memory space on switch cases"
+
+
+@bufferizable
+class ScfYieldModel(YieldModel[YieldOp]):
+    pass
+
+
+@bufferizable
+class ScfForModel(ForModel[ForOp]):
+    def may_skip(self, op: ForOp) -> bool:
+        first, limit = constant_int(op.lower_bound), constant_int(op.upper_bound)
+        return first is None or limit is None or limit <= first or (op.unsigned_cmp and first < 0 <= limit)
+
+
+@bufferizable
+class ConditionModel(YieldModel[ConditionOp]):
+    def target(self, op: ConditionOp, use: Use) -> Value:
+        assert op.parent
+        return op.parent.results[use.index - 1]
+
+
+Handover = list[tuple[BlockArgument | None, Use]]
+"""Each tensor that a region hands on, after the region's own argument at that position if there is one."""
+
+
+def _handover(region: Region) -> Handover:
+    args, terminator = region.entry.args, region.entry.terminator
+    uses = terminator.operand_uses[isinstance(terminator, ConditionOp) :]
+    return [
+        (args[at] if at < len(args) and args[at].type is use.value.type else None, use)
+        for at, use in enumerate(uses)
+        if is_tensor(use.value)
+    ]
+
+
+def _round_trips(op: WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
+    """By position, the pairs that must be equivalent for one buffer to go all the way round."""
+    before, after = ({arg.index: (arg, use.value) for arg, use in _handover(each) if arg} for each in op.regions)
+    return {position: (before[position], after[position]) for position in before if position in after}
+
+
+@bufferizable
+class WhileModel(Model[WhileOp]):
+    """What the condition forwards is either a buffer that goes all the way round, or a new copy."""
+
+    def accesses(self, op: WhileOp, context: Context) -> Iterator[Access]:
+        round_trips = _round_trips(op)
+        for use in tensor_uses(op):
+            pairs = round_trips.get(use.index)
+            aliases = [Alias(op.results[use.index], provided=pairs)] if pairs else []
+            yield Access(use, reads=True, writes=True, aliases=aliases, exclusive=True)
+
+    def buffer_type(self, op: WhileOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        if value.op is None and value.block is op.before.entry:
+            return carried_type(op, value.index)
+        return same_buffer_type(op.before.entry.terminator.operands[1 + value.index])
+
+    def check(self, op: WhileOp, facts: Facts, options: Options) -> None:
+        if options.allow_return_allocs_from_loops:
+            return
+        for region, noun, skipped in ((op.before, "Condition arg", 1), (op.after, "Yield operand", 0)):
+            for arg, use in _handover(region):
+                if arg is None or not facts.are_equivalent(arg, use.value):
+                    raise not_equivalent(f"{noun} #{use.index - skipped}", use, facts)
+
+    def extra_copies(self, op: WhileOp, facts: Facts) -> Iterable[Use]:
+        kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
+        copies = [use for _, use in _handover(op.before) if use.index - 1 not in kept]
+        if any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
+            copies += foreign_yields(_handover(op.after), op.after, facts)
+        return copies
+
+    def bufferize(self, op: WhileOp, builder: BufferBuilder) -> None:
+        for use in tensor_uses(op):
+            use.set(builder.cast(builder.buffer_of(use.value), builder.type_of(op.iter_args[use.index])))
+        builder.retype_all([*op.results, *reversed(op.before.entry.args), *reversed(op.after.entry.args)])
+
+
+def _at_most_one_trip(first: Mixed, limit: Mixed, step: Mixed) -> bool:
+    start, stop, stride = map(constant_int, (first, limit, step))
+    return start is not None and stop is not None and stride is not None and start + stride >= stop
+
+
+@bufferizable
+class ForallModel(Model[ForallOp]):
+    """All iterations work directly on the buffers of the shared outputs."""
+
+    def accesses(self, op: ForallOp, context: Context) -> Iterator[Access]:
+        for use, result in zip(op.init_uses, op.results, strict=True):
+            yield Access(use, reads=True, writes=True, aliases=[Alias(result)], exclusive=True)
+
+    def repeats(self, op: ForallOp, region: Region) -> bool:
+        return not all(map(_at_most_one_trip, op.lower_bound, op.upper_bound, op.step))
+
+    def buffer_type(self, op: ForallOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        position = value.index if value.op else value.index - len(op.induction_variables)
+        return same_buffer_type(op.outputs[position])
+
+    def bufferize(self, op: ForallOp, builder: BufferBuilder) -> Sequence[Value]:
+        buffers, shared = builder.buffers_of(op.outputs), list(op.iter_args)
+        for arg, buffer in zip(shared, buffers, strict=True):
+            arg.replace_all_uses_with(builder.tensor_of(buffer, arg.type))
+        # Inserts that are left had no model, and would lose their meaning without the shared outputs.
+        for insert in op.in_parallel.body.ops():
+            raise insert.loc.error("op was not bufferized")
+        op.body.entry.erase_args(arg.index for arg in shared)
+        op.outputs = []
+        builder.point.block.insert(op.rebuild(op.operands, (), [op.body.take()]), op)
+        return buffers

@@ -1,0 +1,131 @@
+"""Ops whose result always gets a new buffer."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from mlopt.dialects.arith import ops as arith
+from mlopt.dialects.bufferization.buffer_types import memref_like
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Context, Derived, Model, OpT, TypeRule, bufferizable
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
+from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
+from mlopt.dialects.common.sizes import computed_size, size_of, sizes_of
+from mlopt.dialects.linalg.tabulate import tabulate
+from mlopt.dialects.memref import ops as memref
+from mlopt.dialects.tensor.ops import (
+    BitcastOp,
+    ConcatOp,
+    EmptyOp,
+    ExtractOp,
+    FromElementsOp,
+    GenerateOp,
+    InsertSliceOp,
+    PadOp,
+    SplatOp,
+)
+from mlopt.interfaces import Mixed
+from mlopt.ir import AffineDim, AffineMap, IntegerType, Type, Value
+
+_SUM = AffineMap(2, 0, (AffineDim(0) + AffineDim(1),))
+
+
+class FreshModel(Model[OpT]):
+    def fill(self, op: OpT, fresh: Value, builder: BufferBuilder) -> Value:
+        """Give the uninitialised tensor `fresh` the contents of the result."""
+        raise NotImplementedError
+
+    def bufferize(self, op: OpT, builder: BufferBuilder) -> Sequence[Value]:
+        return [self.fill(op, builder.tensor_like(op.results[0]), builder)]
+
+
+@bufferizable
+class EmptyModel(Model[EmptyOp]):
+    def defines_contents(self, op: EmptyOp, result: Value, context: Context) -> bool:
+        return False
+
+    def bufferize(self, op: EmptyOp, builder: BufferBuilder) -> Sequence[Value]:
+        return [builder.tensor_like(op.result)] if op.is_used else op.results
+
+
+@bufferizable
+class FromElementsModel(FreshModel[FromElementsOp]):
+    def fill(self, op: FromElementsOp, fresh: Value, builder: BufferBuilder) -> Value:
+        buffer, shape = builder.buffer_of(fresh), fresh.type.shape
+        constants = [arith.index_value(builder, index) for index in range(max(shape, default=0) if op.elements else 0)]
+        for element, at in zip(op.elements, product(*(constants[:size] for size in shape)), strict=True):
+            builder.add(memref.StoreOp(value=element, memref=buffer, indices=at))
+        return buffer
+
+
+@bufferizable
+class SplatModel(FreshModel[SplatOp]):
+    def fill(self, op: SplatOp, fresh: Value, builder: BufferBuilder) -> Value:
+        return tabulate(builder, fresh, lambda _: op.input, indexed=False)
+
+
+def _generate(op: GenerateOp | PadOp, fresh: Value, builder: BufferBuilder) -> Value:
+    def element_at(indices: list[Value]) -> Value:
+        terminator = op.body.entry.terminator
+        builder.inline_block(op.body.entry, builder.point, indices)
+        (element,) = terminator.operands
+        terminator.erase()
+        return element
+
+    return tabulate(builder, fresh, element_at)
+
+
+@bufferizable
+class GenerateModel(FreshModel[GenerateOp]):
+    def fill(self, op: GenerateOp, fresh: Value, builder: BufferBuilder) -> Value:
+        return _generate(op, fresh, builder)
+
+
+@bufferizable
+class PadModel(FreshModel[PadOp]):
+    def buffer_type(self, op: PadOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        return Derived([op.source], lambda source: memref_like(value.type, source.space))
+
+    def fill(self, op: PadOp, fresh: Value, builder: BufferBuilder) -> Value:
+        margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
+        builder.loc = ExplainedLocation(op.loc, Required("tensor.pad copies its source"))
+        return builder.value(InsertSliceOp.of(op.source, margin, op.mixed_low, sizes, [1] * len(sizes)))
+
+
+@bufferizable
+class ConcatModel(FreshModel[ConcatOp]):
+    def fill(self, op: ConcatOp, fresh: Value, builder: BufferBuilder) -> Value:
+        buffer, rank = builder.buffer_of(fresh), fresh.type.rank
+        whole = sizes_of(builder, buffer)
+        offsets: list[Mixed] = [0] * rank
+        for input in map(builder.buffer_of, op.inputs):
+            sizes = list(whole)
+            sizes[op.dim] = size_of(builder, input, op.dim)
+            part = builder.add(memref.SubViewOp.of(buffer, offsets, sizes, [1] * rank))
+            builder.copy(input, part.result, "tensor.concat copies its inputs")
+            offsets[op.dim] = computed_size(builder, _SUM, [offsets[op.dim], sizes[op.dim]])
+        return buffer
+
+
+@bufferizable
+class BitcastModel(FreshModel[BitcastOp]):
+    def bufferize(self, op: BitcastOp, builder: BufferBuilder) -> Sequence[Value]:
+        if not op.source.type.has_rank or not op.dest.type.has_rank:
+            raise op.loc.error("op was not bufferized").hint("cast the tensors to a known rank first")
+        return super().bufferize(op, builder)
+
+    def fill(self, op: BitcastOp, fresh: Value, builder: BufferBuilder) -> Value:
+        def signless(type: Type) -> Type:
+            return IntegerType(type.width) if isinstance(type, IntegerType) else type
+
+        def element_at(at: list[Value]) -> Value:
+            element, target = builder.value(ExtractOp(tensor=op.source, indices=at)), fresh.type.element
+            sign_cast = UnrealizedConversionCastOp
+            for cast, type in (
+                (sign_cast, signless(element.type)),
+                (arith.BitcastOp, signless(target)),
+                (sign_cast, target),
+            ):
+                element = element if element.type is type else builder.value(cast.create([element], [type]))
+            return element
+
+        return tabulate(builder, fresh, element_at)

@@ -1,0 +1,87 @@
+"""Ops that give a tensor another shape or type. They become views, if the layout allows."""
+
+from collections.abc import Iterator, Sequence
+
+from mlopt.dialects.bufferization.buffer_types import memref_like
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Access, Alias, Context, Derived, Model, OpT, TypeRule, bufferizable
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
+from mlopt.dialects.memref import ops as memref
+from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
+from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
+from mlopt.ir import BaseMemRefType, MemRefType, Value
+
+
+class ViewModel(Model[OpT]):
+    """The result is all of the first operand's buffer. Any other operand is read."""
+
+    may_copy = False
+
+    def view_type(self, op: OpT, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+        raise NotImplementedError
+
+    def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
+        yield Access(op.operand_uses[0], reads=self.may_copy, aliases=[Alias(op.results[0])])
+        yield from (access for access in super().accesses(op, context) if access.use.index)
+
+    def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
+        return Derived(op.operands[:1], lambda source: self.view_type(op, source, builder))
+
+
+def _contiguous_copy(tensor: Value, builder: BufferBuilder) -> Value:
+    builder.loc = ExplainedLocation(builder.loc, Required("a reshape needs its source to be contiguous"))
+    return builder.buffer_of(builder.tensor_like(tensor, copy=True))
+
+
+@bufferizable
+class CastModel(ViewModel[CastOp]):
+    def view_type(self, op: CastOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+        type = op.dest.type
+        if isinstance(source, MemRefType) and type.has_rank:
+            return source.replace(shape=type.shape)
+        return memref_like(type, source.space, builder.options.unknown_type_conversion != "identity-layout-map")
+
+    def bufferize(self, op: CastOp, builder: BufferBuilder) -> Sequence[Value]:
+        return [builder.cast(builder.buffer_of(op.source), builder.type_of(op.dest))]
+
+
+@bufferizable
+class CollapseShapeModel(ViewModel[CollapseShapeOp]):
+    may_copy = True
+
+    def view_type(self, op: CollapseShapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+        assert isinstance(source, MemRefType)
+        return collapsed_type(source, op.reassociation, strict=True) or memref_like(op.result.type, source.space)
+
+    def bufferize(self, op: CollapseShapeOp, builder: BufferBuilder) -> Sequence[Value]:
+        buffer = builder.buffer_of(op.src)
+        if not is_guaranteed_collapsible(buffer.type, op.reassociation):
+            buffer = _contiguous_copy(op.src, builder)
+        return [builder.value(memref.CollapseShapeOp.of(buffer, op.reassociation))]
+
+
+@bufferizable
+class ExpandShapeModel(ViewModel[ExpandShapeOp]):
+    def view_type(self, op: ExpandShapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+        assert isinstance(source, MemRefType)
+        return expanded_type(source, op.result.type.shape, op.reassociation)
+
+    def bufferize(self, op: ExpandShapeOp, builder: BufferBuilder) -> Sequence[Value]:
+        buffer, type = builder.buffer_of(op.src), builder.type_of(op.result)
+        return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
+
+
+@bufferizable
+class ReshapeModel(ViewModel[ReshapeOp]):
+    may_copy = True
+
+    def view_type(self, op: ReshapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+        return memref_like(op.result.type, source.space)
+
+    def bufferize(self, op: ReshapeOp, builder: BufferBuilder) -> Sequence[Value]:
+        source, shape = builder.buffers_of(op.operands)
+        if isinstance(source.type, MemRefType) and source.type.layout:
+            source = _contiguous_copy(op.source, builder)
+        if shape.type.layout:
+            shape = _contiguous_copy(op.shape, builder)
+        return [builder.value(memref.ReshapeOp(source=source, shape=shape, result=builder.type_of(op.result)))]
