@@ -28,6 +28,7 @@ def verify(root: Operation) -> None:
 class _Checks(NamedTuple):
     """An op class's hooks, and the signatures for which its fields are known to be in order."""
 
+    structural: list[Callable[[Any], None]]
     on_entry: list[Callable[[Any], None]]
     on_exit: list[Callable[[Any], None]]
     valid_signatures: set[tuple[Any, ...]]
@@ -37,7 +38,7 @@ class _Checks(NamedTuple):
 def _checks(op_class: type[Op]) -> _Checks:
     # The first hook of each name is `Op`'s own, which does nothing.
     hooks = op_class.definition.hooks
-    return _Checks(hooks("verify")[1:], hooks("verify_regions")[1:], set())
+    return _Checks(hooks("verify_structure")[1:], hooks("verify")[1:], hooks("verify_regions")[1:], set())
 
 
 class _Verifier:
@@ -59,7 +60,7 @@ class _Verifier:
         if not isinstance(op, Op):
             self.regions(op)
             return
-        on_entry, on_exit, valid = _checks(type(op))
+        structural, on_entry, on_exit, valid = _checks(type(op))
         signature = (
             op.operand_types,
             op.result_types,
@@ -68,8 +69,11 @@ class _Verifier:
             len(op.successors),
             *op.attrs.items(),
         )
-        if signature not in valid:
+        if is_new := signature not in valid:
             invariants.check_counts(op)
+        for check in structural:
+            check(op)
+        if is_new:
             invariants.check_attrs_and_types(op)
             valid.add(signature)
         if op.regions:
@@ -133,6 +137,8 @@ def _check_use(use: Use, dominance: Dominance) -> None:
         if parent is None:
             raise _not_dominated(use)
         if isinstance(parent, IsolatedFromAbove):
+            if parent.defines(value):
+                raise _not_dominated(use)
             error = op.error("using value defined outside the region")
             raise error.note("required by region isolation constraints", parent.loc.span)
         peer = parent

@@ -17,7 +17,7 @@ class HasParent(Op):
 
     parents: ClassVar[tuple[str, ...]]
 
-    def verify(self) -> None:
+    def verify_structure(self) -> None:
         if self.parent is None or self.parent.name not in self.parents:
             choice = "to be one of " * (len(self.parents) > 1)
             raise self.error(f"expects parent op {choice}'{', '.join(self.parents)}'")
@@ -50,7 +50,7 @@ class Commutative(Op):
 class SingleBlock(Op):
     """Each region has at most one block, which ends in the `implicit_terminator` if there is one."""
 
-    def verify(self) -> None:
+    def verify_structure(self) -> None:
         for index, region in enumerate(self.regions):
             if len(region.blocks) > 1:
                 raise self.error(f"expects region #{index} to have 0 or 1 blocks")
@@ -68,7 +68,7 @@ class SingleBlock(Op):
 
 
 class NoRegionArguments(Op):
-    def verify(self) -> None:
+    def verify_structure(self) -> None:
         for index, region in enumerate(self.regions):
             if region.blocks and region.entry.args:
                 which = f"region #{index}" if len(self.regions) > 1 else "region"

@@ -7,6 +7,7 @@ from mlopt.ir.attributes import (
     ArrayAttr,
     DenseArrayAttr,
     DictionaryAttr,
+    DistinctAttr,
     EnumAttr,
     FloatAttr,
     IntegerAttr,
@@ -21,7 +22,14 @@ from mlopt.ir.attributes import (
 )
 from mlopt.ir.blocks import Block, Region
 from mlopt.ir.builder import Builder, InsertPoint
-from mlopt.ir.elements import DenseElementsAttr, DenseResourceAttr, ElementsAttr, Resource
+from mlopt.ir.elements import (
+    DenseElementsAttr,
+    DenseResourceAttr,
+    DenseStringsAttr,
+    ElementsAttr,
+    Resource,
+    SparseElementsAttr,
+)
 from mlopt.ir.interning import Attribute, Interned, Show, Type
 from mlopt.ir.layouts import (
     DYNAMIC,
@@ -101,7 +109,9 @@ __all__ = [
     "DenseArrayAttr",
     "DenseElementsAttr",
     "DenseResourceAttr",
+    "DenseStringsAttr",
     "DictionaryAttr",
+    "DistinctAttr",
     "ElementsAttr",
     "EnumAttr",
     "FloatAttr",
@@ -127,6 +137,7 @@ __all__ = [
     "Resource",
     "ShapedType",
     "Show",
+    "SparseElementsAttr",
     "StridedLayout",
     "StringAttr",
     "SymbolRefAttr",

@@ -157,6 +157,19 @@ class EnumAttr(Attribute):
         return f"#{self.mnemonic}<{self.value}>"
 
 
+class DistinctAttr(Attribute):
+    """An attribute that equals no other, whatever it refers to. The printer numbers them afresh."""
+
+    number: int
+    referenced: Attribute
+
+    def render_numbered(self, show: Show, number: int) -> str:
+        return f"distinct[{number}]<{'' if self.referenced is UNIT else show(self.referenced)}>"
+
+    def render(self, show: Show) -> str:
+        return self.render_numbered(show, self.number)
+
+
 class OpaqueAttr(Attribute):
     """A dialect's attribute, kept as the text after its `#`."""
 

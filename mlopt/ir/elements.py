@@ -8,7 +8,7 @@ from typing import Any
 from mlopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, spell_scalar
 from mlopt.ir.interning import Attribute, Show, Type
 from mlopt.ir.shaped import RankedType
-from mlopt.ir.strings import keyword_or_quoted
+from mlopt.ir.strings import keyword_or_quoted, quote
 from mlopt.ir.types import I1, ComplexType, FloatType, IndexType, IntegerType, bit_width
 
 MAX_LISTED_ELEMENTS = 100
@@ -28,6 +28,10 @@ def storage_bytes(element: Type) -> int:
 
 class ElementsAttr(Attribute):
     type: RankedType
+
+    @property
+    def is_splat(self) -> bool:
+        return False
 
     def render_listing(self, show: Show, max_listed: int) -> str:
         """The text, in hexadecimal if there are more than `max_listed` elements and that is not -1."""
@@ -99,13 +103,47 @@ class DenseElementsAttr(ElementsAttr):
             data = _pack_bits(self.data) if self.type.element is I1 else self.data
             return f'"0x{data.hex().upper()}"'
         scalar = scalar_type(self.type.element)
-        texts = [spell_scalar(bits, scalar) for bits in _split(self.data, scalar)]
+        spelt_as = I1 if bit_width(scalar) == 1 else scalar
+        texts = [spell_scalar(bits, spelt_as) for bits in _split(self.data, scalar)]
         if scalar is not self.type.element:
             texts = [f"({re},{im})" for re, im in zip(texts[::2], texts[1::2], strict=True)]
         return texts[0] if self.is_splat else nest_literals(texts, self.type.shape)
 
     def render_listing(self, show: Show, max_listed: int) -> str:
         return f"dense<{self.literal(max_listed)}> : {show(self.type)}"
+
+
+class DenseStringsAttr(ElementsAttr):
+    """Strings in row-major order, for an element type that is not a number. A splat stores one."""
+
+    strings: tuple[str, ...]
+
+    @classmethod
+    def normalize(cls, *fields: Any) -> tuple[Any, ...]:
+        type, strings = fields
+        return type, strings[:1] if len(set(strings)) == 1 else strings
+
+    @property
+    def is_splat(self) -> bool:
+        return len(self.strings) == 1
+
+    def literal(self, max_listed: int) -> str:
+        texts = list(map(quote, self.strings))
+        return texts[0] if self.is_splat else nest_literals(texts, self.type.shape)
+
+    def render_listing(self, show: Show, max_listed: int) -> str:
+        return f"dense<{self.literal(max_listed)}> : {show(self.type)}"
+
+
+class SparseElementsAttr(ElementsAttr):
+    """Zeros, except for `values` at `indices`, which has one row of coordinates for each."""
+
+    indices: DenseElementsAttr
+    values: DenseElementsAttr | DenseStringsAttr
+
+    def render_listing(self, show: Show, max_listed: int) -> str:
+        body = f"{self.indices.literal(-1)}, {self.values.literal(max_listed)}"
+        return f"sparse<{body if self.indices.type.num_elements else ''}> : {show(self.type)}"
 
 
 class Resource:

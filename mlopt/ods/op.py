@@ -103,6 +103,9 @@ class Op(Operation):
         inherent = self.definition.inherent_keys
         return {key: attr for key, attr in self.attrs.items() if key not in inherent}
 
+    def verify_structure(self) -> None:
+        """Like `verify`, but ahead of the checks of the fields' types: for traits about parents and regions."""
+
     def verify(self) -> None:
         """Raise `self.error(...)` if the op is invalid. Its fields are checked first, its regions after."""
 

@@ -1,9 +1,10 @@
 """Spells types and attributes for the printer, and collects the aliases and resources they need."""
 
 from mlopt.ir import (
+    UNIT,
     AffineMap,
-    DenseElementsAttr,
     DenseResourceAttr,
+    DistinctAttr,
     ElementsAttr,
     IntegerSet,
     Interned,
@@ -13,7 +14,6 @@ from mlopt.ir import (
     Type,
 )
 from mlopt.ir.interning import Show
-from mlopt.ir.strings import keyword_or_quoted
 from mlopt.syntax.print_options import PrintOptions
 
 
@@ -22,6 +22,8 @@ def _alias_stem(item: Interned) -> str | None:
         return "#map"
     if isinstance(item, IntegerSet):
         return "#set"
+    if isinstance(item, DistinctAttr) and item.referenced is not UNIT:
+        return "#distinct"
     if isinstance(item, LocationAttr):
         return "#loc"
     return "!tuple" if isinstance(item, TupleType) and len(item.members) > 16 else None
@@ -40,6 +42,7 @@ class Speller(dict[Interned, str]):
         self._counts: dict[str, int] = {}
         self._depths: dict[Interned, int] = {}
         self._needed_early: set[Interned] = set()
+        self._distinct_numbers: dict[DistinctAttr, int] = {}
         self.resources: dict[Resource, None] = {}
 
     def __missing__(self, item: Interned) -> str:
@@ -67,10 +70,12 @@ class Speller(dict[Interned, str]):
                 depths[item] = max(depths[item], depths[part] + 1)
             return text
 
+        if isinstance(item, DistinctAttr):
+            return item.render_numbered(show, self._distinct_numbers.setdefault(item, len(self._distinct_numbers)))
         return self._elements(item, show) if isinstance(item, ElementsAttr) else item.render(show)
 
     def _elements(self, attr: ElementsAttr, show: Show) -> str:
-        if isinstance(attr, DenseResourceAttr) or (isinstance(attr, DenseElementsAttr) and attr.is_splat):
+        if isinstance(attr, DenseResourceAttr) or attr.is_splat:
             return attr.render(show)
         limit = self._options.max_elements
         if limit is not None and attr.type.num_elements > limit:
@@ -92,9 +97,14 @@ class Speller(dict[Interned, str]):
     def renumber(self) -> bool:
         self._counts = {}
         final = {item: self._next_alias(_alias_stem(item) or "") for item in self._in_order()}
-        if changed := final != self._aliases:
+        if changed := final != self._aliases or bool(self._distinct_numbers):
             self.clear()
         self._aliases = final
+        if self._distinct_numbers:
+            # They count in the order of the printed text, where alias definitions come first.
+            self._distinct_numbers.clear()
+            for item in final:
+                self._spell_out(item)
         return changed
 
     def definitions(self, deferrable: set[Interned]) -> tuple[str, str]:
@@ -109,17 +119,8 @@ class Speller(dict[Interned, str]):
             return ""
 
         while deferrable and pending:
-            if not isinstance(item := pending.pop(), DenseResourceAttr):
+            if not isinstance(item := pending.pop(), ElementsAttr):
                 item.render(visit)
         lines = {item: f"{name} = {self._spell_out(item)}\n" for item, name in self._aliases.items()}
         before = "".join(line for item, line in lines.items() if item in early)
         return before, "".join(line for item, line in lines.items() if item not in early)
-
-    def resource_section(self) -> str:
-        if not self.resources:
-            return ""
-        limit = self._options.max_resource_length
-        kept = [blob for blob in self.resources if blob.text and (limit is None or len(blob.text) <= limit)]
-        blobs = [f"      {keyword_or_quoted(blob.name)}: {blob.text}" for blob in kept]
-        body = "  dialect_resources: {{\n    builtin: {{\n{}\n    }}\n  }}".format(",\n".join(blobs)) if blobs else ""
-        return f"\n{{-#\n{body}\n#-}}\n"

@@ -6,11 +6,14 @@ REGION runs another table when it is shifted. By then all that precedes it has b
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mlopt.syntax.complaints import complaint
+from mlopt.diagnostics import DiagnosticError
 from mlopt.syntax.grammars import load_table
-from mlopt.syntax.lexer import TERMINALS, TOKEN, Scanner
+from mlopt.syntax.lexer import TERMINALS, TOKEN, Scanner, Token
+
+if TYPE_CHECKING:
+    from mlopt.syntax.complaints import Complaints
 
 Action = Callable[..., Any]
 """Called as `action(context, *children)` when the rule of its name is reduced."""
@@ -19,6 +22,7 @@ Action = Callable[..., Any]
 # A step is (None, scan, next row) for a shift, or (rule number, None, None) for a reduction.
 Row = dict[str | int, Any]
 _END = 0
+_NUMBER = " "  # The key of a row's own state number, which no token can have.
 _ACCEPT = (-1, None, None)
 
 
@@ -33,7 +37,7 @@ class Table:
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
         gotos = {rule[0]: ~index for index, rule in enumerate(data["rules"])}
-        self.rows: list[Row] = [{} for _ in data["rows"]]
+        self.rows: list[Row] = [{_NUMBER: state} for state in range(len(data["rows"]))]
         for row, entries in zip(self.rows, data["rows"], strict=True):
             for symbol in sorted(entries, key=lambda name: TERMINALS[name].rank if name in TERMINALS else -1):
                 target = entries[symbol]
@@ -72,10 +76,13 @@ def _children(shape: list[int | None], matched: list[Any]) -> list[Any]:
 class Automaton:
     """A grammar with the actions for its rules. A rule without one gives the list of its children."""
 
-    def __init__(self, rules: Callable[[], str], actions: Mapping[str, Action], start: str = "start") -> None:
+    def __init__(
+        self, rules: Callable[[], str], actions: Mapping[str, Action], start: str = "start", op_name: str = ""
+    ) -> None:
         self._rules = rules
         self._actions = actions
         self._start = start
+        self._op_name = op_name
 
     @cached_property
     def table(self) -> Table:
@@ -94,6 +101,17 @@ class Automaton:
             for name, action, length, shape, lone in self.table.data["rules"]
         ]
 
+    @cached_property
+    def _complaints(self) -> "Complaints":
+        from mlopt.syntax.complaints import Complaints
+
+        return Complaints(self._rules(), self.table.data)
+
+    def _stuck(self, scanner: Scanner, token: Token, rows: list[Row]) -> DiagnosticError:
+        message, names_op = self._complaints.at([row[_NUMBER] for row in rows])
+        prefix = f"custom op '{self._op_name}' " if names_op and self._op_name else ""
+        return scanner.unexpected(token, prefix + message)
+
     def run(self, scanner: Scanner, context: Any) -> Any:
         """Parse one phrase at the scanner's position, and leave the position right after it."""
         text, lex, reductions = scanner.text, TOKEN.match, self._reductions
@@ -107,8 +125,7 @@ class Automaton:
             while True:
                 step = row.get(word) or row.get(kind) or row.get(_END)
                 if step is None:
-                    states = [next(i for i, known in enumerate(self.table.rows) if known is row) for row in rows]
-                    raise complaint(scanner, token, self.table.data, states)
+                    raise self._stuck(scanner, token, rows)
                 rule, scan, target = step
                 if rule is None:
                     break

@@ -1,74 +1,87 @@
 """Says what was expected where a parse got stuck.
 
 mlir-opt skips whatever is optional and names the next thing that it cannot do without. That is the
-first terminal of the shortest text that would finish the phrase.
+first terminal of the shortest text that would finish the phrase. Where mlir-opt has words of its own
+for a rule, a `//!` line beside the rule gives them; see `grammar/terminals.lark`.
 """
 
+import re
 from collections import deque
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from mlopt.diagnostics import DiagnosticError
-from mlopt.syntax.lexer import OTHER, TERMINALS, Scanner, Token, start_of
+from mlopt.syntax.lexer import TERMINALS
 
 Stack = tuple[int, ...]
 
-_IN_RULE = {
-    ("tensor_type", '"<"'): "expected '<' in tensor type",
-    ("tensor_type", '">"'): "expected '>' in tensor type",
-    ("memref_type", '"<"'): "expected '<' in memref type",
-    ("memref_type", '">"'): "expected ',' or '>'",
-    ("vector_type", '"<"'): "expected '<' in vector type",
-    ("vector_type", '">"'): "expected '>' in vector type",
-    ("complex_type", '"<"'): "expected '<' in complex type",
-    ("complex_type", '">"'): "expected '>' in complex type",
-    ("tuple_type", '"<"'): "expected '<' in tuple type",
-    ("tuple_type", '">"'): "expected '>' in tuple type",
-    ("generic", '":"'): "expected ':' followed by operation type",
-    ("label", '":"'): "expected ':' after block name",
-    ("region", '"}"'): "expected operation name in quotes",
-    ("named_operation", '"="'): "expected '=' after SSA name",
-}
-"""mlir-opt's words for a terminal that is missing from a certain rule."""
+_WORDING = re.compile(r'^//! (\w+) (wants|after) ((?:(?:"[^"]+"|\w+) ?)+): (.*)', re.MULTILINE)
+_SPOKEN_BY_OPS = re.compile(r'"\w+"|INT|NAT|KEYWORD|STRING|SYMBOL')
+
+# The search looks only this far out, which keeps it quick in a phrase that nests deeply.
+_RULES_AROUND = 4
+_STATES_KEPT = 200
 
 
-def complaint(scanner: Scanner, token: Token, table: dict[str, Any], states: list[int]) -> DiagnosticError:
-    if token[OTHER]:
-        return scanner.error("unexpected character", start_of(token))
-    missing, rules = _shortest_ending(table, tuple(states))
-    plain = TERMINALS[missing].complaint if missing in TERMINALS else f"expected '{missing[1:-1]}'"
-    return scanner.error(next((_IN_RULE[rule, missing] for rule in rules if (rule, missing) in _IN_RULE), plain))
+class Complaint(NamedTuple):
+    message: str
+    names_op: bool
+    """Whether mlir-opt would start it with `custom op 'name'`, inside an op's custom form."""
 
 
-def _feed(table: dict[str, Any], stack: Stack, symbol: str) -> tuple[Stack | None, list[tuple[str, int]]]:
-    """The stack after `symbol`, and the rules reduced on the way with the depth that each reached."""
-    reduced: list[tuple[str, int]] = []
-    while not (symbol == "$END" and stack[-1] == table["accept"]):
-        target = table["rows"][stack[-1]].get(symbol)
-        if target is None:
-            return None, []
-        if target >= 0:
-            return (*stack, target), reduced
-        name, action, length, *_ = table["rules"][~target]
-        stack = stack[: len(stack) - length]
-        reduced.append((action, len(stack)))
-        stack = (*stack, table["rows"][stack[-1]][name])
-    return stack, reduced
+class Complaints:
+    """The messages for one grammar."""
 
+    def __init__(self, grammar: str, table: dict[str, Any]) -> None:
+        self._table = table
+        self._wording = {
+            (rule, relation, symbol): message
+            for rule, relation, symbols, message in _WORDING.findall(grammar)
+            for symbol in symbols.split()
+        }
+        self._entered_by = {state: symbol for row in table["rows"] for symbol, state in row.items() if state >= 0}
+        self._at = cache(self._work_out)
 
-def _shortest_ending(table: dict[str, Any], start: Stack) -> tuple[str, list[str]]:
-    """Its first terminal, and the rules around that terminal from the inside out."""
-    pending: deque[tuple[Stack, str, int, list[str]]] = deque([(start, "", 0, [])])
-    seen = {start}
-    while True:
-        stack, first, depth, rules = pending.popleft()
-        symbols = [name for name in table["rows"][stack[-1]] if name[0] == '"' or name in TERMINALS]
-        for symbol in ["$END"] * bool(first) + symbols:
-            after, reduced = _feed(table, stack, symbol)
-            if after is None:
-                continue
-            around = rules + [rule for rule, reached in reduced if reached < depth]
-            if symbol == "$END":
-                return first, around
-            if after not in seen:
-                seen.add(after)
-                pending.append((after, first or symbol, depth or len(after), around))
+    def at(self, states: list[int]) -> Complaint:
+        return self._at(tuple(states[-_STATES_KEPT:]))
+
+    def _work_out(self, stack: Stack) -> Complaint:
+        missing, rules = self._shortest_ending(stack)
+        previous = self._entered_by.get(stack[-1], "start")
+        for rule in rules:
+            if message := self._wording.get((rule, "after", previous)) or self._wording.get((rule, "wants", missing)):
+                return Complaint(message, names_op=False)
+        message = TERMINALS[missing].complaint if missing in TERMINALS else f"expected '{missing[1:-1]}'"
+        return Complaint(message, names_op=bool(_SPOKEN_BY_OPS.fullmatch(missing)))
+
+    def _feed(self, stack: Stack, symbol: str) -> tuple[Stack | None, list[tuple[str, int]]]:
+        """The stack after `symbol`, and the rules reduced on the way with the depth that each reached."""
+        table, reduced = self._table, list[tuple[str, int]]()
+        while stack and not (symbol == "$END" and stack[-1] == table["accept"]):
+            target = table["rows"][stack[-1]].get(symbol)
+            if target is None:
+                return None, []
+            if target >= 0:
+                return (*stack, target), reduced
+            name, action, length, *_ = table["rules"][~target]
+            stack = stack[: max(len(stack) - length, 0)]
+            reduced.append((action, len(stack)))
+            stack = (*stack, table["rows"][stack[-1]][name]) if stack else ()
+        return stack, reduced
+
+    def _shortest_ending(self, start: Stack) -> tuple[str, list[str]]:
+        """Its first terminal, and the rules around that terminal from the inside out."""
+        pending: deque[tuple[Stack, str, int, list[str]]] = deque([(start, "", 0, [])])
+        seen = {start}
+        while True:
+            stack, first, depth, rules = pending.popleft()
+            symbols = [name for name in self._table["rows"][stack[-1]] if name[0] == '"' or name in TERMINALS]
+            for symbol in ["$END"] * bool(first) + symbols:
+                after, reduced = self._feed(stack, symbol)
+                if after is None:
+                    continue
+                around = rules + [rule for rule, reached in reduced if reached < depth]
+                if symbol == "$END" or len(around) >= _RULES_AROUND or not after:
+                    return first or symbol, around
+                if after not in seen:
+                    seen.add(after)
+                    pending.append((after, first or symbol, depth or len(after), around))

@@ -41,7 +41,7 @@ def automaton_for(op_class: type[Op]) -> Automaton:
     if "custom<" in op_class.syntax:
         dialect = op_class.name.partition(".")[0]
         text += grammar_file("fragments") + grammar_file(f"dialects/{dialect}") + op_class.grammar
-    return Automaton(lambda: text, compiler.actions)
+    return Automaton(lambda: text, compiler.actions, op_name=op_class.name)
 
 
 def _repeated(terminal: str, field: Field) -> str:

@@ -56,17 +56,24 @@ class Terminal(NamedTuple):
 
 
 TERMINALS: dict[str, Terminal] = {}
-Scan = TypeVar("Scan", bound=Callable[[Any, Token, Any], Any])
+ScanT = TypeVar("ScanT", bound=Callable[[Any, Token, Any], Any])
 
 
-def terminal(name: str, first: tuple[int | str, ...], complaint: str, rank: int = 0) -> Callable[[Scan], Scan]:
-    def declare(scan: Scan) -> Scan:
+def terminal(name: str, first: tuple[int | str, ...], complaint: str, rank: int = 0) -> Callable[[ScanT], ScanT]:
+    def declare(scan: ScanT) -> ScanT:
         TERMINALS[name] = Terminal(first, scan, complaint, rank)
         return scan
 
     return declare
 
 
+_STRAY_CHARACTERS = {
+    "%": "invalid SSA name",
+    "^": "invalid block name",
+    "#": "invalid attribute name",
+    "!": "invalid type identifier",
+    ".": "expected three consecutive dots for an ellipsis",
+}
 _STRING = re.compile(r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?')
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
@@ -96,6 +103,13 @@ class Scanner:
 
     def error(self, message: str, offset: int | None = None) -> DiagnosticError:
         return DiagnosticError(message, Span(self.source, self.pos if offset is None else offset))
+
+    def unexpected(self, token: Token, message: str) -> DiagnosticError:
+        """`message`, right after the last good token, unless the next is no token at all."""
+        start = start_of(token)
+        if not token[OTHER] or self.text.startswith("...", start):
+            return self.error(message)
+        return self.error(_STRAY_CHARACTERS.get(token[OTHER], "unexpected character"), start)
 
     def rest_of_string(self) -> str:
         """The value of the string whose opening quote was just read."""

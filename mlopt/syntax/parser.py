@@ -1,10 +1,11 @@
 """The actions of `grammar/structure.lark`: from a file to a module."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from mlopt.diagnostics import Source
-from mlopt.interfaces import ensure_terminator
+from mlopt.interfaces import Terminator, ensure_terminator
 from mlopt.ir import (
     I32,
     Attribute,
@@ -17,11 +18,9 @@ from mlopt.ir import (
     Operation,
     Region,
     Type,
-    TypeAttr,
 )
 from mlopt.ir.locations import FileLoc
 from mlopt.ods import Op, UnregisteredOp, find_op
-from mlopt.ods.registry import dialect_names
 from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.format_parser import automaton_for
@@ -31,6 +30,7 @@ from mlopt.syntax.lexer import (
     HASH,
     MAX_NESTING,
     QUOTE,
+    TERMINALS,
     TYPE_WORD,
     WORD,
     Token,
@@ -40,8 +40,10 @@ from mlopt.syntax.lexer import (
 )
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.reader import Reader
+from mlopt.syntax.resources import FileRoot, read_section
 from mlopt.syntax.scopes import RegionScope, Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
+from mlopt.syntax.unknown_ops import check_unregistered, unknown_custom_op
 
 
 def parse_source(source: Source, allow_unregistered: bool = False) -> Operation:
@@ -54,21 +56,28 @@ class Parser(Reader):
         super().__init__(source, allow_unregistered)
         self.scopes = Scopes(self)
         self.default_dialect = "builtin"
-        self._defined_aliases: set[str] = set()
+        self._alias = "", 0
 
     def parse_file(self) -> Operation:
         scope = self.scopes.stack[0]
-        body = scope.block = scope.region.add(Block())
+        scope.block = scope.region.add(Block())
         _FILE.run(self, self)
         if text_of(token := self.peek()):
-            raise self.error("expected operation name in quotes", start_of(token))
+            self.pos = start_of(token)
+            raise self.unexpected(token, "expected operation name in quotes")
         self.scopes.check_all_defined()
-        region = self.scopes.leave()
-        if (only := body.first) and only is body.last and only.name == "builtin.module":
+        root = self._root(self.scopes.leave())
+        root.external_resources = self.external_resources
+        return root
+
+    def _root(self, region: Region) -> FileRoot:
+        only = region.entry.first
+        if isinstance(only, FileRoot) and only.next is None:
             only.detach()
             return only
         module_class, loc = find_op("builtin.module"), Location(self.source)
         assert module_class
+        assert issubclass(module_class, FileRoot)
         loc.written = FileLoc(self.source.name, 0, 0)
         return module_class.create(regions=[region], loc=loc)
 
@@ -96,7 +105,11 @@ class Parser(Reader):
             name = self.rest_of_string()
             if not name:
                 raise loc.error("empty operation name is invalid")
+            if "\0" in name:
+                raise loc.error("null character not allowed in operation name")
             return self._generic_op(name, loc, *_GENERIC.run(self, self))
+        if token[TYPE_WORD] and re.fullmatch(r"[su]?i\d+", token[TYPE_WORD]):
+            raise loc.error("expected operation name in quotes")
         op_class = self._custom_op_class(text_of(token), loc)
         state = OpState(self, op_class, loc)
         outer, self.default_dialect = self.default_dialect, op_class.default_dialect
@@ -111,14 +124,16 @@ class Parser(Reader):
                     ensure_terminator(region, op.implicit_terminator, loc)
         return op
 
-    @terminal("ALIAS", (HASH, BANG), "expected alias name")
-    def scan_alias(self, token: Token, context: Any) -> ValueRef:
-        return ValueRef(text_of(token), start_of(token))
+    @terminal("ATTR_ALIAS", (HASH,), "expected alias name")
+    @terminal("TYPE_ALIAS", (BANG,), "expected alias name")
+    def scan_alias(self, token: Token, context: Any) -> None:
+        self._alias = text_of(token), start_of(token)
 
-    @terminal("BLOB", (QUOTE,), "expected hex string blob")
-    def scan_blob(self, token: Token, context: Any) -> str:
-        self.rest_of_string()
-        return self.text[start_of(token) : self.pos]
+    @terminal("ALIASED_ATTR", TERMINALS["ATTR"].first, "expected attribute value")
+    @terminal("ALIASED_TYPE", TERMINALS["TYPE"].first, "expected non-function type")
+    def scan_aliased(self, token: Token, context: Any) -> None:
+        name, offset = self._alias
+        self.define_alias(name, offset, token, TERMINALS["TYPE" if name[0] == "!" else "ATTR"].scan)
 
     # Ops
 
@@ -129,8 +144,7 @@ class Parser(Reader):
             return op_class
         if op_class:
             raise loc.error(f"custom op '{name}' has no custom assembly form")
-        tried = f" (tried '{name}' as well)" * (name != written)
-        raise loc.error(f"custom op '{written}' is unknown{tried}")
+        raise unknown_custom_op(written, name, loc)
 
     def _generic_op(
         self,
@@ -143,17 +157,19 @@ class Parser(Reader):
         dictionary: DictionaryAttr | None,
         signature: Type,
     ) -> Operation:
+        op_class = find_op(name)
+        if labels and op_class and not issubclass(op_class, Terminator):
+            raise loc.error("successors in non-terminator")
         if not isinstance(signature, FunctionType):
             raise self.error("expected function type")
         if len(refs) != len(signature.inputs):
-            plural = "s" * (len(refs) != 1) or " "
+            plural = "s" * (len(refs) != 1)
             raise self.error(f"expected {len(refs)} operand type{plural} but had {len(signature.inputs)}")
         operands = list(map(self.scopes.use, refs, signature.inputs))
         successors = [self.scopes.use_block(label) for label in labels or ()]
         attrs = dict(dictionary.entries if dictionary else ())
-        op_class = find_op(name)
         if op_class is None:
-            self._check_unregistered(name, loc)
+            check_unregistered(name, loc, self.allow_unregistered)
             op = UnregisteredOp.create(operands, signature.results, attrs, regions or (), successors, None, loc)
             op.name, op.properties = name, properties
             return op
@@ -162,19 +178,6 @@ class Parser(Reader):
         attrs = op_class.definition.defaults | attrs | dict(properties.entries if properties else ())
         segments = _take_segments(op_class, attrs, loc)
         return op_class.create(operands, signature.results, attrs, regions or (), successors, segments, loc)
-
-    def _check_unregistered(self, name: str, loc: Location) -> None:
-        if not self.allow_unregistered:
-            dialect = name.partition(".")[0]
-            if dialect in dialect_names():
-                raise loc.error(
-                    f"unregistered operation '{name}' found in dialect ('{dialect}') "
-                    "that does not allow unknown operations"
-                )
-            raise loc.error(
-                "operation being parsed with an unregistered dialect. If this is intended, please use "
-                "-allow-unregistered-dialect with the MLIR tool used"
-            )
 
     def plain_operation(self, op: Operation, written: LocationAttr | None) -> None:
         op.loc.written = written
@@ -217,31 +220,6 @@ class Parser(Reader):
         loc.written = argument.written
         self.scopes.define(argument.ref, block.add_arg(argument.type, loc))
 
-    # The top level
-
-    def alias_definition(self, ref: ValueRef, attr: Attribute) -> None:
-        is_type = ref.name.startswith("!")
-        noun = "type" if is_type else "attribute"
-        if ref.name in self._defined_aliases:
-            raise self.error(f"redefinition of {noun} alias id '{ref.name[1:]}'", ref.offset)
-        if "." in ref.name:
-            raise self.error(f"{noun} names with a '.' are reserved for dialect-defined names", ref.offset)
-        if is_type and not isinstance(attr, TypeAttr):
-            raise self.error("expected non-function type", ref.offset)
-        self._defined_aliases.add(ref.name)
-        self.aliases[ref.name] = attr.value if is_type and isinstance(attr, TypeAttr) else attr
-
-    def section(self, name: str, *groups: Sequence[Any]) -> None:
-        if name not in ("dialect_resources", "external_resources"):
-            raise self.error(f"unknown key '{name}' in file metadata dictionary")
-        for owner, *entries in groups:
-            for key, text in entries if (name, owner) == ("dialect_resources", "builtin") else ():
-                if not text.startswith('"0x') or len(text) % 2:
-                    raise self.error(f"expected hex string blob for key '{key}'")
-                if len(text) < len('"0x04000000"'):
-                    raise self.error(f"expected hex string blob for key '{key}' to encode alignment in first 4 bytes")
-                self.resource(key).text = text
-
 
 def _take_segments(op_class: type[Op], attrs: dict[str, Attribute], loc: Location) -> tuple[int, ...] | None:
     definition = op_class.definition
@@ -256,11 +234,10 @@ def _take_segments(op_class: type[Op], attrs: dict[str, Attribute], loc: Locatio
 
 
 _ACTIONS: dict[str, Action] = {
-    "alias": Parser.alias_definition,
     "label": Parser.label,
     "named_operation": Parser.named_operation,
     "plain_operation": Parser.plain_operation,
-    "section": Parser.section,
+    "section": read_section,
 }
 _FILE, _REGION, _GENERIC = (
     Automaton(lambda: grammar_file("structure"), _ACTIONS, start) for start in ("file", "region", "generic")

@@ -26,6 +26,7 @@ from mlopt.syntax.aliases import Speller
 from mlopt.syntax.format_printer import printer_for
 from mlopt.syntax.naming import Names
 from mlopt.syntax.print_options import PrintOptions
+from mlopt.syntax.resources import spell_sections
 
 
 def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
@@ -38,7 +39,7 @@ def print_op(op: Operation, options: PrintOptions | None = None, scope: Operatio
     if printer.speller.renumber():
         text = printer.operation(op)
     before, after = printer.speller.definitions(printer.op_locations)
-    return f"{before}{text}\n{after}{printer.speller.resource_section()}"
+    return f"{before}{text}\n{after}{spell_sections(op, printer.speller.resources, options.max_resource_length)}"
 
 
 class Printer:
@@ -117,7 +118,9 @@ class Printer:
 
     # Structure
 
-    def region(self, region: Region, header: bool = True, terminator: bool | None = None) -> str:
+    def region(
+        self, region: Region, header: bool = True, terminator: bool | None = None, show_empty: bool = False
+    ) -> str:
         """`{ ... }`. Without `header` the entry block's arguments are left to the op's own syntax.
 
         By default the terminator is left out if the parser would put the same one back.
@@ -128,7 +131,7 @@ class Printer:
         self.newline = inner = outer + "  "
         parts = ["{"]
         for index, block in enumerate(region.blocks):
-            needs_label = block.args or (self.options.generic and not block.first)
+            needs_label = block.args or (show_empty and not block.first)
             if index or (header and needs_label):
                 parts += (outer, self._label(block))
             for op in block:
@@ -172,7 +175,7 @@ class Printer:
 
     def _generic(self, op: Operation) -> str:
         # mlir-opt numbers aliases in this order: regions, types, then all attributes by name.
-        regions = ", ".join([self.region(region, terminator=True) for region in op.regions])
+        regions = ", ".join([self.region(region, terminator=True, show_empty=True) for region in op.regions])
         signature = self.signature(op.operand_types, op.result_types)
         attrs = dict(op.attrs)
         inherent = op.definition.inherent_keys | {"operandSegmentSizes"} if isinstance(op, Op) else ()

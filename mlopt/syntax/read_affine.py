@@ -9,6 +9,9 @@ from mlopt.syntax.lexer import INTEGER, TYPE_WORD, VALUE, WORD, Scanner, Token, 
 from mlopt.syntax.reader import Phrase, Reader
 from mlopt.syntax.terminals import ValueRef
 
+MAX_OPERATORS = 1000
+"""An expression is a tree as deep as it is long, and is walked by recursion."""
+
 AFFINE = Phrase("affine")
 
 
@@ -120,4 +123,6 @@ def negation(reader: Reader, operand: Steps) -> Steps:
 @AFFINE.action
 def binary(reader: Reader, lhs: Steps, operator: str, rhs: Steps) -> Steps:
     lhs += [*rhs, operator]
+    if len(lhs) // 2 > MAX_OPERATORS:
+        raise reader.fault(f"an affine expression may have at most {MAX_OPERATORS} operators")
     return lhs

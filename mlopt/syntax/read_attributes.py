@@ -17,6 +17,7 @@ from mlopt.ir import (
     DenseArrayAttr,
     DenseResourceAttr,
     DictionaryAttr,
+    DistinctAttr,
     FloatAttr,
     FloatType,
     IndexType,
@@ -24,6 +25,7 @@ from mlopt.ir import (
     IntegerSet,
     IntegerType,
     OpaqueAttr,
+    ShapedType,
     StridedLayout,
     StringAttr,
     Type,
@@ -50,7 +52,7 @@ from mlopt.syntax.reader import Phrase, Reader
 from mlopt.syntax.terminals import Number
 
 ATTRIBUTES = Phrase("attributes", r"affine_map<(?:->|[^<>\n])*+>|\[[^\[\]\n]{0,500}\]")
-DICTIONARY = Phrase("dictionary", r"\{[^{}\n]{0,2000}\}")
+DICTIONARY = Phrase("dictionary", r"\{[^{}\n]{0,2000}\}", levels=0)
 
 _WORDS = (
     "affine_map",
@@ -58,8 +60,11 @@ _WORDS = (
     "array",
     "dense",
     "dense_resource",
+    "distinct",
     "false",
     "loc",
+    "opaque",
+    "sparse",
     "strided",
     "true",
     "unit",
@@ -99,7 +104,11 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
     if not body and "." not in name:
         attr: Attribute = reader.alias(name, start_of(token), scan_attribute)
         return attr
-    if read := find_attribute_reader(name[1:]):
+    if (read := find_attribute_reader(name[1:])) is None:
+        text = reader.dialect_symbol(name[1:], body)
+        name, bracket, rest = f"#{text}".partition("<")
+        body, read = bracket + rest, find_attribute_reader(name[1:])
+    if read:
         try:
             return read(body[1:-1], parse_attribute)
         except ValueError as error:
@@ -158,6 +167,11 @@ def dense_array_attr(reader: Reader, element: Type, *literals: Number | bool) ->
         raise reader.fault(f"expected integer or float type, got: '{element}'")
     if element.width != 1 and element.width % 8:
         raise reader.fault("element type bitwidth must be a multiple of 8")
+    for literal in literals if isinstance(element, IntegerType) else ():
+        if isinstance(literal, Number) and literal.is_float:
+            raise reader.error("expected integer literal", literal.offset)
+        if isinstance(literal, Number) and element.width == 1:
+            raise reader.error("expected 'true' or 'false' values for i1 type", literal.offset)
     values = [read_literals.scalar_bits(reader, literal, element) for literal in literals]
     if isinstance(element, IntegerType):
         values = [IntegerAttr(int(value), element).value for value in values]
@@ -171,7 +185,30 @@ def dense_attr(reader: Reader, literal: Any, type: Type | None) -> Attribute:
 
 @ATTRIBUTES.action
 def resource_attr(reader: Reader, name: str, type: Type | None) -> Attribute:
+    if type and not isinstance(type, ShapedType):
+        raise reader.error("`dense_resource` expected a shaped type")
     return DenseResourceAttr(read_literals.elements_type(reader, type), reader.resource(name))
+
+
+@ATTRIBUTES.action
+def sparse_attr(reader: Reader, indices: Any, values: Any, type: Type | None) -> Attribute:
+    return read_literals.sparse_elements(reader, indices, values, read_literals.elements_type(reader, type))
+
+
+@ATTRIBUTES.action
+def opaque_elements_attr(reader: Reader, owner: str, data: str, type: Type | None) -> Attribute:
+    """MLIR 15 spelt an elided constant this way."""
+    if owner not in ("_", "elided_large_const"):
+        raise reader.fault(f"cannot decode opaque elements of the dialect '{owner}'")
+    return resource_attr(reader, "__elided__", type)
+
+
+@ATTRIBUTES.action
+def distinct_attr(reader: Reader, number: int, referenced: Attribute | None) -> Attribute:
+    attr = DistinctAttr(number, referenced or UNIT)
+    if (first := reader.distinct_attrs.setdefault(number, attr)) is not attr:
+        raise reader.fault(f"referenced attribute does not match previous definition: {first.referenced}")
+    return attr
 
 
 @ATTRIBUTES.action

@@ -1,17 +1,22 @@
 """Turns number and elements literals into attributes, once their type is known."""
 
+from binascii import unhexlify
 from typing import Any
 
 from mlopt.ir import (
     I1,
+    I64,
     INDEX,
     ComplexType,
     DenseElementsAttr,
+    DenseStringsAttr,
     FloatType,
     IndexType,
     IntegerType,
+    RankedTensorType,
     RankedType,
     ShapedType,
+    SparseElementsAttr,
     Type,
     bit_width,
 )
@@ -50,7 +55,7 @@ def scalar_bits(reader: Reader, literal: Any, type: Type) -> int:
     """One number of an elements or array literal."""
     if isinstance(type, FloatType):
         if not isinstance(literal, Number):
-            raise reader.fault("expected floating-point elements, but parsed integer")
+            raise reader.fault("expected floating point literal")
         return float_bits(reader, literal, type)
     assert isinstance(type, IntegerType | IndexType)
     if isinstance(literal, bool):
@@ -89,12 +94,11 @@ def flatten(reader: Reader, literal: Any) -> tuple[tuple[int, ...], list[Any]]:
     return tuple(shape), level
 
 
-def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseElementsAttr:
+def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseElementsAttr | DenseStringsAttr:
     """`literal` is None, a hexadecimal string, one element, or nested lists of elements."""
     scalar = scalar_type(type.element)
-    if not isinstance(scalar, IntegerType | IndexType | FloatType):
-        raise reader.fault(f"expected floating-point, integer, or complex element type, got '{type.element}'")
-    if isinstance(literal, str):
+    is_numeric = isinstance(scalar, IntegerType | IndexType | FloatType)
+    if is_numeric and isinstance(literal, str):
         return _from_hex(reader, literal, type)
     if literal is None and type.num_elements:
         raise reader.fault(f"parsed zero elements, but type ('{type}') expected at least 1")
@@ -103,16 +107,47 @@ def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseEleme
         raise reader.fault(
             f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
         )
+    if not is_numeric:
+        for leaf in leaves:
+            if not isinstance(leaf, str):
+                raise reader.fault(f"expected string token, got {leaf.digits if isinstance(leaf, Number) else leaf}")
+        return DenseStringsAttr(type, tuple(leaves))
     if isinstance(type.element, ComplexType):
-        if not all(leaf.__class__ is tuple for leaf in leaves):
-            raise reader.fault("expected complex elements, written (real, imaginary)")
+        if (found := sum(1 + (leaf.__class__ is tuple) for leaf in leaves)) != 2 * len(leaves):
+            raise reader.fault(
+                f"parsed {found} elements, but type ('{type.element}') expected {2 * len(leaves)} elements"
+            )
         leaves = [part for leaf in leaves for part in leaf]
     return DenseElementsAttr.of_bits(type, [scalar_bits(reader, leaf, scalar) for leaf in leaves])
 
 
+def sparse_elements(reader: Reader, indices: Any, values: Any, type: RankedType) -> SparseElementsAttr:
+    """Both literals are None if there are no entries. A lone number stands for one row, or for all values."""
+    index_shape = (0, type.rank) if indices is None else flatten(reader, indices)[0] or (1, type.rank)
+    value_shape = flatten(reader, values)[0] or index_shape[:1]
+    rows = dense_elements(reader, indices, RankedTensorType(I64, index_shape))
+    entries = dense_elements(reader, values, RankedTensorType(type.element, value_shape))
+    assert isinstance(rows, DenseElementsAttr)
+    if len(value_shape) != 1:
+        raise reader.fault("expected 1-d tensor for sparse element values")
+    if index_shape != (*value_shape, type.rank) and not (type.rank == 1 and index_shape == value_shape):
+        raise reader.fault(
+            f"expected shape ({list(type.shape)}); inferred shape of indices literal ({list(index_shape)}); "
+            f"inferred shape of values literal ({list(value_shape)})"
+        )
+    coordinates = rows.integers()
+    for number in range(index_shape[0]):
+        index = coordinates[number * type.rank : (number + 1) * type.rank]
+        if not all(0 <= position < size for position, size in zip(index, type.shape, strict=True)):
+            raise reader.fault(
+                f"sparse index #{number} is not contained within the value shape, with index={index}, and type='{type}'"
+            )
+    return SparseElementsAttr(type, rows, entries)
+
+
 def _from_hex(reader: Reader, text: str, type: RankedType) -> DenseElementsAttr:
     try:
-        data = bytes.fromhex(text[2:] if text.startswith("0x") else "?")
+        data = unhexlify(text[2:] if text.startswith("0x") else "?")
     except ValueError:
         raise reader.fault("expected string containing hex digits starting with `0x`") from None
     count, size = type.num_elements, storage_bytes(type.element)

@@ -4,11 +4,13 @@ from typing import Any
 
 from mlopt.ir import Attribute, LocationAttr
 from mlopt.ir.locations import CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc
-from mlopt.syntax.lexer import Token, terminal
+from mlopt.syntax.lexer import HASH, QUOTE, Token, terminal
 from mlopt.syntax.reader import Phrase, Reader
 
-LOCATIONS = Phrase("locations", r"loc\([^()\n]*\)")
+LOCATIONS = Phrase("locations", r"loc\([^()\n]*\)", levels=0)
+PLACES = Phrase("locations", start="place")
 LOCATIONS.actions.update(
+    location=lambda reader, place: place,
     callsite_location=lambda reader, callee, caller: CallSiteLoc(callee, caller),
     name_location=lambda reader, name, child: NameLoc(name, child or UnknownLoc()),
     unknown_location=lambda reader: UnknownLoc(),
@@ -18,6 +20,12 @@ LOCATIONS.actions.update(
 @terminal("LOCATION", ("loc",), "expected location instance")
 def scan_location(reader: Reader, token: Token, context: Any) -> LocationAttr:
     location: LocationAttr = reader.read(LOCATIONS, token)
+    return location
+
+
+@terminal("PLACE", (HASH, QUOTE, "callsite", "fused", "unknown"), "expected location instance")
+def scan_place(reader: Reader, token: Token, context: Any) -> LocationAttr:
+    location: LocationAttr = reader.read(PLACES, token)
     return location
 
 
@@ -45,3 +53,6 @@ def fused_location(reader: Reader, metadata: Attribute | None, *given: LocationA
     if len(parts) <= 1 and not metadata:
         return next(iter(parts), UnknownLoc())
     return FusedLoc(tuple(parts) or (UnknownLoc(),), metadata)
+
+
+PLACES.actions.update(LOCATIONS.actions)

@@ -11,14 +11,19 @@ from mlopt.ir import (
     Attribute,
     BaseMemRefType,
     ComplexType,
+    DictionaryAttr,
+    EnumAttr,
     FloatType,
     FunctionType,
     IndexType,
+    IntegerAttr,
     IntegerType,
     MemRefType,
+    OpaqueAttr,
     OpaqueType,
     RankedTensorType,
     StridedLayout,
+    StringAttr,
     TupleType,
     Type,
     UnrankedMemRefType,
@@ -32,7 +37,7 @@ from mlopt.syntax.reader import Phrase, Reader
 MAX_INTEGER_WIDTH = (1 << 24) - 1
 
 TYPES = Phrase("types", r"(?:tensor|memref|vector|complex)<(?:[^<>\n]++|<(?:->|[^<>\n])*+>)*+>|\w+(?![\w$.<])")
-_SIZE = re.compile(r"\s*(?:(\d{1,19})|\?|\[\s*(\d{1,19})\s*(\])?)\s*(x)?", re.ASCII)
+_SIZE = re.compile(r"\s*(?:(\d{1,99})|\?|\[\s*(\d{1,99})\s*(\])?)\s*(x)?", re.ASCII)
 _SIGNEDNESS: dict[str, Literal["", "s", "u"]] = {"": "", "s": "s", "u": "u"}
 _SCALARS = (IntegerType, IndexType, FloatType)
 
@@ -71,7 +76,7 @@ def scan_scalar(reader: Reader, token: Token, context: Any) -> Type:
 def scan_dialect_type(reader: Reader, token: Token, context: Any) -> Type:
     name, body = token[BANG], reader.dialect_body()
     if body or "." in name:
-        return OpaqueType(name[1:] + body)
+        return OpaqueType(reader.dialect_symbol(name[1:], body))
     type: Type = reader.alias(name, start_of(token), scan_type)
     return type
 
@@ -126,6 +131,8 @@ def _memref_parts(reader: Reader, element: Type, attrs: tuple[Attribute, ...]) -
         if space:
             raise reader.fault("multiple memory spaces specified in memref type")
         layout, space = (attr, None) if is_layout else (layout, attr)
+    if space and not isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | EnumAttr | OpaqueAttr):
+        raise reader.fault("unsupported memory space Attribute")
     return layout, space
 
 

@@ -14,11 +14,12 @@ from mlopt.interfaces import (
 from mlopt.ir import Block
 from mlopt.ods import Body, Operands, OptionalAttr, Results, String, SymbolName, optional, region
 from mlopt.syntax import OpState
+from mlopt.syntax.resources import FileRoot
 
 
 class ModuleOp(
     NoRegionArguments, NoTerminator, SingleBlock, AffineScope, GraphRegions, IsolatedFromAbove, Symbol, SymbolTable,
-    name="builtin.module",
+    FileRoot, name="builtin.module",
 ):  # fmt: skip
     sym_name: OptionalAttr[SymbolName] = optional()
     sym_visibility: OptionalAttr[String] = optional()
