@@ -53,3 +53,53 @@ class Dominance:
         if value.op:
             return self.properly_dominates(value.op, op, enclosing=False)
         return op.block is not None and self.block_dominates(value.block, op.block)
+
+    def immediate(self, block: Block) -> Block | None:
+        """The nearest other block of its region that dominates `block`."""
+        if block.region is None or block.is_entry:
+            return None
+        return self.tree(block.region).parent.get(block)
+
+    def common(self, a: Block, b: Block) -> Block:
+        """The nearest block that dominates or holds both."""
+        a, b = in_one_region(a, b)
+        if a is b or not self.is_reachable(b):
+            return a
+        assert a.region
+        return self.tree(a.region).common(a, b) if self.is_reachable(a) else b
+
+
+class PostDominance:
+    """Valid as long as no branch changes."""
+
+    def __init__(self) -> None:
+        self._trees: dict[Region, DominatorTree[Block | None]] = {}
+
+    def common(self, a: Block, b: Block) -> Block | None:
+        """The nearest block that every way out of both passes, or that holds them."""
+        a, b = in_one_region(a, b)
+        if a is b:
+            return a
+        region = a.region
+        assert region
+        if region not in self._trees:
+            exits = [block for block in region.blocks if not block.successors]
+            self._trees[region] = DominatorTree[Block | None](None, lambda node: node.predecessors if node else exits)
+        tree = self._trees[region]
+        return tree.common(a, b) if a in tree and b in tree else None
+
+
+def enclosing_blocks(block: Block) -> list[Block]:
+    """`block` and the blocks that hold it, innermost first."""
+    chain = [block]
+    while (parent := chain[-1].parent) and parent.block:
+        chain.append(parent.block)
+    return chain
+
+
+def in_one_region(a: Block, b: Block) -> tuple[Block, Block]:
+    """The two blocks, or those that hold them, in the innermost region around both."""
+    if a.region is b.region:
+        return a, b
+    around_a = {block.region: block for block in enclosing_blocks(a)}
+    return next((around_a[block.region], block) for block in enclosing_blocks(b) if block.region in around_a)

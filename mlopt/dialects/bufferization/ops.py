@@ -3,17 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Pure
+from mlopt.dialects.common.reify import ReifiedSizes
+from mlopt.dialects.common.sizes import sizes_of
+from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed, Pure, join_mixed
 from mlopt.ir import (
     I1,
     Attribute,
     BaseMemRefType,
+    Builder,
     IndexType,
     RankedType,
     ShapedType,
     TensorType,
     Type,
     Use,
+    Value,
     compatible_sizes,
 )
 from mlopt.ods import (
@@ -43,7 +47,7 @@ TensorLike = Annotated[TensorType, _instance(TensorType, "TensorLikeType")]
 BufferLike = Annotated[BaseMemRefType, _instance(BaseMemRefType, "BufferLikeType")]
 
 
-class AllocTensorOp(Op, name="bufferization.alloc_tensor"):
+class AllocTensorOp(ReifiedSizes, name="bufferization.alloc_tensor"):
     """A tensor in a buffer of its own, with the contents of `copy` or with undefined ones."""
 
     dynamic_sizes: Operands[IndexType] = optional()
@@ -54,6 +58,13 @@ class AllocTensorOp(Op, name="bufferization.alloc_tensor"):
     syntax = """
         `(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)
     """
+
+    def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
+        if self.copy:
+            return [sizes_of(builder, self.copy)]
+        type = self.result.type
+        assert isinstance(type, RankedType)
+        return [join_mixed(type.shape, self.dynamic_sizes)]
 
     def verify(self) -> None:
         type, count = self.result.type, len(self.dynamic_sizes)
@@ -86,7 +97,9 @@ class CloneOp(HasEffects, name="bufferization.clone"):
         yield Effect("allocate", self.output)
 
 
-class MaterializeInDestinationOp(DestinationStyle, HasEffects, name="bufferization.materialize_in_destination"):
+class MaterializeInDestinationOp(
+    DestinationStyle, HasEffects, ReifiedSizes, name="bufferization.materialize_in_destination"
+):
     """Puts the contents of `source` in the buffer of `dest`, which is a tensor or a memref."""
 
     source: Operand[TensorType]
@@ -109,6 +122,9 @@ class MaterializeInDestinationOp(DestinationStyle, HasEffects, name="bufferizati
     @property
     def init_uses(self) -> list[Use]:
         return self.operand_uses[1:]
+
+    def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
+        return [sizes_of(builder, self.dest) for _ in self.results]
 
     def effects(self) -> Iterator[Effect]:
         if isinstance(self.dest.type, BaseMemRefType):
@@ -191,6 +207,11 @@ class DeallocOp(Op, name="bufferization.dealloc"):
         (` ` `` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
         (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict
     """
+
+    @property
+    def entries(self) -> list[tuple[Value, Value]]:
+        """Each buffer with its condition."""
+        return list(zip(self.memrefs, self.conditions, strict=True))
 
     def verify(self) -> None:
         if len(self.memrefs) != len(self.conditions):

@@ -1,0 +1,49 @@
+"""Loops, whether they are ops or are made of branches."""
+
+from mlopt.analysis.graphs import postorder, strong_components
+from mlopt.interfaces import LoopLike, ParallelLoop, RegionBranch, is_repetitive
+from mlopt.ir import Block, Operation, Region
+
+
+def is_loop(op: Operation) -> bool:
+    return isinstance(op, LoopLike) or any(map(is_repetitive, op.regions))
+
+
+def is_sequential_loop(op: Operation) -> bool:
+    return is_loop(op) and not isinstance(op, ParallelLoop)
+
+
+def has_known_control_flow(op: Operation) -> bool:
+    return isinstance(op, LoopLike | RegionBranch)
+
+
+class Cycles:
+    """The loops made of branches. Valid as long as no branch changes."""
+
+    def __init__(self) -> None:
+        self._components: dict[Region, dict[Block, frozenset[Block]]] = {}
+        self._avoiding: dict[tuple[Block, Block], bool] = {}
+
+    def around(self, block: Block) -> frozenset[Block]:
+        """The blocks on the cycles through `block`; none if it is on no cycle."""
+        region = block.region
+        assert region
+        if region not in self._components:
+            self._components[region] = found = {}
+            for component in strong_components(region.blocks, lambda node: node.successors):
+                if len(component) > 1 or component[0] in component[0].successors:
+                    found.update(dict.fromkeys(component, frozenset(component)))
+        return self._components[region].get(block, frozenset())
+
+    def repeats_without(self, block: Block, other: Block) -> bool:
+        """Whether `block` can run twice with no run of `other` between."""
+        cycle = self.around(block)
+        if other not in cycle:
+            return bool(cycle)
+        if (block, other) not in self._avoiding:
+
+            def sources(node: Block) -> list[Block]:
+                return [source for source in node.predecessors if source in cycle and source is not other]
+
+            self._avoiding[block, other] = block in postorder(sources(block), sources)
+        return self._avoiding[block, other]

@@ -1,0 +1,1 @@
+"""Placing and freeing buffers, once bufferization has made them."""

@@ -1,0 +1,5 @@
+"""Canonicalization of the bufferization dialect."""
+
+from mlopt.dialects.bufferization.canonicalize import clones, deallocs, tensors
+
+__all__ = ["clones", "deallocs", "tensors"]
