@@ -111,8 +111,9 @@ class NamedOp(SegmentedOp):
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        for field in cls.definition.attrs:
-            state.get(field.name)  # Refuses a malformed attribute before the payload relies on it.
+        # A malformed attribute must be refused before the payload and the maps rely on it.
+        for field in reversed(cls.definition.attrs):
+            state.get(field.name)
         types = [*state.types.get("ins", ()), *state.types.get("outs", ())]
         if len(types) != (wanted := cls.num_inputs(state.attrs) + 1):
             raise state.error(
@@ -273,7 +274,7 @@ class ElementwiseOp(CustomMapsOp, name="linalg.elementwise"):
 
 
 class FillRng2DOp(NamedOp, name="linalg.fill_rng_2d"):
-    """Fills a matrix with numbers between `min` and `max`, from a linear congruential hash of `seed` and the indices."""
+    """Fills a matrix with numbers between `min` and `max`, from a hash of `seed` and the indices."""
 
     _MAPS = (*[AffineMap(2, 0, ())] * 3, AffineMap.identity(2))
 

@@ -314,6 +314,11 @@ class BroadcastOp(RearrangingOp, name="linalg.broadcast"):
         return cls._over(input, init, dimensions=dimensions)
 
     @property
+    def kept_dims(self) -> list[int]:
+        """For each dimension of the input, that of the result."""
+        return [dim for dim in range(self.init.type.rank) if dim not in self.dimensions]
+
+    @property
     def maps(self) -> Maps:
         rank = self.init.type.rank
         return _without(rank, self.dimensions), *identity_maps(rank, 1)
@@ -330,8 +335,7 @@ class BroadcastOp(RearrangingOp, name="linalg.broadcast"):
                 raise self.error(
                     f"dimension {index} is out of range. expected range: [0, {target.rank - 1}], got: {dim}"
                 )
-        kept = (dim for dim in range(target.rank) if dim not in added)
-        for index, (size, dim) in enumerate(zip(source.shape, kept, strict=False)):
+        for index, (size, dim) in enumerate(zip(source.shape, self.kept_dims, strict=False)):
             if size != target.shape[dim]:
                 raise self.error(
                     f"input dim {index} should match init dim {dim}. input: {size}, init: {target.shape[dim]}"

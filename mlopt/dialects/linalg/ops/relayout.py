@@ -15,6 +15,7 @@ from mlopt.ods import (
     OptionalAttr,
     OptionalOperand,
     Result,
+    default,
     optional,
     same_type_as,
 )
@@ -38,7 +39,7 @@ class RelayoutOp(DestinationStyle, NoEffects, MixedLists, ReifiedSizes):
 
     source: Operand[RankedTensorType]
     dest: Operand[RankedTensorType]
-    outer_dims_perm: OptionalAttr[I64Array] = optional()
+    outer_dims_perm: OptionalAttr[I64Array] = default(())
     inner_dims_pos: Attr[I64Array]
     static_inner_tiles: Attr[I64Array]
     result: Result[RankedTensorType] = same_type_as("dest", "result type matches type of dest")

@@ -1,0 +1,66 @@
+"""From structured ops on buffers to nests of `scf.for`."""
+
+from collections.abc import Sequence
+
+from mlopt.dialects.affine.ops import AffineApplyOp
+from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.common.sizes import DimLike
+from mlopt.dialects.linalg.ops import IndexOp, StructuredOp, loop_sources
+from mlopt.dialects.memref.ops import LoadOp, StoreOp
+from mlopt.dialects.scf.ops import ForOp
+from mlopt.ir import INDEX, AffineDim, AffineExpr, AffineMap, InsertPoint, MemRefType, Operation, Value
+from mlopt.rewrite import Pattern, Rewriter, apply_patterns, canonical_patterns
+
+
+def lower_to_loops(root: Operation) -> None:
+    """Lower every structured op on buffers, and simplify the sizes and indices that this brings in."""
+    lowering = (Pattern(_to_loops, "LinalgToLoops"),)
+
+    def patterns(op: Operation) -> Sequence[Pattern]:
+        if isinstance(op, StructuredOp):
+            return lowering
+        return canonical_patterns(op) if isinstance(op, DimLike | AffineApplyOp) else ()
+
+    apply_patterns(root, patterns)
+
+
+def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
+    if not op.has_buffer_semantics:
+        return False
+    counters = _open_loops(op, rewriter)
+    indices = [[_subscript(rewriter, expr, counters) for expr in indexing.results] for indexing in op.maps]
+    payload = op.payload
+    for value, arg in zip(op.operands, payload.args, strict=True):
+        if arg.is_used and isinstance(value.type, MemRefType):
+            value = rewriter.value(LoadOp(memref=value, indices=indices[arg.index]))
+        rewriter.replace_uses(arg, value)
+    for nested in payload:
+        if isinstance(nested, IndexOp):
+            rewriter.replace(nested, counters[nested.dim])
+        elif nested.next:
+            rewriter.move(nested, rewriter.point)
+    for value, init in zip(payload.terminator.operands, op.init_uses, strict=True):
+        rewriter.add(StoreOp(value=value, memref=init.value, indices=indices[init.index]))
+    rewriter.erase(op)
+    return True
+
+
+def _open_loops(op: StructuredOp, rewriter: Rewriter) -> list[Value]:
+    """Add an empty loop nest, move into it, and return its induction variables."""
+    sizes = op.operand_sizes(rewriter)
+    ranges = [
+        [index_value(rewriter, bound) for bound in (0, sizes[operand][dim], 1)]
+        for operand, dim in loop_sources(op.maps) or ()
+    ]
+    counters: list[Value] = []
+    for lower, upper, step in ranges:
+        body = rewriter.add(ForOp.of(lower, upper, step)).regions[0].entry
+        rewriter.point = InsertPoint.start_of(body)
+        counters.append(body.args[0])
+    return counters
+
+
+def _subscript(rewriter: Rewriter, expr: AffineExpr, counters: Sequence[Value]) -> Value:
+    if isinstance(expr, AffineDim):
+        return counters[expr.position]
+    return rewriter.value(AffineApplyOp.create(counters, [INDEX], {"map": AffineMap(len(counters), 0, (expr,))}))

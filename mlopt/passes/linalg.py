@@ -1,0 +1,34 @@
+"""The lowerings that lead from ops on whole tensors down to loops."""
+
+from dataclasses import dataclass
+
+from mlopt.convert.elementwise_to_linalg import convert_elementwise_ops
+from mlopt.convert.generalize import generalize
+from mlopt.convert.linalg_to_loops import lower_to_loops
+from mlopt.ir import Operation
+from mlopt.passes.base import Pass, PassContext
+from mlopt.rewrite import apply_patterns
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertElementwiseToLinalg(Pass):
+    """Turn arith and math ops on ranked tensors into linalg.generic."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        convert_elementwise_ops(op)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneralizeNamedOps(Pass):
+    """Turn named structured ops into linalg.generic."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        apply_patterns(op, [generalize])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertLinalgToLoops(Pass):
+    """Turn structured ops on buffers into scf.for loops with loads and stores."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        lower_to_loops(op)
