@@ -92,6 +92,10 @@ class DenseElementsAttr(ElementsAttr):
         """The stored elements: all of them, or one for a splat."""
         return [self.at(index) for index in range(len(self.data) // storage_bytes(self.type.element))]
 
+    def bits(self) -> list[int]:
+        """The bits of each stored number."""
+        return _split(self.data, scalar_type(self.type.element))
+
     def integers(self) -> list[int]:
         """Every element of an integer attribute. This expands a splat, so check the size first."""
         values = [attr.value for attr in self.stored() if isinstance(attr, IntegerAttr)]

@@ -54,9 +54,13 @@ def pattern_set(patterns: Patterns | Iterable[Rewrite]) -> Patterns:
     return table.all
 
 
+def add_fold(roots: Iterable[type], function: Callable[[Any], Folded]) -> None:
+    FOLDS.add(roots, function)
+
+
 def folder(function: FoldT) -> FoldT:
     """Declare a fold for the ops that its parameter is annotated with. It creates no op."""
-    FOLDS.add(annotated_roots(function), function)
+    add_fold(annotated_roots(function), function)
     return function
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from mlopt.dialects.arith.ops.flags import INTEGER_PREDICATES
 from mlopt.interfaces import CastLike, Commutative, ConstantLike, NoEffects, Pure
 from mlopt.ir import INDEX, Attribute, EnumAttr, IndexType, IntegerType, Type
-from mlopt.ods import Attr, AttrKind, Bool, Boolean, Constraint, IndexInt, Operand, Result, Spelling
+from mlopt.ods import Attr, AttrKind, Bool, Boolean, Constraint, IndexInt, Operand, Result, Spelling, optional
 from mlopt.ods.registry import register_attribute
 
 _PREDICATES = {word: EnumAttr("index", f"cmp_predicate {word}") for word in INTEGER_PREDICATES}
@@ -43,7 +43,7 @@ Castable = Annotated[Any, Constraint("integer or index", lambda type: isinstance
 class BinaryOp(NoEffects):
     lhs: Operand[IndexType]
     rhs: Operand[IndexType]
-    result: Result[IndexType]
+    result: Result[IndexType] = optional()
     syntax = "$lhs `,` $rhs attr-dict"
 
 
@@ -93,20 +93,20 @@ class CmpOp(Pure, name="index.cmp"):
     pred: Attr[Predicate]
     lhs: Operand[IndexType]
     rhs: Operand[IndexType]
-    result: Result[Bool]
+    result: Result[Bool] = optional()
     syntax = "$pred `(` $lhs `,` $rhs `)` attr-dict"
 
 
 class SizeOfOp(Pure, name="index.sizeof"):
     """The width of `index` in bits."""
 
-    result: Result[IndexType]
+    result: Result[IndexType] = optional()
     syntax = "attr-dict"
 
 
 class ConstantOp(ConstantLike, Pure, name="index.constant"):
     value: Attr[IndexInt]
-    result: Result[IndexType]
+    result: Result[IndexType] = optional()
     syntax = "attr-dict $value"
 
     def result_names(self) -> Sequence[str]:
@@ -115,7 +115,7 @@ class ConstantOp(ConstantLike, Pure, name="index.constant"):
 
 class BoolConstantOp(ConstantLike, Pure, name="index.bool.constant"):
     value: Attr[Boolean]
-    result: Result[Bool]
+    result: Result[Bool] = optional()
     syntax = "attr-dict $value"
 
     def result_names(self) -> Sequence[str]:

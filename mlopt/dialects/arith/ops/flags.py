@@ -44,3 +44,8 @@ RoundingMode = Annotated[str, integer_enum("roundingmode", ROUNDING_MODES, I32)]
 
 FASTMATH = "(`fastmath` `` $fastmath^)?"
 OVERFLOW = "(`overflow` `` $overflow_flags^)?"
+
+
+def allows(fastmath: str | None, *flags: str) -> bool:
+    """Whether all these fast-math flags are set."""
+    return fastmath == "fast" or set(flags) <= set((fastmath or "").split(","))
