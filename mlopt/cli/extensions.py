@@ -25,6 +25,8 @@ EXTENSIONS = {
         "mlir_print_ir_after_failure",
     ],
     "statistics:Statistics": ["mlir_pass_statistics"],
+    "run_verification:VerifySemantics": ["verify_semantics"],
+    "run:Run": ["run", "run_inputs", "run_outputs"],
     "timing:Timing": ["mlir_timing"],
 }
 """Each `module:Class`, with the settings that turn it on. Hooks run in this order."""

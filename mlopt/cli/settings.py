@@ -68,6 +68,13 @@ class Settings:
     mlir_print_stacktrace_on_diagnostic: bool = switch("Show the Python traceback of an internal error.")
     mlir_disable_threading: bool = switch("Accepted for compatibility: mlopt has one thread.")
 
+    # Running
+    run: str | None = valued("ENTRY", "Execute a function after the passes; main by default.", bare="main")
+    run_inputs: str | None = valued("FILE.npz", "Take the arguments from input_0, input_1, ...")
+    run_outputs: str | None = valued("FILE.npz", "Write the results as output_0, output_1, ...")
+    verify_semantics: bool = switch("Run each function before and after the passes, and compare.")
+    max_steps: int | None = valued("N", "Stop a run after N ops.", type=click.IntRange(min=1))
+
     # Instead of processing input
     list_passes: bool = switch("List the passes and exit.")
     show_dialects: bool = switch("List the dialects and exit.")

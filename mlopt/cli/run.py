@@ -1,0 +1,49 @@
+"""`--run`: execute a function, and print what it prints in place of the IR."""
+
+from collections.abc import Callable
+
+from mlopt.cli.extensions import Extension
+from mlopt.cli.files import write_output
+from mlopt.cli.run_arrays import read_inputs, write_outputs
+from mlopt.cli.run_progress import progress
+from mlopt.cli.settings import Settings
+from mlopt.diagnostics import Diagnostic, DiagnosticError
+from mlopt.interp import Machine
+from mlopt.interp.entry import find_entry, run_entry
+from mlopt.interp.machine import DEFAULT_MAX_STEPS
+from mlopt.interp.printing import spell_result
+from mlopt.ir import Operation
+from mlopt.passes.pipeline import Pipeline
+
+
+class Run(Extension):
+    def __init__(self, settings: Settings, pipeline: Pipeline, report: Callable[[Diagnostic], None]) -> None:
+        super().__init__(settings, pipeline, report)
+        if settings.run is None and (settings.run_outputs or not settings.verify_semantics):
+            raise DiagnosticError(f"--run-{'outputs' if settings.run_outputs else 'inputs'} needs --run")
+
+    def after_passes(self, module: Operation) -> str | None:
+        settings = self.settings
+        if settings.run is None:
+            return None
+        function = find_entry(module, settings.run.removeprefix("@"))
+        inputs = read_inputs(settings.run_inputs) if settings.run_inputs else []
+        if function.signature.inputs and not settings.run_inputs:
+            raise function.loc.error(f"@{settings.run} takes arguments").hint("supply them with --run-inputs=FILE.npz")
+        held: list[str] = []
+
+        def output(text: str) -> None:
+            # Lines go out as they come, so that they are seen before a fault or a long wait.
+            held.append(text)
+            if text.endswith("\n") and settings.output == "-" and not settings.split_input_file:
+                write_output("-", held)
+                held.clear()
+
+        machine = Machine(module, output, settings.max_steps or DEFAULT_MAX_STEPS)
+        with progress(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
+            results = run_entry(machine, function, inputs)
+        if settings.run_outputs:
+            write_outputs(settings.run_outputs, results)
+        else:
+            held += [f"{spell_result(result)}\n" for result in results]
+        return "".join(held)

@@ -1,0 +1,42 @@
+"""`linalg.pack` and `linalg.unpack`."""
+
+from typing import Any
+
+import numpy as np
+
+from mlopt.dialects.linalg.ops import PackOp, UnPackOp
+from mlopt.interp import Data, Fault, Machine, require_same_shape, semantics
+from mlopt.interp.data import Index
+from mlopt.interp.faults import spell_index, spell_shape
+from mlopt.interp.indexing import checked, grid
+
+
+def _packed_index(op: PackOp | UnPackOp, run: Machine, plain: tuple[int, ...], packed: Data) -> Index:
+    """Where each element of the unpacked tensor lies in the packed one."""
+    tiles = run.indices(op.tiles, "a size")
+    if min(tiles, default=1) < 1:
+        raise Fault(f"the tile sizes {spell_index(tiles)} are not all positive")
+    require_same_shape("the tiles and the inner dimensions", tuple(tiles), packed.shape[len(plain) :])
+    outer: list[Any] = grid(plain)
+    inner = []
+    for dim, tile in zip(op.inner_dims_pos, tiles, strict=True):
+        outer[dim], within = np.divmod(outer[dim], tile)
+        inner.append(within)
+    return checked(packed, [*(outer[dim] for dim in op.outer_dims_perm or range(len(plain))), *inner])
+
+
+@semantics
+def pack(op: PackOp, run: Machine) -> Data:
+    source, dest = run.data(op.source), run.data(op.dest)
+    index = _packed_index(op, run, source.shape, dest)
+    if op.padding_value:
+        dest = run.data(op.padding_value).broadcast(dest.shape)
+    elif dest.array.size != source.array.size:
+        raise Fault(f"sizes disagree: {spell_shape(source.shape)} does not fill {spell_shape(dest.shape)}")
+    return dest.updated(index, source)
+
+
+@semantics
+def unpack(op: UnPackOp, run: Machine) -> Data:
+    source = run.data(op.source)
+    return source.read(_packed_index(op, run, run.shape(op.dest), source))

@@ -1,0 +1,34 @@
+"""Whether a run-time value is what its type claims."""
+
+from mlopt.interp.data import Data
+from mlopt.interp.faults import Fault, spell_index, spell_shape
+from mlopt.interp.memory import Buffer, row_major
+from mlopt.interp.numbers import lanes_of
+from mlopt.ir import DYNAMIC, MemRefType, RankedType
+
+
+def fits(shape: tuple[int, ...], declared: tuple[int, ...]) -> bool:
+    if shape == declared:
+        return True
+    return len(shape) == len(declared) and all(b in (a, DYNAMIC) for a, b in zip(shape, declared, strict=True))
+
+
+def require_type(value: Data | Buffer, type: RankedType) -> None:
+    declared = type.shape + lanes_of(type) if isinstance(value, Data) else type.shape
+    if not fits(value.shape, declared):
+        raise Fault(f"run-time sizes {spell_shape(value.shape)} disagree with the type '{type}'")
+    if isinstance(value, Buffer) and isinstance(type, MemRefType) and not _has_layout(value, type):
+        raise Fault(
+            f"run-time strides {spell_index(value.strides)} and offset {value.offset} disagree with the type '{type}'"
+        )
+
+
+def _has_layout(buffer: Buffer, type: MemRefType) -> bool:
+    """Only what can change an address counts: not the stride of a dimension of size 1."""
+    if type.strided is None or 0 in buffer.shape:
+        return True
+    strides = row_major(buffer.shape) if type.layout is None else type.strided.strides
+    return type.strided.offset in (buffer.offset, DYNAMIC) and (
+        strides == buffer.strides
+        or all(n == 1 or b in (a, DYNAMIC) for n, a, b in zip(buffer.shape, buffer.strides, strides, strict=True))
+    )

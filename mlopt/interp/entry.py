@@ -1,0 +1,105 @@
+"""Calling a function from outside, on NumPy arrays."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlopt.interfaces import FunctionLike, Symbols, symbol_name
+from mlopt.interp.conformity import require_type
+from mlopt.interp.data import Data
+from mlopt.interp.faults import Fault, Unrunnable, spell_shape
+from mlopt.interp.machine import DEFAULT_MAX_STEPS, Machine, Runtime, frees_buffers
+from mlopt.interp.memory import Buffer
+from mlopt.interp.numbers import Array, Complexes, Floats, Integers, numbers_of
+from mlopt.ir import BaseMemRefType, Operation, RankedType, ShapedType, Type
+
+
+def execute(
+    module: Operation,
+    entry: str = "main",
+    inputs: Sequence[ArrayLike] = (),
+    *,
+    output: Callable[[str], object] | None = None,
+    max_steps: int = DEFAULT_MAX_STEPS,
+) -> list[Array]:
+    """Run a function of a verified module, and return its results. What it prints goes to `output`, or to stdout.
+
+    Raises `Fault` if the program is wrong, and `Unrunnable` if it cannot be run.
+    """
+    return run_entry(Machine(module, output or sys.stdout.write, max_steps), find_entry(module, entry), inputs)
+
+
+def find_entry(module: Operation, name: str) -> FunctionLike:
+    defined = {
+        name: op
+        for name, op in reversed(Symbols().table(module).items())
+        if isinstance(op, FunctionLike) and not op.is_declaration
+    }
+    if name not in defined:
+        known = f"it defines {', '.join(f'@{name}' for name in list(defined)[:10])}" if defined else "it defines none"
+        raise Unrunnable(f"the module defines no function @{name}").hint(known)
+    return defined[name]
+
+
+def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Array]:
+    with run.running():
+        arguments = pass_arguments(run, function, inputs)
+        results = run.call(function, arguments)
+        run.memory.op = function.code.blocks[-1].terminator
+        arrays = [run.defined(contents(result), f"result {index}") for index, result in enumerate(results)]
+        if frees_buffers(function.parent or function):
+            require_no_leak(run, [*arguments, *results])
+        return arrays
+
+
+def pass_arguments(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Runtime]:
+    """Inputs as values of the function's argument types. A memref gets a copy."""
+    run.memory.op, types = function, function.signature.inputs
+    if len(inputs) != len(types):
+        raise Unrunnable(f"@{symbol_name(function)} takes {len(types)} inputs, but {len(inputs)} were given")
+    arguments: list[Runtime] = []
+    for index, (given, type) in enumerate(zip(inputs, types, strict=True)):
+        data = Data(_converted(np.asarray(given), type, f"input {index}"))
+        arguments.append(run.memory.holding("argument", type, data) if isinstance(type, BaseMemRefType) else data)
+    return arguments
+
+
+def _converted(array: Array, type: Type, name: str) -> Array:
+    numbers = numbers_of(type)
+    if not numbers.width:
+        raise Unrunnable(f"cannot supply {name}, of type '{type}'")
+    if array.dtype.kind == "V" and array.dtype.itemsize == numbers.dtype.itemsize and array.dtype.type is np.void:
+        array = array.view(numbers.dtype)  # An .npz file forgets the dtypes of ml_dtypes.
+    kinds = "biu" if isinstance(numbers, Integers) else "biufc" if isinstance(numbers, Complexes) else "biuf"
+    if array.dtype != numbers.dtype and array.dtype.kind not in kinds:
+        raise Unrunnable(f"{name} holds {array.dtype}, which does not convert to '{type}'")
+    converted = numbers.wrap(array)
+    if not isinstance(numbers, Floats | Complexes) and array.dtype != bool:
+        kept = (numbers.signed(converted) == array) | (numbers.unsigned(converted) == array)
+        if not np.all(kept):
+            raise Unrunnable(f"{name} holds numbers that do not fit in '{type}'")
+    try:
+        if isinstance(type, RankedType):
+            require_type(Data(converted), type)
+        elif not isinstance(type, ShapedType) and converted.shape:
+            raise Fault("")
+    except Fault:
+        raise Unrunnable(f"{name} has sizes {spell_shape(array.shape)}, which do not fit '{type}'") from None
+    return converted
+
+
+def contents(value: Runtime) -> Data:
+    data = value.read() if isinstance(value, Buffer) else value
+    if not isinstance(data, Data) or any(isinstance(item, Runtime) for item in _objects(data)):
+        raise Unrunnable("only numbers, and vectors, tensors and memrefs of them, can leave the program")
+    return data
+
+
+def _objects(data: Data) -> list[object]:
+    return list(data.array.flat) if data.array.dtype.hasobject else []
+
+
+def require_no_leak(run: Machine, visible: Sequence[Runtime]) -> None:
+    run.memory.require_no_leak([*(value for value in visible if isinstance(value, Buffer)), *run.globals.values()])
