@@ -77,6 +77,8 @@ def extents_attr(extents: Sequence[int]) -> DenseElementsAttr:
 
 Shape = Annotated[Any, Constraint("shape or extent tensor", lambda type: type is SHAPE or is_extent_tensor(type))]
 Size = Annotated[Any, Constraint("size or index", lambda type: type in (SIZE, INDEX))]
+ExtentTensor = Annotated[RankedTensorType, Constraint("1D tensor of index values", is_extent_tensor)]
+OwnShape = Annotated[OpaqueType, exactly(SHAPE, "")]
 OwnSize = Annotated[OpaqueType, exactly(SIZE, "")]
 Witness = Annotated[OpaqueType, exactly(WITNESS, "")]
 HasShape = Annotated[
@@ -173,6 +175,12 @@ class ToExtentTensorOp(CastLike, Pure, name="shape.to_extent_tensor"):
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
         return source is SHAPE or compatible_shapes([source, target])
+
+
+class FromExtentTensorOp(Pure, name="shape.from_extent_tensor"):
+    input: Operand[ExtentTensor]
+    result: Result[OwnShape] = optional()
+    syntax = "$input attr-dict `:` type($input)"
 
 
 class RankOp(Pure, PropagatesErrors, name="shape.rank"):

@@ -277,6 +277,9 @@ class ScanOp(Pure, name="vector.scan"):
     accumulated_value: Result[VectorType] = same_type_as("initial_value")
     syntax = "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)"
 
+    def result_names(self) -> Sequence[str]:
+        return ("dest", "accumulated_value")
+
     def verify(self) -> None:
         source, initial, dim = self.source.type, self.initial_value.type, self.reduction_dim
         if not 0 <= dim < source.rank:

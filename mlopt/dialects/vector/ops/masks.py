@@ -1,9 +1,12 @@
 """Making masks, and applying one to an op."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from mlopt.dialects.vector.ops.base import AnyMask, Mask, Maskable, dims_of
 from mlopt.dialects.vector.ops.transfers import TransferReadOp
 from mlopt.interfaces import NoRegionArguments, Pure, RecursiveEffects, ReturnLike, SingleBlock
-from mlopt.ir import Block, IndexType, Operation, Region, Type
+from mlopt.ir import Block, IndexType, Operation, Region, Type, VectorType
 from mlopt.ods import Attr, Body, I64Array, Operand, Operands, OptionalOperand, Result, Results, optional, region
 from mlopt.syntax import OpState, Printer
 
@@ -14,6 +17,12 @@ class ConstantMaskOp(Pure, name="vector.constant_mask"):
     mask_dim_sizes: Attr[I64Array]
     result: Result[AnyMask]
     syntax = "$mask_dim_sizes attr-dict `:` type($result)"
+
+    @classmethod
+    def of(cls, sizes: Sequence[int], type: VectorType) -> Self:
+        """The mask for `sizes` clamped to the dimensions of `type`."""
+        clamped = [min(size, limit) for size, limit in zip(sizes, type.shape or (1,), strict=True)]
+        return cls(mask_dim_sizes=clamped if min(clamped) > 0 else [0] * len(clamped), result=type)
 
     def verify(self) -> None:
         sizes, dims = self.mask_dim_sizes, dims_of(self.result.type)

@@ -16,6 +16,7 @@ from mlopt.ir import (
     MemRefType,
     RankedTensorType,
     RankedType,
+    Type,
     Value,
     VectorType,
     contiguous_layout,
@@ -61,6 +62,11 @@ StaticMemRef = Annotated[
         kind=MemRefType,
     ),
 ]
+
+
+def has_unit_stride(type: Type) -> bool:
+    """Whether `type` is a memref whose innermost elements are adjacent."""
+    return isinstance(type, MemRefType) and type.strided is not None and type.strided.strides[-1:] in ((), (1,))
 
 
 class AccessOp(HasEffects):
@@ -109,7 +115,7 @@ class UnmaskedAccessOp(AccessOp):
     def _verify_layout(self, too_few_dims: str) -> None:
         base, vector = self.base.type, self.accessed.type
         is_scalar = not vector.is_scalable and vector.num_elements == 1
-        if not is_scalar and (base.strided is None or tuple(base.strided.strides[-1:]) not in ((), (1,))):
+        if not is_scalar and not has_unit_stride(base):
             raise self.error("most minor memref dim must have unit stride")
         if isinstance(base.element, VectorType):
             if base.element is not vector:

@@ -1,8 +1,9 @@
 """Taking parts out of vectors and putting them in."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
+from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.vector.ops.base import (
     POISON_INDEX,
     FixedVector,
@@ -16,14 +17,13 @@ from mlopt.interfaces import Mixed, Pure, join_mixed, split_mixed
 from mlopt.ir import DYNAMIC, IndexType, Type, Value, VectorType
 from mlopt.ods import Attr, I64Array, I64List, Int64, Op, Operand, Operands, Result, Results, derived, same_type_as
 from mlopt.ods.invariants import incompatible_result
-from mlopt.syntax import OpState, Printer
 
 Row = Annotated[VectorType, vector_of(" of ranks 1", lambda t: t.rank == 1)]
 ScalableRow = Annotated[VectorType, vector_of(" of ranks 1", lambda t: t.rank == 1 and t.is_scalable)]
 _POSITION = "custom<mixed_list>($dynamic_position, $static_position)"
 
 
-class PositionOp(Pure):
+class PositionOp(MixedLists, Pure):
     """Names a part of a vector by its leading indices."""
 
     static_position: Attr[I64Array]
@@ -38,13 +38,6 @@ class PositionOp(Pure):
     @position.setter
     def position(self, position: Sequence[Mixed]) -> None:
         self.static_position, self.dynamic_position = split_mixed(position)
-
-    @classmethod
-    def parse_mixed_list(cls, state: OpState, dynamic: str, static: str, *items: Any) -> None:
-        state.set_mixed(dynamic, static, items)
-
-    def print_mixed_list(self, printer: Printer, *fields: str) -> str:
-        return f"[{printer.mixed(self.position)}]"
 
     def _verify_count(self) -> None:
         if self.static_position.count(DYNAMIC) != len(self.dynamic_position):

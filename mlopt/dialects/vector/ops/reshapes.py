@@ -171,6 +171,9 @@ class DeinterleaveOp(Pure, name="vector.deinterleave"):
     res2: Result[Vector] = same_type_as("res1", summary=None)
     syntax = "$source attr-dict `:` type($source) `->` type($res1)"
 
+    def result_names(self) -> Sequence[str]:
+        return ("res1", "res2")
+
     def verify(self) -> None:
         source = self.source.type
         if source.shape[-1] % 2:

@@ -154,7 +154,8 @@ class TransferOp(Maskable, HasEffects, DestinationStyle):
         if row_bits(vector) % max(row_bits(base.element), 1):
             unit = "minor 1-D vector of the source" if nested else "source element type"
             raise self.error(
-                f"requires the bitwidth of the minor 1-D vector to be an integral multiple of the bitwidth of the {unit}"
+                "requires the bitwidth of the minor 1-D vector to be an integral multiple "
+                f"of the bitwidth of the {unit}"
             )
         rank = vector.rank - len(dims_of(base.element))
         if rank < 0:

@@ -1,0 +1,89 @@
+"""Rewrites of reductions and contractions."""
+
+from mlopt.dialects.arith import ops as arith
+from mlopt.dialects.vector.ops import ContractionOp, ExtractOp, MaskOp, MultiDimReductionOp, ReductionOp, ShapeCastOp
+from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
+from mlopt.interfaces import constant_of
+from mlopt.ir import DenseElementsAttr, FloatAttr, FloatType, IntegerAttr, Type, Value, VectorType, element_type
+from mlopt.ods import Op, is_signless_or_index
+from mlopt.rewrite import Rewriter, canonicalization
+
+_FLOAT_COMBINERS: dict[str, type[Op]] = {
+    "add": arith.AddFOp,
+    "mul": arith.MulFOp,
+    "minnumf": arith.MinNumFOp,
+    "maxnumf": arith.MaxNumFOp,
+    "minimumf": arith.MinimumFOp,
+    "maximumf": arith.MaximumFOp,
+}
+_INTEGER_COMBINERS: dict[str, type[Op]] = {
+    "add": arith.AddIOp,
+    "mul": arith.MulIOp,
+    "minui": arith.MinUIOp,
+    "minsi": arith.MinSIOp,
+    "maxui": arith.MaxUIOp,
+    "maxsi": arith.MaxSIOp,
+    "and": arith.AndIOp,
+    "or": arith.OrIOp,
+    "xor": arith.XOrIOp,
+}
+
+
+def _combiner(kind: str, type: Type) -> type[Op] | None:
+    element = element_type(type)
+    if is_signless_or_index(element):
+        return _INTEGER_COMBINERS.get(kind)
+    return _FLOAT_COMBINERS.get(kind) if isinstance(element, FloatType) else None
+
+
+def _without_unit_dims(rewriter: Rewriter, vector: Value, like: Type) -> Value:
+    """`vector` in the shape of `like`, which may be a scalar."""
+    if isinstance(like, VectorType):
+        return rewriter.value(ShapeCastOp(source=vector, result=like.replace(element=vector.type.element)))
+    return rewriter.value(ExtractOp.of(vector, [0] * vector.type.rank))
+
+
+@canonicalization
+def elide_unit_reduction(op: ReductionOp | MultiDimReductionOp, rewriter: Rewriter) -> bool:
+    """reduction<add>(v, acc) -> add(v, acc), if only unit dimensions are reduced. Masked-off lanes keep acc."""
+    source, acc, type = op.operands[0], op.acc, op.dest.type
+    dims, combiner = dims_of(source.type), _combiner(op.kind, type)
+    reduced = range(len(dims)) if isinstance(op, ReductionOp) else op.reduction_dims
+    masking = op.parent if isinstance(op.parent, MaskOp) else None
+    if (
+        combiner is None
+        or (masking and acc is None)
+        or any(d in reduced and dim != UNIT_DIM for d, dim in enumerate(dims))
+    ):
+        return False
+    rewriter.move_before(masking or op)
+    mask = masking and _without_unit_dims(rewriter, masking.mask, type)
+    result = _without_unit_dims(rewriter, source, type)
+    if acc:
+        lhs, rhs = (result, acc) if isinstance(op, ReductionOp) else (acc, result)
+        combined = combiner.create([lhs, rhs], [type], dict(combiner.definition.defaults))
+        if "fastmath" in combined.attrs and "fastmath" in op.attrs:
+            combined.attrs["fastmath"] = op.attrs["fastmath"]
+        result = rewriter.folded(combined)
+        if mask:
+            result = rewriter.value(arith.SelectOp(condition=mask, true_value=result, false_value=acc))
+    rewriter.replace(masking or op, result)
+    return True
+
+
+def _is_zero(value: Value) -> bool:
+    attr = constant_of(value)
+    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
+        attr = attr.at(0)
+    return isinstance(attr, IntegerAttr | FloatAttr) and attr.bits == 0
+
+
+@canonicalization
+def canonicalize_contract_add(op: arith.AddIOp | arith.AddFOp, rewriter: Rewriter) -> bool:
+    """add(contract(a, b, 0), c) -> contract(a, b, c). A contraction leaves the order of its sum open."""
+    for product, addend in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
+        contraction = product.defined_by(ContractionOp)
+        if contraction and contraction.kind == "add" and _is_zero(contraction.acc):
+            rewriter.replace(op, contraction.rebuild([contraction.lhs, contraction.rhs, addend], op.result_types))
+            return True
+    return False
