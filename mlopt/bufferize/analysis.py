@@ -12,7 +12,7 @@ from mlopt.bufferize.conflicts import ConflictTest
 from mlopt.bufferize.dataflow import Dataflow
 from mlopt.bufferize.heuristics import analysis_order
 from mlopt.diagnostics import DiagnosticError
-from mlopt.dialects.bufferization.model import Access, Alias, Context
+from mlopt.dialects.bufferization.model import Access, Alias, Context, Subset
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.reasons import Conflict, ReadOnly, Reason, SharedByThreads
 from mlopt.ir import Operation, Use, Value
@@ -166,6 +166,9 @@ class Analysis:
 
     def is_writable(self, value: Value) -> bool:
         return self._classes[value].read_only is None
+
+    def lies_in(self, value: Value, subset: Subset) -> bool:
+        return self._test.lies_in(value, subset)
 
     def explain_origin(self, value: Value, error: DiagnosticError) -> DiagnosticError:
         """Add to `error` why `value` is in a buffer of its own."""

@@ -29,8 +29,8 @@ def annotate(root: Operation, options: Options, conflicts: bool, alias_sets: boo
             labels.annotate(analysis)
         if alias_sets:
             annotate_alias_sets(scope, analysis)
-        if isinstance(scope, FuncOp) and scope in context.summaries:
-            annotate_function(scope, context.summaries[scope])
+        if isinstance(scope, FuncOp) and scope in context.summaries and scope not in context.recursive:
+            annotate_function(scope, context.summaries[scope], analysis)
 
 
 def annotate_decisions(root: Operation, analysis: Analysis) -> None:
@@ -76,7 +76,7 @@ def _label_value(value: Value, prefix: str) -> None:
     owner_of(value).attrs[f"{prefix}: {'result' if value.op else 'bbArg'} {value.index}]"] = UNIT
 
 
-def annotate_function(function: FuncOp, summary: FunctionSummary) -> None:
+def annotate_function(function: FuncOp, summary: FunctionSummary, analysis: Analysis) -> None:
     inputs = function.signature.inputs
     entries: list[dict[str, Attribute]] = [
         dict(attrs.entries) for attrs in function.arg_attrs or [DictionaryAttr()] * len(inputs)
@@ -86,6 +86,8 @@ def annotate_function(function: FuncOp, summary: FunctionSummary) -> None:
             words = ["read"] * (index in summary.reads) + ["write"] * (index in summary.writes)
             entries[index]["bufferization.access"] = StringAttr("-".join(words) or "none")
             function.arg_attrs = [DictionaryAttr.of(each) for each in entries]
-    for op in function.returns if summary.equivalent else ():
-        positions = (IntegerAttr(summary.equivalent.get(index, -1)) for index in range(len(op.values)))
-        op.attrs["__equivalent_func_args__"] = ArrayAttr(tuple(positions))
+    for op in function.returns:
+        args = list(filter(is_tensor, function.body.entry.args))
+        positions = [next((a.index for a in args if analysis.are_equivalent(value, a)), -1) for value in op.values]
+        if max(positions, default=-1) >= 0:
+            op.attrs["__equivalent_func_args__"] = ArrayAttr(tuple(map(IntegerAttr, positions)))

@@ -130,12 +130,14 @@ class ConflictTest:
         inserting = self._subset(read.op)
         # The insertion does not read the part that it overwrites. In another trip that part may be elsewhere.
         is_fixed = inserting and (in_one_trip or self._is_invariant(inserting))
-        if inserting and is_fixed and read is inserting.dest and self._lies_in(write.value, inserting):
-            return True
+        if inserting and is_fixed and read is inserting.dest:
+            replaced = inserting._replace(is_extracted_by=inserting.is_replaced or inserting.is_extracted_by)
+            if self.lies_in(write.value, replaced):
+                return True
         # Copying a part onto itself changes nothing.
         inserting = self._subset(write.op)
         if inserting and write is inserting.dest and read.value is inserting.source.value:
-            return self._lies_in(read.value, inserting)
+            return self.lies_in(read.value, inserting)
         return False
 
     def _is_invariant(self, subset: Subset) -> bool:
@@ -145,7 +147,7 @@ class ConflictTest:
             for value in subset.needs
         )
 
-    def _lies_in(self, value: Value, subset: Subset) -> bool:
+    def lies_in(self, value: Value, subset: Subset) -> bool:
         """Whether every path up from `value` ends at an extraction of the subset."""
         floor = self._order.position(subset.dest.value)
         seen, pending = {value}, [value]

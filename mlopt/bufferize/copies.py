@@ -29,9 +29,8 @@ def planned_copies(analysis: Analysis) -> list[Copy]:
             view = _lone_view(access, flow)
             has_contents = bool(flow.definitions(view or use.value))
             copies.append(Copy(use, reason, has_contents and flow.needs_contents(access), view))
-    carried = Required("a loop may only yield its own argument's buffer or a new one")
     for op, model in analysis.modelled:
-        copies += [Copy(use, carried) for use in model.extra_copies(op, analysis)]
+        copies += [Copy(use, Required(why)) for use, why in model.extra_copies(op, analysis)]
     return copies
 
 

@@ -18,7 +18,7 @@ from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.tensor.ops import CastOp, EmptyOp
 from mlopt.interfaces import SymbolTable, is_pure
 from mlopt.ir import InsertPoint, Operation, Use, Value
-from mlopt.rewrite import Rewriter
+from mlopt.rewrite import Rewriter, apply_patterns
 
 
 def eliminate_empty_tensors(root: Operation) -> None:
@@ -112,6 +112,9 @@ def _hoist_definitions(needs: Sequence[Value], anchor: Operation, dominance: Dom
 
 
 def empty_to_alloc_tensor(root: Operation) -> None:
-    rewriter = Rewriter()
-    for op in root.find_all(EmptyOp):
-        rewriter.move_before(op).replace(op, AllocTensorOp(dynamic_sizes=op.dynamic_sizes, result=op.result.type))
+    apply_patterns(root, [_allocate_empty])
+
+
+def _allocate_empty(op: EmptyOp, rewriter: Rewriter) -> bool:
+    rewriter.replace(op, AllocTensorOp(dynamic_sizes=op.dynamic_sizes, result=op.result.type))
+    return True

@@ -62,6 +62,7 @@ def analyse_functions(order: CallOrder, context: Context) -> Iterator[tuple[Func
         context.summaries[function] = _summarize(function, analysis)
         yield function, analysis
     for group in order.cyclic:
+        context.recursive.update(group)
         # Assume that results are fresh, and analyse again only if one turns out not to be.
         context.summaries.update({function: FunctionSummary.opaque(function, fresh=True) for function in group})
         analyses = {function: analyse(function) for function in group}

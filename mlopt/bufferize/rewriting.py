@@ -4,7 +4,7 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import is_tensor, touches_tensors
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces import is_effect_free
-from mlopt.ir import Operation
+from mlopt.ir import InsertPoint, Operation
 
 
 def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
@@ -21,10 +21,11 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
             builder.types.forget(op)
         replacements = model.bufferize(op, builder.move_before(op))
         if replacements is not None:
+            here = InsertPoint.before(op)
             for result, value in zip(op.results, replacements, strict=True):
                 if result.is_used:
                     needs_tensor = is_tensor(result) and not is_tensor(value)
-                    result.replace_all_uses_with(builder.tensor_of(value, result.type) if needs_tensor else value)
+                    result.replace_all_uses_with(builder.tensor_of(value, result.type, here) if needs_tensor else value)
             op.erase()
         for new in builder.created:
             if isinstance(new, ToBufferOp):

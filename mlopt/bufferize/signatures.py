@@ -19,9 +19,8 @@ def infer_result_layouts(function: FuncOp, called: Container[FuncOp]) -> None:
         cast = value.defined_by(memref.CastOp)
         if cast is None:
             return value
-        # Callers were written against the declared shape.
-        same_shape = getattr(cast.source.type, "shape", None) == getattr(value.type, "shape", None)
-        return cast.source if same_shape or function not in called else value
+        # Callers can cast back to the declared sizes, but an unranked buffer would lose them the layout.
+        return cast.source if cast.source.type.has_rank or function not in called else value
 
     for uses in zip(*(op.operand_uses for op in returns), strict=True):
         sources = [uncast(use.value) for use in uses]

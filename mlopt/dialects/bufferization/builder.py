@@ -89,10 +89,10 @@ class BufferBuilder(Rewriter):
     def buffers_of(self, values: Iterable[Value]) -> list[Value]:
         return [self.buffer_of(value) for value in values]
 
-    def tensor_of(self, buffer: Value, type: Type) -> Value:
-        """A tensor for users that are not bufferized yet, made right after the buffer."""
+    def tensor_of(self, buffer: Value, type: Type, point: InsertPoint) -> Value:
+        """A tensor for users that are not bufferized yet."""
         op = ToTensorOp.create([buffer], [type], loc=self.loc)
-        block, anchor = InsertPoint.after_definition(buffer)
+        block, anchor = point
         block.insert(op, anchor)
         return op.results[0]
 
@@ -117,7 +117,7 @@ class BufferBuilder(Rewriter):
         """Turn a tensor result or block argument into a buffer, in place."""
         uses, old, value.type = value.uses, value.type, type
         if uses:
-            stand_in = self.tensor_of(value, old)
+            stand_in = self.tensor_of(value, old, InsertPoint.after_definition(value))
             for use in uses:
                 use.set(stand_in)
 
@@ -136,8 +136,7 @@ class BufferBuilder(Rewriter):
                     raise branch.error(message)
                 use = branch.successor_uses(index)[arg.index]
                 with self.at(InsertPoint.before(branch)):
-                    buffer = self.value(ToBufferOp(tensor=use.value, buffer=self.type_of(use.value)))
-                    use.set(self.cast(buffer, arg.type))
+                    use.set(self.cast(self.buffer_of(use.value), arg.type))
 
     # Memory
 

@@ -25,6 +25,8 @@ from mlopt.ir import BlockArgument, Operation, Region, Use, Value
 
 LoopT = TypeVar("LoopT", bound=LoopLike)
 
+OWN_OR_NEW = "a loop may only yield its own argument's buffer or a new one"
+
 
 def block_argument_type(arg: BlockArgument) -> Joined:
     """The rule for an argument of a block that branches lead to."""
@@ -42,6 +44,9 @@ class ChoiceModel(Model[OpT]):
     """An op that runs one of its regions, once, and returns what that yields."""
 
     mismatch = "inconsistent memory space on then/else branches"
+
+    def repeats(self, op: OpT, region: Region) -> bool:
+        return False
 
     def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
         if isinstance(value, BlockArgument):
@@ -115,9 +120,9 @@ class ForModel(Model[LoopT]):
             if not facts.are_equivalent(arg, yielded.value):
                 raise not_equivalent(f"Yield operand #{result.index}", yielded, facts)
 
-    def extra_copies(self, op: LoopT, facts: Facts) -> Iterable[Use]:
+    def extra_copies(self, op: LoopT, facts: Facts) -> Iterable[tuple[Use, str]]:
         carried = [(arg, use) for _, arg, use, _ in self._carried(op)]
-        return foreign_yields(carried, op.regions[0], facts)
+        return [(use, OWN_OR_NEW) for use in foreign_yields(carried, op.regions[0], facts)]
 
     def bufferize(self, op: LoopT, builder: BufferBuilder) -> None:
         carried = [(init, arg, result, builder.type_of(arg)) for init, arg, _, result in self._carried(op)]

@@ -87,6 +87,8 @@ class Subset(NamedTuple):
     """The values that it takes to name the part."""
     extract: Callable[[Rewriter], Value | None]
     """Builds a tensor for the part."""
+    is_replaced: Callable[[Value], bool] | None = None
+    """For an op that inserts together with others: whether a value is the part of any of them."""
 
 
 class FunctionSummary(NamedTuple):
@@ -119,6 +121,7 @@ class Facts(Protocol):
     def aliases_of(self, value: Value) -> Iterable[Value]: ...
     def is_written(self, value: Value) -> bool: ...
     def is_writable(self, value: Value) -> bool: ...
+    def lies_in(self, value: Value, subset: Subset) -> bool: ...
     def explain_origin(self, value: Value, error: DiagnosticError) -> DiagnosticError: ...
 
 
@@ -129,6 +132,8 @@ class Context:
         self.options = options
         self.symbols = Symbols()
         self.summaries: dict[FunctionLike, FunctionSummary] = {}
+        self.recursive: set[FunctionLike] = set()
+        """The functions that reach a recursion. Their summaries assume the worst."""
         self.scratch: dict[Any, Any] = {}
         """A model may keep state here, under a key of its own."""
 
@@ -182,8 +187,8 @@ class Model(Generic[OpT]):
     def check(self, op: OpT, facts: Facts, options: Options) -> None:
         """Raise an error if the op cannot be bufferized as analysed."""
 
-    def extra_copies(self, op: OpT, facts: Facts) -> Iterable[Use]:
-        """Uses in the op's regions that need a copy for its declared aliases to be true."""
+    def extra_copies(self, op: OpT, facts: Facts) -> Iterable[tuple[Use, str]]:
+        """Uses that need a copy for what the model declares to be true, each with the reason."""
         return ()
 
 

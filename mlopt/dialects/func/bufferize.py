@@ -123,7 +123,8 @@ class CallModel(Model[CallOp]):
     def buffer_type(self, op: CallOp, value: Value, builder: BufferBuilder) -> TypeRule:
         type = _result_type(_callee(op, builder.context).signature.results[value.index], builder.options)
         assert isinstance(type, BaseMemRefType)
-        return type
+        # The callee may return a buffer whose shape is not the declared one.
+        return type.replace(shape=value.type.shape) if value.type.has_rank else memref_like(value.type, type.space)
 
     def bufferize(self, op: CallOp, builder: BufferBuilder) -> Sequence[Value]:
         function, arguments = _callee(op, builder.context), builder.buffers_of(op.arguments)
@@ -131,5 +132,6 @@ class CallModel(Model[CallOp]):
             arguments[use.index] = builder.adapt(
                 arguments[use.index], _input_type(function, use.index, builder.options)
             )
-        types = [builder.type_of(result) if is_tensor(result) else result.type for result in op.results]
-        return builder.add(op.rebuild(arguments, types)).results
+        types = [_result_type(type, builder.options) for type in function.signature.results]
+        pairs = zip(op.results, builder.add(op.rebuild(arguments, types)).results, strict=True)
+        return [builder.cast(new, builder.type_of(old)) if is_tensor(old) else new for old, new in pairs]

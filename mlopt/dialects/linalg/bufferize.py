@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from typing import TypeVar
 
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, OpT, bufferizable, tensor_uses
+from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, OpT, Subset, bufferizable, tensor_uses
 from mlopt.dialects.common.sizes import folded_dim
-from mlopt.dialects.linalg.ops import PackOp, SoftmaxOp, StructuredOp, UnPackOp
+from mlopt.dialects.linalg.ops import CopyOp, PackOp, SoftmaxOp, StructuredOp, UnPackOp
 from mlopt.dialects.linalg.tabulate import tabulate
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle
 from mlopt.ir import AffineConstant, Use, Value
+
+StructuredT = TypeVar("StructuredT", bound=StructuredOp)
 
 
 class OverwritingModel(Model[OpT]):
@@ -35,13 +38,26 @@ class OverwritingModel(Model[OpT]):
         return builder.into_inits(op)
 
 
-@bufferizable
-class StructuredModel(OverwritingModel[StructuredOp]):
+class StructuredModel(OverwritingModel[StructuredT]):
     def reads(self, op: StructuredOp, use: Use, is_init: bool) -> bool:
         return op.payload_uses(use) or (is_init and not _overwrites_all(op, use))
 
     def is_elementwise(self, op: StructuredOp, read: Use, write: Use) -> bool:
         return op.is_parallel and op.maps[read.index].is_identity and op.maps[write.index].is_identity
+
+
+@bufferizable
+class AnyStructuredModel(StructuredModel[StructuredOp]):
+    pass
+
+
+@bufferizable
+class CopyModel(StructuredModel[CopyOp]):
+    def subset(self, op: CopyOp) -> Subset | None:
+        source, dest = op.operand_uses
+        if not op.has_tensor_semantics or getattr(source.value.type, "element", None) is not dest.value.type.element:
+            return None
+        return Subset(source, dest, lambda value: value is dest.value, [dest.value], lambda _: dest.value)
 
 
 def _overwrites_all(op: StructuredOp, init: Use) -> bool:

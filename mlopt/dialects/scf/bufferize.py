@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.control_flow import (
+    OWN_OR_NEW,
     ChoiceModel,
     ForModel,
     YieldModel,
@@ -31,11 +32,12 @@ from mlopt.dialects.scf.ops import (
     ForOp,
     IfOp,
     IndexSwitchOp,
+    InParallelOp,
     WhileOp,
     YieldOp,
 )
 from mlopt.interfaces import Mixed, constant_int
-from mlopt.ir import BlockArgument, Region, Use, Value
+from mlopt.ir import BlockArgument, InsertPoint, Region, Use, Value
 
 
 @bufferizable
@@ -111,12 +113,12 @@ class WhileModel(Model[WhileOp]):
                 if arg is None or not facts.are_equivalent(arg, use.value):
                     raise not_equivalent(f"{noun} #{use.index - skipped}", use, facts)
 
-    def extra_copies(self, op: WhileOp, facts: Facts) -> Iterable[Use]:
+    def extra_copies(self, op: WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
         kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
         copies = [use for _, use in _handover(op.before) if use.index - 1 not in kept]
         if any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
             copies += foreign_yields(_handover(op.after), op.after, facts)
-        return copies
+        return [(use, OWN_OR_NEW) for use in copies]
 
     def bufferize(self, op: WhileOp, builder: BufferBuilder) -> None:
         for use in tensor_uses(op):
@@ -127,6 +129,12 @@ class WhileModel(Model[WhileOp]):
 def _at_most_one_trip(first: Mixed, limit: Mixed, step: Mixed) -> bool:
     start, stop, stride = map(constant_int, (first, limit, step))
     return start is not None and stop is not None and stride is not None and start + stride >= stop
+
+
+@bufferizable
+class InParallelModel(Model[InParallelOp]):
+    def repeats(self, op: InParallelOp, region: Region) -> bool:
+        return False
 
 
 @bufferizable
@@ -147,7 +155,7 @@ class ForallModel(Model[ForallOp]):
     def bufferize(self, op: ForallOp, builder: BufferBuilder) -> Sequence[Value]:
         buffers, shared = builder.buffers_of(op.outputs), list(op.iter_args)
         for arg, buffer in zip(shared, buffers, strict=True):
-            arg.replace_all_uses_with(builder.tensor_of(buffer, arg.type))
+            arg.replace_all_uses_with(builder.tensor_of(buffer, arg.type, InsertPoint.start_of(op.body.entry)))
         # Inserts that are left had no model, and would lose their meaning without the shared outputs.
         for insert in op.in_parallel.body.ops():
             raise insert.loc.error("op was not bufferized")

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from itertools import product
 
+from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Context, Derived, Model, OpT, TypeRule, bufferizable
 from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
-from mlopt.dialects.common.sizes import computed_size, size_of, sizes_of
+from mlopt.dialects.common.sizes import computed_size, new_dim, size_of, sizes_of
 from mlopt.dialects.linalg.tabulate import tabulate
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor.ops import (
@@ -23,10 +24,11 @@ from mlopt.dialects.tensor.ops import (
     PadOp,
     SplatOp,
 )
-from mlopt.interfaces import Mixed
-from mlopt.ir import AffineDim, AffineMap, IntegerType, Type, Value
+from mlopt.interfaces import Mixed, static_if_constant
+from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, Type, Value
 
 _SUM = AffineMap(2, 0, (AffineDim(0) + AffineDim(1),))
+_SUM_OF_SYMBOLS = AffineMap(0, 3, (AffineSymbol(0) + AffineSymbol(1) + AffineSymbol(2),))
 
 
 class FreshModel(Model[OpT]):
@@ -85,10 +87,19 @@ class PadModel(FreshModel[PadOp]):
     def buffer_type(self, op: PadOp, value: Value, builder: BufferBuilder) -> TypeRule:
         return Derived([op.source], lambda source: memref_like(value.type, source.space))
 
+    def bufferize(self, op: PadOp, builder: BufferBuilder) -> Sequence[Value]:
+        # Nothing uses these sums, but mlir-opt's output has them.
+        margins = list(zip(op.mixed_low, op.mixed_high, strict=True))
+        for dim in op.result.type.dynamic_dims:
+            terms = builder.value(new_dim(builder, op.source, dim)), *map(static_if_constant, margins[dim])
+            builder.add(AffineApplyOp.of(_SUM_OF_SYMBOLS, [arith.index_value(builder, term) for term in terms]))
+        return super().bufferize(op, builder)
+
     def fill(self, op: PadOp, fresh: Value, builder: BufferBuilder) -> Value:
         margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
         builder.loc = ExplainedLocation(op.loc, Required("tensor.pad copies its source"))
-        return builder.value(InsertSliceOp.of(op.source, margin, op.mixed_low, sizes, [1] * len(sizes)))
+        offsets = list(map(static_if_constant, op.mixed_low))
+        return builder.value(InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes)))
 
 
 @bufferizable

@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Derived, Model, Subset, TypeRule, bufferizable
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Derived,
+    Facts,
+    Model,
+    Subset,
+    TypeRule,
+    bufferizable,
+)
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
-from mlopt.dialects.tensor.ops import ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
-from mlopt.interfaces import Slice, constant_int
-from mlopt.ir import DYNAMIC, Use, Value
+from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
+from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
+from mlopt.ir import Use, Value
 from mlopt.rewrite import Rewriter
 
 InsertT = TypeVar("InsertT", bound=InsertSliceLike)
@@ -52,15 +62,15 @@ class InsertSliceModel(InsertionModel[InsertSliceOp]):
     def accesses(self, op: InsertSliceOp, context: Context) -> Iterator[Access]:
         source, dest = op.operand_uses[:2]
         yield Access(source, reads=True)
-        yield Access(dest, reads=not _is_whole(op.slice, op.dest.type.shape), writes=True, aliases=[Alias(op.result)])
+        is_whole = tuple(map(constant_int, op.slice.sizes)) == op.dest.type.shape and _is_dense_from_origin(op.slice)
+        yield Access(dest, reads=not is_whole, writes=True, aliases=[Alias(op.result)])
 
     def bufferize(self, op: InsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         return [self.copy_into_slice(op, builder)]
 
 
-def _is_whole(slice: Slice, shape: Sequence[int]) -> bool:
-    rows = zip(*(map(constant_int, part) for part in slice), shape, strict=True)
-    return DYNAMIC not in shape and all((offset, size, stride) == (0, whole, 1) for offset, size, stride, whole in rows)
+def _is_dense_from_origin(slice: Slice) -> bool:
+    return set(map(constant_int, slice.offsets)) <= {0} and set(map(constant_int, slice.strides)) <= {1}
 
 
 @bufferizable
@@ -69,14 +79,49 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
         source, dest = op.operand_uses[:2]
         yield Access(source, reads=True)
         # The rest of the shared output reaches the loop's result, so nothing else may clobber it.
-        yield Access(dest, reads=True, writes=True, pinned=True)
+        yield Access(dest, reads=not _fills_shared_output(op), writes=True, pinned=True)
+
+    def subset(self, op: ParallelInsertSliceOp) -> Subset:
+        def is_replaced(value: Value) -> bool:
+            if not isinstance(value.op, ExtractSliceOp) or value.op.source is not op.dest:
+                return False
+            return value.op.slice.normalized() in parts
+
+        parts = {peer.slice.normalized() for peer in _peers(op) if peer.dest is op.dest}
+        return super().subset(op)._replace(is_replaced=is_replaced)
 
     def cannot_conflict(self, op: ParallelInsertSliceOp, read: Use, write: Use) -> bool:
-        """The inserts of one iteration all belong in the result."""
-        return read.index == 1 and write.op.block is op.block
+        """The inserts of one iteration happen at once. `extra_copies` makes up for their running in order."""
+        return write.op.block is op.block
+
+    def extra_copies(self, op: ParallelInsertSliceOp, facts: Facts) -> Iterator[tuple[Use, str]]:
+        is_at_risk = any(not op.is_before(peer) and facts.may_alias(op.source, peer.dest) for peer in _peers(op))
+        if (
+            is_at_risk
+            and not facts.are_equivalent(op.source, op.dest)
+            and not facts.lies_in(op.source, self.subset(op))
+        ):
+            yield op.operand_uses[0], "the source of tensor.parallel_insert_slice may be overwritten before it is read"
 
     def bufferize(self, op: ParallelInsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         assert op.parent
         builder.move_before(op.parent).loc = op.loc
         self.copy_into_slice(op, builder)
         return []
+
+
+def _peers(op: ParallelInsertSliceOp) -> list[ParallelInsertSliceOp]:
+    return [peer for peer in op.block or () if isinstance(peer, ParallelInsertSliceOp)]
+
+
+def _fills_shared_output(op: ParallelInsertSliceOp) -> bool:
+    """A size counts as whole if it is the very `tensor.dim` of the shared output, or of its init."""
+    loop = op.dest.block.parent
+    assert isinstance(loop, LoopLike)
+    names = op.dest, loop.init_uses[op.dest.index - len(loop.induction_variables)].value
+
+    def is_whole(size: Mixed, dim: int) -> bool:
+        query = size.defined_by(DimOp) if isinstance(size, Value) else None
+        return query.source in names and query.dim == dim if query else constant_int(size) == op.dest.type.shape[dim]
+
+    return all(is_whole(size, dim) for dim, size in enumerate(op.slice.sizes))

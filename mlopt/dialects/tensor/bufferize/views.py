@@ -17,7 +17,7 @@ class ViewModel(Model[OpT]):
 
     may_copy = False
 
-    def view_type(self, op: OpT, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+    def view_type(self, op: OpT, source: BaseMemRefType) -> BaseMemRefType:
         raise NotImplementedError
 
     def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
@@ -25,7 +25,7 @@ class ViewModel(Model[OpT]):
         yield from (access for access in super().accesses(op, context) if access.use.index)
 
     def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived(op.operands[:1], lambda source: self.view_type(op, source, builder))
+        return Derived(op.operands[:1], lambda source: self.view_type(op, source))
 
 
 def _contiguous_copy(tensor: Value, builder: BufferBuilder) -> Value:
@@ -35,11 +35,11 @@ def _contiguous_copy(tensor: Value, builder: BufferBuilder) -> Value:
 
 @bufferizable
 class CastModel(ViewModel[CastOp]):
-    def view_type(self, op: CastOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+    def view_type(self, op: CastOp, source: BaseMemRefType) -> BaseMemRefType:
         type = op.dest.type
         if isinstance(source, MemRefType) and type.has_rank:
             return source.replace(shape=type.shape)
-        return memref_like(type, source.space, builder.options.unknown_type_conversion != "identity-layout-map")
+        return memref_like(type, source.space, dynamic=True)
 
     def bufferize(self, op: CastOp, builder: BufferBuilder) -> Sequence[Value]:
         return [builder.cast(builder.buffer_of(op.source), builder.type_of(op.dest))]
@@ -49,7 +49,7 @@ class CastModel(ViewModel[CastOp]):
 class CollapseShapeModel(ViewModel[CollapseShapeOp]):
     may_copy = True
 
-    def view_type(self, op: CollapseShapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+    def view_type(self, op: CollapseShapeOp, source: BaseMemRefType) -> BaseMemRefType:
         assert isinstance(source, MemRefType)
         return collapsed_type(source, op.reassociation, strict=True) or memref_like(op.result.type, source.space)
 
@@ -62,7 +62,7 @@ class CollapseShapeModel(ViewModel[CollapseShapeOp]):
 
 @bufferizable
 class ExpandShapeModel(ViewModel[ExpandShapeOp]):
-    def view_type(self, op: ExpandShapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+    def view_type(self, op: ExpandShapeOp, source: BaseMemRefType) -> BaseMemRefType:
         assert isinstance(source, MemRefType)
         return expanded_type(source, op.result.type.shape, op.reassociation)
 
@@ -75,13 +75,11 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
 class ReshapeModel(ViewModel[ReshapeOp]):
     may_copy = True
 
-    def view_type(self, op: ReshapeOp, source: BaseMemRefType, builder: BufferBuilder) -> BaseMemRefType:
+    def view_type(self, op: ReshapeOp, source: BaseMemRefType) -> BaseMemRefType:
         return memref_like(op.result.type, source.space)
 
     def bufferize(self, op: ReshapeOp, builder: BufferBuilder) -> Sequence[Value]:
         source, shape = builder.buffers_of(op.operands)
         if isinstance(source.type, MemRefType) and source.type.layout:
             source = _contiguous_copy(op.source, builder)
-        if shape.type.layout:
-            shape = _contiguous_copy(op.shape, builder)
         return [builder.value(memref.ReshapeOp(source=source, shape=shape, result=builder.type_of(op.result)))]
