@@ -42,14 +42,15 @@ class Op(Operation):
     implicit_terminator: ClassVar[type[Op] | None] = None
     """The terminator that the custom form leaves out when it has no operands."""
 
-    def __init_subclass__(cls, name: str | None = None) -> None:
+    def __init_subclass__(cls, name: str | None = None, register: bool = True) -> None:
         cls._declared = declared_fields(cls)  # type: ignore[attr-defined]
         if name:
             cls.name = name
             cls.definition = OpDefinition(cls)
             for field in cls.definition.fields.values():
                 setattr(cls, field.name, field)
-            register_op(cls)
+            if register:
+                register_op(cls)
 
     def __init__(self, **given: Any) -> None:
         definition = self.definition

@@ -22,6 +22,7 @@ from mlopt.ods.format import (
 )
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.grammars import grammar_file
+from mlopt.syntax.older.names import current_case
 from mlopt.syntax.op_state import OpState
 
 _KIND_NAMES: dict[type, str] = {
@@ -92,8 +93,11 @@ class _Compiler:
         if isinstance(field, Flag):
             return ""
         spelling = field.kind.spelling
+        is_enum = spelling is not None and "KEYWORD" in spelling.rule
 
         def store(state: OpState, *matched: Any) -> None:
+            if is_enum:
+                matched = tuple(map(current_case, matched))
             try:
                 attr = field.kind.wrap(spelling.read(*matched)) if spelling else matched[0]
             except ValueError as error:

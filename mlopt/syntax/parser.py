@@ -1,26 +1,21 @@
 """The actions of `grammar/structure.lark`: from a file to a module."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from mlopt.diagnostics import Source
-from mlopt.interfaces import Terminator, ensure_terminator
+from mlopt.diagnostics import DiagnosticError, Source
+from mlopt.interfaces import ensure_terminator
 from mlopt.ir import (
-    I32,
-    Attribute,
     Block,
-    DenseArrayAttr,
-    DictionaryAttr,
-    FunctionType,
+    Builder,
+    InsertPoint,
     Location,
     LocationAttr,
     Operation,
     Region,
-    Type,
 )
 from mlopt.ir.locations import FileLoc
-from mlopt.ods import Op, UnregisteredOp, find_op
+from mlopt.ods import Op, find_op
 from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.format_parser import automaton_for
@@ -38,12 +33,14 @@ from mlopt.syntax.lexer import (
     terminal,
     text_of,
 )
+from mlopt.syntax.older.names import RENAMED_OPS, implied_attrs
+from mlopt.syntax.older.repairs import REPAIRS
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.resources import FileRoot, read_section
 from mlopt.syntax.scopes import RegionScope, Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
-from mlopt.syntax.unknown_ops import check_unregistered, unknown_custom_op
+from mlopt.syntax.unknown_ops import unknown_custom_op
 
 
 def parse_source(source: Source, allow_unregistered: bool = False) -> Operation:
@@ -101,27 +98,9 @@ class Parser(Reader):
     @terminal("OP", (WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
     def scan_op(self, token: Token, context: Any) -> Operation:
         loc = Location(self.source, start_of(token))
-        if token.lastindex == QUOTE:
-            name = self.rest_of_string()
-            if not name:
-                raise loc.error("empty operation name is invalid")
-            if "\0" in name:
-                raise loc.error("null character not allowed in operation name")
-            return self._generic_op(name, loc, *_GENERIC.run(self, self))
-        if token[TYPE_WORD] and re.fullmatch(r"[su]?i\d+", token[TYPE_WORD]):
-            raise loc.error("expected operation name in quotes")
-        op_class = self._custom_op_class(text_of(token), loc)
-        state = OpState(self, op_class, loc)
-        outer, self.default_dialect = self.default_dialect, op_class.default_dialect
-        automaton_for(op_class).run(self, state)
-        self.default_dialect = outer
-        if finish := getattr(op_class, "finish_parse", None):
-            finish(state)
-        op = state.build(self.scopes)
-        if op.implicit_terminator:
-            for region in op.regions:
-                if region.blocks:
-                    ensure_terminator(region, op.implicit_terminator, loc)
+        op = self._generic_op(loc) if token.lastindex == QUOTE else self._custom_op(text_of(token), loc)
+        if op.name in REPAIRS and isinstance(op, Op):
+            return REPAIRS[op.name](op)
         return op
 
     @terminal("ATTR_ALIAS", (HASH,), "expected alias name")
@@ -137,54 +116,84 @@ class Parser(Reader):
 
     # Ops
 
-    def _custom_op_class(self, written: str, loc: Location) -> type[Op]:
+    def _generic_op(self, loc: Location) -> Operation:
+        from mlopt.syntax.read_generic import generic_op
+
+        name = self.rest_of_string()
+        if not name:
+            raise loc.error("empty operation name is invalid")
+        if "\0" in name:
+            raise loc.error("null character not allowed in operation name")
+        return self._upgraded(generic_op(self, self.scopes, name, loc, *_GENERIC.run(self, self)))
+
+    def _custom_op(self, written: str, loc: Location) -> Operation:
         name = written if "." in written or not self.default_dialect else f"{self.default_dialect}.{written}"
-        op_class = find_op(name)
-        if op_class and op_class.syntax is not None:
-            return op_class
-        if op_class:
-            raise loc.error(f"custom op '{name}' has no custom assembly form")
-        raise unknown_custom_op(written, name, loc)
-
-    def _generic_op(
-        self,
-        name: str,
-        loc: Location,
-        refs: list[ValueRef],
-        labels: list[BlockRef] | None,
-        properties: Attribute | None,
-        regions: list[Region] | None,
-        dictionary: DictionaryAttr | None,
-        signature: Type,
-    ) -> Operation:
-        op_class = find_op(name)
-        if labels and op_class and not issubclass(op_class, Terminator):
-            raise loc.error("successors in non-terminator")
-        if not isinstance(signature, FunctionType):
-            raise self.error("expected function type")
-        if len(refs) != len(signature.inputs):
-            plural = "s" * (len(refs) != 1)
-            raise self.error(f"expected {len(refs)} operand type{plural} but had {len(signature.inputs)}")
-        operands = list(map(self.scopes.use, refs, signature.inputs))
-        successors = [self.scopes.use_block(label) for label in labels or ()]
-        attrs = dict(dictionary.entries if dictionary else ())
+        op_class, start, depth = find_op(RENAMED_OPS.get(name, name)), self.pos, len(self.scopes.stack)
         if op_class is None:
-            check_unregistered(name, loc, self.allow_unregistered)
-            op = UnregisteredOp.create(operands, signature.results, attrs, regions or (), successors, None, loc)
-            op.name, op.properties = name, properties
-            return op
-        if properties is not None and not isinstance(properties, DictionaryAttr):
-            raise loc.error(f"invalid properties {properties} for op {name}: expected DictionaryAttr to set properties")
-        attrs = op_class.definition.defaults | attrs | dict(properties.entries if properties else ())
-        segments = _take_segments(op_class, attrs, loc)
-        return op_class.create(operands, signature.results, attrs, regions or (), successors, segments, loc)
+            if older := self._older_op(name, start, loc):
+                return self._upgraded(older)
+            raise unknown_custom_op(written, name, loc)
+        if op_class.syntax is None:
+            raise loc.error(f"custom op '{name}' has no custom assembly form")
+        state = OpState(self, op_class, loc)
+        if name in RENAMED_OPS:
+            state.attrs.update(implied_attrs(name))
+        try:
+            return self._run_format(state)
+        except DiagnosticError:
+            # An error inside a region is not this op's, and leaves the region open.
+            if len(self.scopes.stack) == depth and (older := self._older_op(name, start, loc)):
+                return self._upgraded(older)
+            raise
 
-    def plain_operation(self, op: Operation, written: LocationAttr | None) -> None:
-        op.loc.written = written
+    def _run_format(self, state: OpState) -> Op:
+        op_class = state.op_class
+        outer, self.default_dialect = self.default_dialect, op_class.default_dialect
+        try:
+            automaton_for(op_class).run(self, state)
+        finally:
+            self.default_dialect = outer
+        if finish := getattr(op_class, "finish_parse", None):
+            finish(state)
+        op = state.build(self.scopes)
+        if op.implicit_terminator:
+            for region in op.regions:
+                if region.blocks:
+                    ensure_terminator(region, op.implicit_terminator, state.loc)
+        return op
+
+    def _older_op(self, name: str, start: int, loc: Location) -> Op | None:
+        """The op at `start`, if it has a form that an earlier version printed."""
+        from mlopt.syntax.older.forms import FORMS
+
+        if name not in FORMS:
+            return None
+        self.pos = start
+        try:
+            op = self._run_format(OpState(self, FORMS[name], loc))
+        except DiagnosticError:
+            if find_op(RENAMED_OPS.get(name, name)):
+                return None
+            raise
+        # Where an old form is the start of the present one, more of the present one must not follow.
+        following = self.peek()
+        return None if following[TYPE_WORD] or following[WORD] in ("from", "to") else op
+
+    def _upgraded(self, op: Operation) -> Operation:
+        from mlopt.syntax.older.forms import OlderOp
+
+        return op.upgraded(Builder(InsertPoint.end_of(self._block()), op.loc)) if isinstance(op, OlderOp) else op
+
+    def _block(self) -> Block:
+        """Where ops go now."""
         scope = self.scopes.stack[-1]
         if scope.block is None:
             scope.block = scope.region.add(Block())
-        scope.block.insert(op)
+        return scope.block
+
+    def plain_operation(self, op: Operation, written: LocationAttr | None) -> None:
+        op.loc.written = written
+        self._block().insert(op)
 
     def named_operation(self, *parts: Any) -> None:
         *names, op, written = parts
@@ -219,18 +228,6 @@ class Parser(Reader):
         loc = Location(self.source, argument.ref.offset)
         loc.written = argument.written
         self.scopes.define(argument.ref, block.add_arg(argument.type, loc))
-
-
-def _take_segments(op_class: type[Op], attrs: dict[str, Attribute], loc: Location) -> tuple[int, ...] | None:
-    definition = op_class.definition
-    if not definition.has_segments:
-        return None
-    sizes = attrs.pop("operandSegmentSizes", None) or attrs.pop("operand_segment_sizes", None)
-    if not isinstance(sizes, DenseArrayAttr) or sizes.element is not I32:
-        return (0,) * len(definition.operands)
-    if len(sizes.values) != len(definition.operands):
-        raise loc.error(f"size mismatch in attribute conversion: {len(sizes.values)} vs {len(definition.operands)}")
-    return sizes.values
 
 
 _ACTIONS: dict[str, Action] = {

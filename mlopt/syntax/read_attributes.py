@@ -46,6 +46,7 @@ from mlopt.syntax.lexer import (
     terminal,
     text_of,
 )
+from mlopt.syntax.older.names import current_case
 from mlopt.syntax.read_affine import AffineSyntax, bind_names
 from mlopt.syntax.read_types import scan_type
 from mlopt.syntax.reader import Phrase, Reader
@@ -110,7 +111,7 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
         body, read = bracket + rest, find_attribute_reader(name[1:])
     if read:
         try:
-            return read(body[1:-1], parse_attribute)
+            return read(current_case(body[1:-1]), parse_attribute)
         except ValueError as error:
             raise reader.error(str(error), start_of(token)) from None
     if text_of(reader.peek()) != ":":

@@ -37,7 +37,7 @@ from mlopt.syntax.reader import Phrase, Reader
 MAX_INTEGER_WIDTH = (1 << 24) - 1
 
 TYPES = Phrase("types", r"(?:tensor|memref|vector|complex)<(?:[^<>\n]++|<(?:->|[^<>\n])*+>)*+>|\w+(?![\w$.<])")
-_SIZE = re.compile(r"\s*(?:(\d{1,99})|\?|\[\s*(\d{1,99})\s*(\])?)\s*(x)?", re.ASCII)
+_SIZE = re.compile(r"\s*(?:(\d{1,99})|\?|\[\s*(\d{1,99}(?:x\d{1,99})*)\s*(\])?)\s*(x)?", re.ASCII)
 _SIGNEDNESS: dict[str, Literal["", "s", "u"]] = {"": "", "s": "s", "u": "u"}
 _SCALARS = (IntegerType, IndexType, FloatType)
 
@@ -84,7 +84,7 @@ def scan_dialect_type(reader: Reader, token: Token, context: Any) -> Type:
 @terminal("SIZES", (INTEGER, "?", "["), "expected dimension list")
 def scan_sizes(reader: Reader, token: Token, context: Any) -> Sizes:
     reader.pos = start_of(token)
-    shape, scalable = [], []
+    shape, scalable = list[int](), list[bool]()
     while match := _SIZE.match(reader.text, reader.pos):
         fixed, scaled, closed, x = match.groups()
         reader.pos = match.end()
@@ -92,8 +92,10 @@ def scan_sizes(reader: Reader, token: Token, context: Any) -> Sizes:
             raise reader.error("missing ']' closing scalable dimension")
         if not x:
             raise reader.error("expected 'x' in dimension list")
-        shape.append(int(fixed or scaled or DYNAMIC))
-        scalable.append(bool(scaled))
+        # Up to MLIR 16, one pair of brackets held all the scalable sizes: `[4x8]`.
+        sizes = [int(size) for size in scaled.split("x")] if scaled else [int(fixed or DYNAMIC)]
+        shape += sizes
+        scalable += [bool(scaled)] * len(sizes)
     if not shape or max(shape) >= 2**63:
         raise reader.error("invalid dimension")
     return Sizes(tuple(shape), tuple(scalable))

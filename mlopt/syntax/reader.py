@@ -89,6 +89,11 @@ class Reader(Scanner):
         return self.resources.setdefault(name, Resource(name))
 
     @cached_property
+    def predates_properties(self) -> bool:
+        """Whether this is the generic form of MLIR 15 or 16, where a function's name follows its body."""
+        return '"func.func"() ({' in self.text
+
+    @cached_property
     def _alias_definitions(self) -> dict[str, int]:
         return {match[1]: match.end() for match in _ALIAS_DEFINITION.finditer(self.text)}
 

@@ -1,5 +1,7 @@
 """Errors for ops that no dialect declares."""
 
+import re
+
 from mlopt.diagnostics import DiagnosticError
 from mlopt.diagnostics.suggestions import closest
 from mlopt.ir import Location
@@ -8,6 +10,8 @@ from mlopt.ods.registry import dialect_names, ops_of
 
 def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError:
     """`name` is what was `written`, with the enclosing op's default dialect."""
+    if re.fullmatch(r"[su]?i\d+", written):
+        return loc.error("expected operation name in quotes")
     dialect = name.partition(".")[0]
     tried = f" (tried '{name}' as well)" * (name != written)
     if dialect in dialect_names() or "." not in name:

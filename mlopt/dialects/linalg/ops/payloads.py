@@ -23,7 +23,7 @@ from mlopt.ir import (
 from mlopt.ods import find_op
 
 
-class PayloadError(Exception):
+class PayloadError(ValueError):
     """A scalar function is not defined on the types that it was given."""
 
 
