@@ -109,6 +109,8 @@ def check_regions(op: Op) -> None:
     for field in op.definition.regions:
         wanted = field.options.blocks
         for region in field.regions(op):
+            if len(region.blocks) > 1 and op.implicit_terminator:
+                continue  # `SingleBlock` has its own words for this.
             if wanted is not None and len(region.blocks) != wanted:
                 raise op.error(
                     f"region #{region.index} ('{field.name}') failed to verify constraint: region with {wanted} blocks"

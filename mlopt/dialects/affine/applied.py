@@ -83,6 +83,27 @@ class Applied(NamedTuple):
             raise ZeroDivisionError
         return to_signed(_ARITHMETIC[expr.kind](lhs, rhs) % 2**64, 64)
 
+    def evaluated(self) -> Applied:
+        """With a constant for each result that has a defined one."""
+
+        def settle(expr: AffineExpr) -> AffineExpr:
+            try:
+                value = self.evaluate(expr)
+            except ZeroDivisionError:
+                return expr
+            return expr if value is None else AffineConstant(value)
+
+        return self.with_results(map(settle, self.map.results))
+
+    @property
+    def constants(self) -> list[int] | None:
+        """The results, if all are constants."""
+        values = [expr.value for expr in self.map.results if isinstance(expr, AffineConstant)]
+        return values if len(values) == len(self.map.results) else None
+
+    def without_repeats(self) -> Applied:
+        return self.with_results(dict.fromkeys(self.map.results))
+
     def canonical(self) -> Applied:
         """Each operand is a symbol if it may be, occurs once, is used, and is no constant."""
         if not self.operands:

@@ -13,7 +13,7 @@ from mlopt.dialects.affine.ops import (
     MapApplication,
 )
 from mlopt.interfaces import Mixed
-from mlopt.ir import AffineBinary, AffineConstant, AffineDim, AffineExpr, AffineMap, AffineSymbol, Builder, Value
+from mlopt.ir import AffineBinary, AffineDim, AffineExpr, AffineMap, AffineSymbol, Builder, Value
 
 MAX_COMPOSED_NODES = 200
 """A larger expression is not merged into its users, or a long chain would take quadratic time and space."""
@@ -39,8 +39,7 @@ def composed_max(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) ->
 
 def _build(builder: Builder, kind: type[MapApplication], applied: Applied) -> Mixed:
     results = applied.map.results
-    constants = [expr.value for expr in results if isinstance(expr, AffineConstant)]
-    if len(constants) == len(results):
+    if (constants := applied.constants) is not None:
         return kind.pick(constants) if issubclass(kind, Extremum) else constants[0]
     if len(results) == 1 and (operand := applied.operand_of(results[0])):
         return operand

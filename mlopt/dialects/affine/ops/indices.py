@@ -1,14 +1,25 @@
 """The ops that compute indices."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from mlopt.dialects.affine.ops.spelling import Inputs, spell_applied
 from mlopt.dialects.affine.validity import is_valid_dim, is_valid_symbol, scope_of
 from mlopt.interfaces import Mixed, Pure, join_mixed, split_mixed
-from mlopt.ir import DYNAMIC, INDEX, AffineMap, Attribute, IndexType, Value
-from mlopt.ods import Attr, Flag, I64Array, Operand, Operands, Result, Results, optional
+from mlopt.ir import DYNAMIC, INDEX, UNIT, AffineMap, Attribute, IndexType, Value, bool_attr
+from mlopt.ods import Attr, AttrKind, I64Array, Operand, Operands, Result, Results, default
 from mlopt.syntax import OpState, Printer, ValueRef
+
+UnitProperty = Annotated[
+    bool,
+    AttrKind(
+        "unit property",
+        lambda attr: attr in (UNIT, bool_attr(False), bool_attr(True)),
+        lambda is_set: UNIT if is_set else bool_attr(False),
+        lambda attr: attr is not bool_attr(False),
+    ),
+]
+"""A flag that the generic form spells as `false` when it is not set."""
 
 
 class MapApplication(Pure):
@@ -133,10 +144,10 @@ class AffineLinearizeIndexOp(WithBasis, name="affine.linearize_index"):
 
     multi_index: Operands[IndexType]
     dynamic_basis: Operands[IndexType]
-    disjoint: Flag = optional()
+    disjoint: Attr[UnitProperty] = default(False)
     linear_index: Result[IndexType]
     syntax = """
-        (`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` custom<basis>($static_basis) attr-dict
+        custom<disjoint>($disjoint) ` ` `[` $multi_index `]` `by` custom<basis>($static_basis) attr-dict
         `:` type($linear_index)
     """
 
@@ -150,6 +161,13 @@ class AffineLinearizeIndexOp(WithBasis, name="affine.linearize_index"):
     @property
     def digits(self) -> Sequence[Value]:
         return self.multi_index
+
+    @classmethod
+    def parse_disjoint(cls, state: OpState, field: str, word: str | None = None) -> None:
+        state.set(field, word is not None)
+
+    def print_disjoint(self, printer: Printer, field: str) -> str:
+        return "disjoint" * self.disjoint
 
     def verify(self) -> None:
         self.verify_basis("should be passed a basis element for each index except possibly the first")

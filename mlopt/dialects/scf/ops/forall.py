@@ -1,6 +1,6 @@
 """`scf.forall`, whose iterations each insert slices into shared tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
 
 from mlopt.dialects.scf.ops.parallel import IndexSpace
@@ -137,6 +137,10 @@ class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
     def is_normalized(self) -> bool:
         """Whether every dimension counts from 0 in steps of 1."""
         return all(constant_int(v) == 0 for v in self.lower_bound) and all(constant_int(v) == 1 for v in self.step)
+
+    @property
+    def dimensions(self) -> Iterable[tuple[Mixed, Mixed, Mixed]]:
+        return zip(self.lower_bound, self.upper_bound, self.step, strict=True)
 
     @property
     def induction_variables(self) -> Sequence[BlockArgument]:

@@ -1,12 +1,14 @@
 """`scf.parallel` and its reductions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
+from mlopt.dialects.scf.ops.loops import trip_count
 from mlopt.dialects.scf.structured import ArrowResults, Unspeculatable, fill_empty_regions
 from mlopt.interfaces import (
     AllocationScope,
     HasParent,
+    Mixed,
     ParallelLoop,
     Pure,
     RegionBranch,
@@ -76,6 +78,15 @@ class IndexSpace(SingleBlock, ParallelLoop, RegionBranch, AllocationScope, Unspe
 
     body: Body = region(blocks=1, header=False)
 
+    @property
+    def dimensions(self) -> Iterable[tuple[Mixed, Mixed, Mixed]]:
+        """The lower bound, upper bound and step of each."""
+        raise NotImplementedError
+
+    @property
+    def trip_counts(self) -> list[int | None]:
+        return [trip_count(*dimension) for dimension in self.dimensions]
+
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return [self.body, None]
 
@@ -98,6 +109,10 @@ class ParallelOp(ArrowResults, IndexSpace, name="scf.parallel"):
         """With `inits`, the block is empty and the caller adds the `ReduceOp`. Without, it ends in one."""
         body = Region(Block([INDEX] * len(step), [] if inits else [ReduceOp.of()]))
         return cls(lower_bound=lower, upper_bound=upper, step=step, init_vals=inits, outputs=types_of(inits), body=body)
+
+    @property
+    def dimensions(self) -> Iterable[tuple[Mixed, Mixed, Mixed]]:
+        return zip(self.lower_bound, self.upper_bound, self.step, strict=True)
 
     @property
     def induction_variables(self) -> Sequence[BlockArgument]:

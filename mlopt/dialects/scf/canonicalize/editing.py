@@ -1,0 +1,49 @@
+"""Changing what an op with regions takes and gives. It is done in place, so the cost ignores the regions' size."""
+
+from collections.abc import Iterable, Sequence
+
+from mlopt.dialects.tensor.ops import CastOp
+from mlopt.ir import InsertPoint, Operation, OpResult, Type, Use, Value
+from mlopt.rewrite import Rewriter
+
+
+def set_results(op: Operation, results: Iterable[OpResult]) -> None:
+    op.results = tuple(results)
+    for index, result in enumerate(op.results):
+        result.index = index
+
+
+def add_results(op: Operation, types: Iterable[Type]) -> list[OpResult]:
+    added = [OpResult(type, op) for type in types]
+    set_results(op, [*op.results, *added])
+    return added
+
+
+def erase_inputs(op: Operation, inputs: Sequence[Value]) -> None:
+    """Erase unused results of `op`, and unused arguments of its blocks."""
+    doomed = set(inputs)
+    set_results(op, [result for result in op.results if result not in doomed])
+    for block in dict.fromkeys(value.block for value in inputs if value.op is None):
+        block.erase_args([arg.index for arg in block.args if arg in doomed])
+
+
+def erase_operands(rewriter: Rewriter, uses: Sequence[Use]) -> None:
+    """Erase operands of ops that have no segments."""
+    doomed = set(uses)
+    for op in dict.fromkeys(use.op for use in uses):
+        with rewriter.modifying(op):
+            op.set_operands([use.value for use in op.operand_uses if use not in doomed])
+    # A producer that lost a user may now shed a result too. Waking it spares a sweep for each link of a chain.
+    for use in uses:
+        if use.value.op and use.value.op.regions and not use.value.is_used:
+            rewriter.on_modify(use.value.op)
+
+
+def refine_type(rewriter: Rewriter, value: Value, type: Type, point: InsertPoint) -> None:
+    """Give `value` a more precise tensor type. Its users get a cast to the old one, at `point`."""
+    uses, old = value.uses, value.type
+    value.type = type
+    with rewriter.at(point):
+        cast = rewriter.value(CastOp(source=value, dest=old))
+    for use in uses:
+        rewriter.set_operand(use, cast)
