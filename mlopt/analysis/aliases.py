@@ -1,7 +1,7 @@
 """How buffers flow from value to value, and where they are allocated, stored and freed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import TypeVar
 
@@ -147,8 +147,11 @@ class BufferFlow:
     def frees(self) -> list[tuple[Operation, TensorType, Value]]:
         return [(op, buffer) for op in self._ops for buffer in freed_by(op)]
 
-    def behind(self, values: Sequence[Value]) -> set[Value]:
-        """`values` and all that flows to them, also from the callers of their functions."""
+    def behind(self, values: Sequence[Value], calls_allocate: bool = False) -> set[Value]:
+        """`values` and all that flows to them, also from the callers of their functions.
+
+        `calls_allocate` assumes that no call returns its argument.
+        """
         if not values:
             return set()
         passed: defaultdict[Value, list[Value]] = defaultdict(list)
@@ -161,31 +164,45 @@ class BufferFlow:
                     passed[arg].append(use.value)
 
         def feeding(node: Value) -> list[Value]:
+            if calls_allocate and isinstance(node.op, CallLike):
+                return []
             return buffers_among([*self.sources.get(node, ()), *passed.get(node, ())])
 
         return set(postorder(values, feeding))
+
+    def over_origins(
+        self, values: Iterable[Value], fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact], nothing: Fact
+    ) -> dict[Value, Fact]:
+        """For each of `values`, the join of the facts about the origins that are forwarded to it."""
+        forwarded = self.forwarded
+        return join_reachable(
+            values,
+            lambda value: self.sources[value] if value in forwarded else (),
+            lambda value: nothing if value in forwarded else fact(value),
+            join,
+        )
 
     def over_aliases(
         self, values: Iterable[Value], fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact]
     ) -> dict[Value, Fact]:
         """For each of `values`, the join of the facts about all its aliases, in linear time."""
-        return join_reachable(values, self.targets, fact, join)
+        return join_reachable(values, lambda value: self.targets.get(value, ()), fact, join)
 
 
 def join_reachable(
     values: Iterable[Value],
-    edges: Mapping[Value, Sequence[Value]],
+    edges: Callable[[Value], Iterable[Value]],
     fact: Callable[[Value], Fact],
     join: Callable[[Fact, Fact], Fact],
 ) -> dict[Value, Fact]:
     """For each value reachable from `values`, the join of the facts about all that it reaches."""
     joined: dict[Value, Fact] = {}
-    for component in reversed(strong_components(values, lambda node: edges.get(node, ()))):
+    for component in reversed(strong_components(values, edges)):
         total = fact(component[0])
         for value in component[1:]:
             total = join(total, fact(value))
         for value in component:
-            for neighbour in edges.get(value, ()):
+            for neighbour in edges(value):
                 if neighbour in joined:
                     total = join(total, joined[neighbour])
         joined.update(dict.fromkeys(component, total))

@@ -1,0 +1,112 @@
+"""Whether two buffers are parts of one allocation."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import IntEnum
+from itertools import chain
+from typing import NamedTuple
+
+from mlopt.analysis.aliases import (
+    BufferFlow,
+    allocation_of,
+    buffers_among,
+    is_function_argument,
+    join_reachable,
+    view_base,
+)
+from mlopt.analysis.graphs import postorder
+from mlopt.ir import Value
+
+
+class Kind(IntEnum):
+    """What is known of a set of origins. Each kind includes the ones before it."""
+
+    ALLOCATED = 0
+    ARGUMENT = 1
+    UNKNOWN = 2
+
+    def is_apart_from(self, other: "Kind") -> bool:
+        """Whether two different origins of these kinds are different allocations."""
+        return min(self, other) is Kind.ALLOCATED and max(self, other) is not Kind.UNKNOWN
+
+
+class Origins(NamedTuple):
+    """Where a buffer may come from. Origins are numbered within each connected `component` of the flow graph."""
+
+    component: Value
+    bits: int
+    kind: Kind
+
+    def join(self, other: "Origins") -> "Origins":
+        return Origins(self.component, self.bits | other.bits, max(self.kind, other.kind))
+
+
+class OriginAnalysis:
+    def __init__(self, flow: BufferFlow) -> None:
+        self._flow = flow
+        self._origins: dict[Value, Origins] = {}
+
+    def of(self, buffer: Value) -> Origins:
+        if buffer not in self._origins:
+            self._solve_component(buffer)
+        return self._origins[buffer]
+
+    def _solve_component(self, start: Value) -> None:
+        flow = self._flow
+        members = postorder([start], lambda value: buffers_among(flow.sources[value] + flow.targets[value]))
+        numbers = {value: n for n, value in enumerate(value for value in members if value not in flow.forwarded)}
+
+        def own(value: Value) -> Origins:
+            if value not in numbers:
+                return Origins(start, 0, Kind.ALLOCATED)
+            foreign = Kind.ARGUMENT if is_function_argument(value) else Kind.UNKNOWN
+            return Origins(start, 1 << numbers[value], Kind.ALLOCATED if allocation_of(value) else foreign)
+
+        self._origins |= join_reachable(members, lambda value: buffers_among(flow.sources[value]), own, Origins.join)
+
+    def same_allocation(self, a: Value, b: Value) -> bool | None:
+        """None if that is not known before run time."""
+        a, b = view_base(a), view_base(b)
+        if a is b:
+            return True
+        first, second = self.of(a), self.of(b)
+        if first.component is second.component and first.bits & second.bits:
+            return True if first.bits == second.bits and first.bits.bit_count() == 1 else None
+        return False if first.kind.is_apart_from(second.kind) else None
+
+    def may_alias(self, a: Value, b: Value) -> bool:
+        a, b = view_base(a), view_base(b)
+        return self.same_allocation(a, b) is not False and not _is_newer(a, b) and not _is_newer(b, a)
+
+
+def _is_newer(buffer: Value, arg: Value) -> bool:
+    """Whether `buffer` is allocated after the block argument `arg` got its value."""
+    if arg.op or not buffer.op or not allocation_of(buffer):
+        return False
+    return arg.block.ancestor_of(buffer.op) is not None
+
+
+class BufferGroup:
+    """A list of buffers that can be searched for the aliases of another without trying every pair."""
+
+    def __init__(self, analysis: OriginAnalysis, buffers: Iterable[Value]) -> None:
+        self._analysis = analysis
+        self._by_component: defaultdict[Value, list[tuple[int, Value]]] = defaultdict(list)
+        self._by_kind: defaultdict[Kind, list[tuple[int, Value]]] = defaultdict(list)
+        for index, buffer in enumerate(buffers):
+            origins = analysis.of(buffer)
+            self._by_component[origins.component].append((index, buffer))
+            self._by_kind[origins.kind].append((index, buffer))
+
+    def candidates(self, buffer: Value) -> Iterable[tuple[int, Value]]:
+        """The members, with their positions, that may share an allocation with `buffer`, and some that do not.
+
+        A member may come twice. Late ones come first, since a buffer inherits the origins of those before it.
+        """
+        origins = self._analysis.of(buffer)
+        unrelated = [members for kind, members in self._by_kind.items() if not kind.is_apart_from(origins.kind)]
+        return chain(reversed(self._by_component.get(origins.component, [])), *unrelated)
+
+    def may_alias(self, buffer: Value, skipping: int | None = None) -> bool:
+        aliases = self._analysis.may_alias
+        return any(index != skipping and aliases(member, buffer) for index, member in self.candidates(buffer))

@@ -1,0 +1,81 @@
+"""Dividing the buffers between the program, which may free or keep some itself, and a deallocation pass.
+
+Invariant: afterwards, no op frees a buffer that the pass owns, and nothing stores its handle.
+"""
+
+from operator import and_, or_
+
+from mlopt.analysis.aliases import BufferFlow, buffers_among, is_buffer, is_heap_allocation, view_base
+from mlopt.dialects.bufferization import ops as bufferization
+from mlopt.dialects.memref.ops import DeallocOp
+from mlopt.interfaces import CallLike, FunctionLike, ReturnLike, ViewLike
+from mlopt.ir import Operation, Value
+from mlopt.rewrite import Rewriter
+
+MANUAL = "bufferization.manual_deallocation"
+"""Marks an allocation or a free that deallocation must leave alone."""
+
+
+def needs_free(value: Value) -> bool:
+    """Whether `value` is a new buffer that its function must free or return."""
+    if isinstance(value.op, CallLike):
+        return is_buffer(value)
+    return value.op is not None and MANUAL not in value.op.attrs and is_heap_allocation(value)
+
+
+def take_over_frees(root: Operation, calls_allocate: bool = True) -> set[Value]:
+    """Erase the frees that deallocation will place anew. Returns the buffers that stay the program's concern.
+
+    Those are the ones that it stores, passes to a function that frees them, or frees exactly once on every path.
+    """
+    flow = BufferFlow(root)
+    frees = [(op, op.memref) for op in root.find_all(DeallocOp) if MANUAL not in op.attrs]
+    conditional = root.find_all(bufferization.DeallocOp)
+    freed = [buffer for _, buffer in frees] + [buffer for op in conditional for buffer in op.memrefs]
+
+    kept = flow.behind(flow.stored, calls_allocate)
+    _refuse_stored_results(root, flow, kept)
+    may_be_new = flow.over_origins(freed, needs_free, or_, False)
+    kept |= flow.behind([buffer for buffer in freed if not may_be_new[buffer]], calls_allocate)
+    merges = flow.over_aliases(
+        [view_base(buffer) for _, buffer in frees],
+        lambda value: value in flow.forwarded and is_buffer(value) and not isinstance(value.op, ViewLike),
+        or_,
+    )
+    kept |= {base for op, buffer in frees if _is_freed_once(base := view_base(buffer), op) and not merges[base]}
+
+    stays = flow.over_origins(freed, kept.__contains__, and_, True)
+    for op, buffer in frees:
+        if not stays[buffer]:
+            op.erase()
+    for op in conditional:
+        _stop_freeing(op, [buffer for buffer in op.memrefs if not stays[buffer]])
+    return kept
+
+
+def _is_freed_once(base: Value, free: Operation) -> bool:
+    # Two results of one call may be the same buffer.
+    return needs_free(base) and base.block is free.block and buffers_among(base.op.results if base.op else ()) == [base]
+
+
+def _stop_freeing(op: bufferization.DeallocOp, buffers: list[Value]) -> None:
+    """The results may steer the program, so the op stays. It frees nothing that it retains."""
+    rewriter = Rewriter().move_before(op)
+    new = bufferization.DeallocOp(memrefs=op.memrefs, conditions=op.conditions, retained=op.retained + buffers)
+    rewriter.replace(op, rewriter.add(new).results[: len(op.results)])
+
+
+def _refuse_stored_results(root: Operation, flow: BufferFlow, stored: set[Value]) -> None:
+    """The caller would free the buffer under the stored handle, and a copy would not see writes through it."""
+    if not stored:
+        return
+    returns = [op for op in root.find_all(ReturnLike) if isinstance(op.parent, FunctionLike)]
+    results = [(op, buffer) for op in returns for buffer in buffers_among(op.operands)]
+    is_stored = flow.over_origins(
+        [b for _, b in results], lambda value: value in stored and needs_free(value), or_, False
+    )
+    for op, buffer in results:
+        if is_stored[buffer]:
+            raise op.loc.error("cannot return a buffer whose handle is also stored in memory").hint(
+                f"the caller would free it too early; mark its allocation with {MANUAL} to return a copy"
+            )

@@ -1,0 +1,87 @@
+"""The passes that free buffers."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from mlopt.buffers.early_frees import free_after_last_use
+from mlopt.buffers.existing_frees import take_over_frees
+from mlopt.buffers.lowering import lower_clone, lower_deallocs
+from mlopt.buffers.ownership import Convention, insert_deallocs
+from mlopt.buffers.pipeline import deallocate
+from mlopt.buffers.realloc import expand_realloc
+from mlopt.buffers.simplification import simplify_deallocs
+from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.dialects.memref.ops import ReallocOp
+from mlopt.ir import Operation
+from mlopt.passes.base import Help, Pass, PassContext
+
+DynamicOwnership = Annotated[bool, Help("let private functions return an ownership flag with each buffer, not a copy")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BufferDeallocationPipeline(Pass):
+    """Free every buffer exactly once, with memref.dealloc."""
+
+    private_function_dynamic_ownership: DynamicOwnership = False
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        deallocate(op, self.private_function_dynamic_ownership)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnershipBasedBufferDeallocation(Pass):
+    """End each block with a bufferization.dealloc of the buffers that it owns."""
+
+    private_function_dynamic_ownership: DynamicOwnership = False
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        convention = Convention(op, self.private_function_dynamic_ownership)
+        kept = take_over_frees(op, calls_allocate=not convention.is_dynamic)
+        for function in op.find_all(FuncOp):
+            insert_deallocs(function, convention, kept)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BufferDeallocationSimplification(Pass):
+    """Remove the alias checks of bufferization.dealloc whose outcome is known."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        simplify_deallocs(op)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LowerDeallocations(Pass):
+    """Lower bufferization.dealloc to alias checks and memref.dealloc."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        lower_deallocs(op, op.find_all(DeallocOp))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConvertBufferizationToMemRef(Pass):
+    """Lower bufferization.clone and bufferization.dealloc to the memref dialect."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        for clone in op.find_all(CloneOp):
+            lower_clone(clone)
+        lower_deallocs(op, op.find_all(DeallocOp))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExpandRealloc(Pass):
+    """Spell out memref.realloc as a conditional allocation, copy and free."""
+
+    emit_deallocs: Annotated[bool, Help("free the old buffer; turn off if deallocation runs later")] = True
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        for realloc in op.find_all(ReallocOp):
+            expand_realloc(realloc, self.emit_deallocs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimizeAllocationLiveness(Pass):
+    """Free each buffer right after its last use."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        context.statistics["num-moved"] += free_after_last_use(op)
