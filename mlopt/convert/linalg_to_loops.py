@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from mlopt.dialects.affine.compose import composed_apply
 from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.sizes import DimLike
 from mlopt.dialects.linalg.ops import IndexOp, StructuredOp, loop_sources
 from mlopt.dialects.memref.ops import LoadOp, StoreOp
 from mlopt.dialects.scf.ops import ForOp
-from mlopt.ir import INDEX, AffineDim, AffineExpr, AffineMap, InsertPoint, MemRefType, Operation, Value
+from mlopt.ir import AffineDim, AffineExpr, AffineMap, InsertPoint, MemRefType, Operation, Value
 from mlopt.rewrite import Pattern, Rewriter, apply_patterns, canonical_patterns
 
 
@@ -63,4 +64,4 @@ def _open_loops(op: StructuredOp, rewriter: Rewriter) -> list[Value]:
 def _subscript(rewriter: Rewriter, expr: AffineExpr, counters: Sequence[Value]) -> Value:
     if isinstance(expr, AffineDim):
         return counters[expr.position]
-    return rewriter.value(AffineApplyOp.create(counters, [INDEX], {"map": AffineMap(len(counters), 0, (expr,))}))
+    return index_value(rewriter, composed_apply(rewriter, AffineMap(len(counters), 0, (expr,)), counters))

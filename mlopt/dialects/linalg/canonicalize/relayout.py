@@ -5,7 +5,7 @@ from mlopt.dialects.common.mixed import inline_constants
 from mlopt.dialects.linalg.ops import PackOp, RelayoutOp, UnPackOp
 from mlopt.dialects.linalg.retyping import replace_operands, with_shape
 from mlopt.dialects.tensor.ops import ExtractSliceOp
-from mlopt.interfaces import DestinationStyle, Mixed, constant_int, constant_of, split_mixed
+from mlopt.interfaces import DestinationStyle, constant_of, split_mixed
 from mlopt.ir import DYNAMIC, DenseElementsAttr
 from mlopt.rewrite import Folded, Rewriter, canonicalization, folder
 
@@ -27,11 +27,9 @@ def fold_tensor_cast_relayout(op: PackOp | UnPackOp, rewriter: Rewriter) -> bool
     if source is op.source and dest is op.dest:
         return False
     tile_shape = (dest if isinstance(op, PackOp) else source).type.shape[op.unpacked_type.rank :]
-    tiles: list[Mixed] = []
-    for tile, size in zip(op.tiles, tile_shape, strict=True):
-        if size not in (DYNAMIC, constant_int(tile)):
-            return False
-        tiles.append(tile if size == DYNAMIC else size)
+    if 0 in tile_shape:
+        return False
+    tiles = [tile if size == DYNAMIC else size for tile, size in zip(op.tiles, tile_shape, strict=True)]
     op.static_inner_tiles, op.inner_tiles = split_mixed(tiles)
     replace_operands(rewriter, op, [source, dest, *op.operands[2:]])
     return True
