@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, Pure
-from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, RankedType, Type, Use, Value
+from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Operand, Result
+from mlopt.rewrite import Rewriter
 
 
 class Conversion(CastLike, Pure):
@@ -69,3 +71,16 @@ def fold_memref_casts(uses: Iterable[Use]) -> bool:
             use.set(cast.source)
             changed = True
     return changed
+
+
+def cast_to(builder: Builder, value: Value, type: Type) -> Value:
+    """`value` as a `type`, through a `tensor.cast` or `memref.cast` unless it is one already."""
+    if value.type is type:
+        return value
+    return builder.value(op_for(type, "cast")(source=value, dest=type))
+
+
+def replace_with_cast(rewriter: Rewriter, op: Operation, new: Operation | Value) -> None:
+    """Replace `op`, which has one result, by something whose type may differ by a cast."""
+    value = new if isinstance(new, Value) else rewriter.value(new)
+    rewriter.replace(op, cast_to(rewriter, value, op.results[0].type))

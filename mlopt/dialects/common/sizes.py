@@ -1,11 +1,14 @@
 """Asking a tensor or memref for its sizes."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import Mixed, NoEffects, Pure, constant_int
-from mlopt.ir import DYNAMIC, INDEX, AffineMap, Builder, IndexType, RankedType, TensorType, Value
-from mlopt.ods import Op, Operand, Result, find_op
+from mlopt.ir import DYNAMIC, AffineDim, AffineMap, Builder, IndexType, RankedType, Value
+from mlopt.ods import Op, Operand, Result
 from mlopt.rewrite import Rewriter
 
 
@@ -37,9 +40,7 @@ class RankLike(Pure):
 
 def new_dim(builder: Builder, value: Value, dim: Mixed) -> Op:
     """A detached `tensor.dim` or `memref.dim`, whichever suits `value`."""
-    dim_op = find_op("tensor.dim" if isinstance(value.type, TensorType) else "memref.dim")
-    assert dim_op
-    return dim_op.create([value, index_value(builder, dim)], [INDEX])
+    return op_for(value.type, "dim")(source=value, index=index_value(builder, dim))
 
 
 def folded_dim(builder: Builder, value: Value, dim: Mixed) -> Value:
@@ -62,6 +63,10 @@ def computed_size(builder: Builder, formula: AffineMap, operands: Sequence[Mixed
     from mlopt.dialects.affine.compose import composed_apply
 
     return composed_apply(builder, formula, operands)
+
+
+def sum_of_sizes(builder: Builder, terms: Sequence[Mixed]) -> Mixed:
+    return computed_size(builder, AffineMap(len(terms), 0, (reduce(add, map(AffineDim, range(len(terms)))),)), terms)
 
 
 def verify_dynamic_sizes(op: Op, type: RankedType, sizes: Sequence[Value]) -> None:

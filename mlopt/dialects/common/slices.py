@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from mlopt.dialects.common.mixed import MixedLists
-from mlopt.interfaces import Mixed, Slice, Sliced, join_mixed, split_mixed
+from mlopt.interfaces import Mixed, Slice, Sliced, constant_int, join_mixed, split_mixed
 from mlopt.ir import DYNAMIC, IndexType, RankedType
 from mlopt.ods import Attr, I64Array, Op, Operand, Operands
 
@@ -62,6 +62,20 @@ class SliceOp(Sliced, MixedLists):
     @property
     def num_offsets(self) -> int:
         return self.whole_type.rank
+
+    @property
+    def has_zero_offsets(self) -> bool:
+        return all(constant_int(offset) == 0 for offset in self.mixed_offsets)
+
+    @property
+    def has_unit_strides(self) -> bool:
+        return all(constant_int(stride) == 1 for stride in self.mixed_strides)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the slice is known to be all of `whole_type`, in order."""
+        sizes = tuple(map(constant_int, self.mixed_sizes))
+        return sizes == self.whole_type.shape and self.has_zero_offsets and self.has_unit_strides
 
     def verify(self) -> None:
         offsets, sizes, strides = self.static_offsets, self.static_sizes, self.static_strides

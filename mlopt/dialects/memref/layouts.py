@@ -7,7 +7,7 @@ from mlopt.dialects.common.mixed import static_part
 from mlopt.dialects.common.reshapes import Groups, collapsed_shape
 from mlopt.dialects.common.slices import dropped_unit_dims, unmatched_dims, without_dims
 from mlopt.interfaces import Mixed
-from mlopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout
+from mlopt.ir import DYNAMIC, AffineMap, MemRefType, StridedLayout, Type
 from mlopt.ir.layouts import add_sizes, multiply_sizes
 
 
@@ -76,7 +76,7 @@ def collapsed_type(source: MemRefType, groups: Groups, *, strict: bool = False) 
         strides.append(running)
         for dim in reversed(group[1:]):
             running, outer = multiply_sizes(running, shape[dim]), layout.strides[dim - 1]
-            if strict if DYNAMIC in (running, outer) else shape[dim - 1] != 1 and running != outer:
+            if shape[dim - 1] != 1 and (strict if DYNAMIC in (running, outer) else running != outer):
                 return None
     return source.replace(shape=collapsed_shape(shape, groups), layout=StridedLayout(tuple(strides), layout.offset))
 
@@ -89,3 +89,10 @@ def transposed_type(source: MemRefType, permutation: AffineMap) -> MemRefType:
     layout, dims = strided_layout(source), [dim for dim in permutation.dim_positions if dim is not None]
     permuted = StridedLayout(tuple(layout.strides[dim] for dim in dims), layout.offset)
     return source.replace(shape=tuple(source.shape[dim] for dim in dims), layout=permuted)
+
+
+def is_fully_static(type: Type) -> bool:
+    """Whether `type` is a strided memref whose sizes, strides and offset are all static."""
+    if not isinstance(type, MemRefType) or not type.strided:
+        return False
+    return DYNAMIC not in (*type.shape, *type.strided.strides, type.strided.offset)

@@ -152,7 +152,7 @@ class AllocaScopeOp(
 
     outputs: Results
     body_region: Body = region(blocks=1)
-    syntax = "` ` (` ` `->` `(` type($outputs)^ `)`)? ` ` $body_region attr-dict"
+    syntax = "` ` (` ` `->` `(` type($outputs)^ `)`)? $body_region attr-dict"
     implicit_terminator = AllocaScopeReturnOp
 
     @property

@@ -30,7 +30,7 @@ Bytes = Annotated[
 ]
 
 
-class MemRefConversion(SameOperandsAndResultShape, Conversion, ViewLike):
+class MemRefConversion(Conversion, SameOperandsAndResultShape, ViewLike):
     source: Operand[AnyMemRef]
     dest: Result[AnyMemRef]
 

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
-from operator import add
 from typing import Annotated, Self
 
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
-from mlopt.dialects.common.sizes import computed_size, folded_dim, new_dim
+from mlopt.dialects.common.sizes import folded_dim, new_dim, sum_of_sizes
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.tensor.ops.elements import YieldOp
 from mlopt.interfaces import ConstantLike, Mixed, Pure, SingleBlock, join_mixed, split_mixed
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
-    AffineDim,
-    AffineMap,
     Builder,
     IndexType,
     RankedTensorType,
@@ -48,11 +45,6 @@ IndexTensor = Annotated[
         lambda type: isinstance(type, RankedTensorType) and is_signless_or_index(type.element),
     ),
 ]
-
-
-def _sum(builder: Builder, terms: Sequence[Mixed]) -> Mixed:
-    formula = AffineMap(len(terms), 0, (reduce(add, map(AffineDim, range(len(terms)))),))
-    return computed_size(builder, formula, terms)
 
 
 def padded_shape(shape: Sequence[int], low: Sequence[int], high: Sequence[int]) -> tuple[int, ...]:
@@ -111,7 +103,7 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, Pure, name="tensor.pad"):
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
         dims = enumerate(zip(self.result.type.shape, self.mixed_low, self.mixed_high, strict=True))
         return [[
-            _sum(builder, [folded_dim(builder, self.source, dim), low, high]) if size == DYNAMIC else size
+            sum_of_sizes(builder, [folded_dim(builder, self.source, dim), low, high]) if size == DYNAMIC else size
             for dim, (size, low, high) in dims
         ]]  # fmt: skip
 
@@ -156,7 +148,7 @@ class ConcatOp(ReifiedSizes, Pure, name="tensor.concat"):
             if size == DYNAMIC and dim != self.dim:
                 sizes[dim] = builder.value(new_dim(builder, self.inputs[0], dim))
         if sizes[self.dim] == DYNAMIC:
-            sizes[self.dim] = _sum(builder, [folded_dim(builder, input, self.dim) for input in self.inputs])
+            sizes[self.dim] = sum_of_sizes(builder, [folded_dim(builder, input, self.dim) for input in self.inputs])
         return [sizes]
 
     def verify(self) -> None:

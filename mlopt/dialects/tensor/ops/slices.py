@@ -7,8 +7,8 @@ from mlopt.dialects.common.mixed import static_part
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.common.slices import SLICE, HasSource, SliceOp, dropped_unit_dims, without_dims
-from mlopt.interfaces import DestinationStyle, Mixed, Pure
-from mlopt.ir import Builder, RankedTensorType, Type, Use, Value
+from mlopt.interfaces import DestinationStyle, Mixed, Pure, Slice
+from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
 from mlopt.ods import Operand, Result, same_type_as
 
 
@@ -23,6 +23,14 @@ class TensorSliceOp(SliceOp):
         dropped = dropped_unit_dims(self.static_sizes, self.part_type.shape)
         assert dropped is not None
         return dropped
+
+    def slice_with_shape(self, shape: Sequence[int]) -> Slice:
+        """The slice, given that `shape` is what more is known about the shape of `part_type`."""
+        slice, sizes = self.slice, self.mixed_sizes
+        for dim, size in zip(without_dims(range(len(sizes)), self.dropped_dims), shape, strict=True):
+            if size != DYNAMIC:
+                sizes[dim] = size
+        return slice._replace(sizes=sizes)
 
     def verify(self) -> None:
         part, element = self.part_type, self.whole_type.element
