@@ -108,8 +108,8 @@ class BufferBuilder(Rewriter):
 
     def into_inits(self, op: DestinationStyle) -> list[Value]:
         """Repeat a destination-style op on buffers, with no result. Returns the buffers of its inits."""
-        regions = [region.take() for region in op.regions]
-        rebuilt = op.rebuild(self.buffers_of(op.operands), (), regions)
+        buffers = self.buffers_of(op.operands)
+        rebuilt = op.rebuild(buffers, (), [region.take() for region in op.regions])
         self.point.block.insert(rebuilt, self.point.anchor)
         return [use.value for use in rebuilt.init_uses]
 
