@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mlopt.analysis.dominance import Dominance, is_graph_region
-from mlopt.interfaces import IsolatedFromAbove, RecursiveEffects, Terminator, effects_of, is_dead
+from mlopt.interfaces import IsolatedFromAbove, Masking, RecursiveEffects, Terminator, effects_of, is_dead
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
 from mlopt.rewrite.equivalence import op_key
@@ -47,7 +47,7 @@ class _Eliminator:
         reads: _Known = {}  # Those since the last op that may write.
         for op in block:
             for region in op.regions:
-                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
+                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | Masking | UnregisteredOp) else known)
             if isinstance(op, Terminator):
                 continue
             if is_dead(op):

@@ -163,9 +163,12 @@ class _Driver(Rewriter):
         if not outcome:
             self.push(op)
             return True
+        pairs = list(zip(outcome, op.results, strict=True))
+        if any(isinstance(part, Value) and part.type is not result.type for part, result in pairs):
+            return False  # An elementwise op may know a size that its operand leaves dynamic.
         parts = [
             materialize_constant(op.dialect, part, result.type) if isinstance(part, Attribute) else part
-            for part, result in zip(outcome, op.results, strict=True)
+            for part, result in pairs
         ]
         if None in parts:
             return False

@@ -64,9 +64,9 @@ def folder(function: FoldT) -> FoldT:
     return function
 
 
-def add_canonicalization(roots: Iterable[type], rewrite: Rewrite, label: str = "") -> None:
+def add_canonicalization(roots: Iterable[type], rewrite: Rewrite, label: str = "", first: bool = False) -> None:
     """Declare a pattern. Its label defaults to the function's name in CamelCase."""
-    CANONICALIZATIONS.add(roots, Pattern(rewrite, label or rewrite.__name__.title().replace("_", "")))
+    CANONICALIZATIONS.add(roots, Pattern(rewrite, label or rewrite.__name__.title().replace("_", "")), first)
 
 
 def canonicalization(function: RewriteT) -> RewriteT:

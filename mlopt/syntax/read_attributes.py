@@ -111,9 +111,13 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
         body, read = bracket + rest, find_attribute_reader(name[1:])
     if read:
         try:
-            return read(current_case(body[1:-1]), parse_attribute)
+            attr = read(current_case(body[1:-1]), parse_attribute)
         except ValueError as error:
             raise reader.error(str(error), start_of(token)) from None
+        if isinstance(attr, OpaqueAttr) and text_of(reader.peek()) == ":":  # It knows its type already.
+            reader.take()
+            scan_type(reader, reader.take(), None)
+        return attr
     if text_of(reader.peek()) != ":":
         return OpaqueAttr(name[1:] + body)
     reader.take()

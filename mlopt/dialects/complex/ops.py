@@ -1,10 +1,23 @@
 """The ops of the complex dialect."""
 
+import re
+from collections.abc import Callable
 from typing import Annotated
 
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath
 from mlopt.interfaces import ConstantLike, Elementwise, Pure, SameOperandsAndResultType
-from mlopt.ir import ArrayAttr, ComplexType, FloatAttr, FloatType, IntegerAttr, IntegerType, Type, bit_width
+from mlopt.ir import (
+    ArrayAttr,
+    Attribute,
+    ComplexType,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    OpaqueAttr,
+    Type,
+    bit_width,
+)
 from mlopt.ods import (
     Attr,
     Bool,
@@ -19,6 +32,7 @@ from mlopt.ods import (
     optional,
     same_type_as,
 )
+from mlopt.ods.registry import register_attribute
 
 AnyComplex = Annotated[
     ComplexType, Constraint("complex-type", lambda type: isinstance(type, ComplexType), kind=ComplexType)
@@ -32,6 +46,19 @@ Complex = Annotated[
     ),
 ]
 Exponent = Annotated[IntegerType, Constraint("signless integer", is_signless)]
+
+
+def _read_number(body: str, parse: Callable[[str], Attribute]) -> Attribute:
+    """`#complex.number<:f32 1.0, 2.0>`, with its parts in their usual spelling."""
+    found = re.fullmatch(r"\s*:\s*(\w+)\s+([-+.\w]+)\s*,\s*([-+.\w]+)\s*", body)
+    match [parse(f"{part} : {found[1]}") for part in found.groups()[1:]] if found else None:
+        case [FloatAttr(real, type), FloatAttr(imaginary, _)]:
+            parts = ", ".join(map(type.format.spell, (real, imaginary)))
+            return OpaqueAttr(f"complex.number<:{type} {parts}>", ComplexType(type))
+    raise ValueError("expected ':', a floating-point type and two numbers")
+
+
+register_attribute("complex.number", _read_number)
 
 
 def _part(type: ComplexType) -> Type:

@@ -18,13 +18,18 @@ def materialize(attr: Attribute, type: Type) -> Operation | None:
     return ops.BoolConstantOp(value=bool(attr.value)) if type is I1 else ops.ConstantOp(value=attr.value)
 
 
+def _evaluate(op: ops.BinaryOp, lhs: int, rhs: int) -> IntegerAttr | None:
+    narrow, wide = (INTEGER_FUNCTIONS[op.name.removeprefix("index.")](width, lhs, rhs) for width in _WIDTHS)
+    overflows = narrow is None and rhs == -1  # Undefined in 32 bits, so any result will do there.
+    return index_attr(wide) if wide is not None and (wide % 2**32 == narrow or overflows) else None
+
+
 @folder
 def fold_binary(op: ops.BinaryOp) -> Folded:
     """Constants; x + 0 -> x; x - 0 -> x; x * 1 -> x; x * 0 -> 0"""
     lhs, rhs = constant_int(op.lhs), constant_int(op.rhs)
     if lhs is not None and rhs is not None:
-        narrow, wide = (INTEGER_FUNCTIONS[op.name.removeprefix("index.")](width, lhs, rhs) for width in _WIDTHS)
-        return index_attr(wide) if wide is not None and wide % 2**32 == narrow else None
+        return _evaluate(op, lhs, rhs)
     if isinstance(op, ops.MulOp) and rhs in (0, 1):
         return op.lhs if rhs else op.rhs
     return op.lhs if isinstance(op, ops.AddOp | ops.SubOp) and rhs == 0 else None
@@ -32,7 +37,8 @@ def fold_binary(op: ops.BinaryOp) -> Folded:
 
 @folder
 def fold_cast(op: ops.CastOp) -> Folded:
-    if not isinstance(attr := constant_of(op.input), IntegerAttr):
+    """Only to the types that the dialect has constants of."""
+    if not isinstance(attr := constant_of(op.input), IntegerAttr) or op.output.type not in (I1, INDEX):
         return None
 
     def read(width: int) -> IntegerAttr:
@@ -76,12 +82,11 @@ def fold_comparison(op: ops.CmpOp) -> Folded:
 def gather_constants(op: ops.AssociativeOp, rewriter: Rewriter) -> bool:
     """(x + a) + b -> x + (a + b), for constants a and b"""
     inner = op.lhs.defined_by(type(op))
-    if inner is None or constant_int(op.rhs) is None or constant_int(inner.rhs) is None:
+    if inner is None or (a := constant_int(inner.rhs)) is None or (b := constant_int(op.rhs)) is None:
         return False
-    if constant_int(inner.lhs) is not None:
-        return False  # Constants that did not fold would be regrouped forever.
-    constants = rewriter.folded(type(op)(lhs=op.rhs, rhs=inner.rhs))
-    rewriter.replace(op, type(op)(lhs=inner.lhs, rhs=constants))
+    if (combined := _evaluate(op, a, b)) is None:
+        return False
+    rewriter.replace(op, type(op)(lhs=inner.lhs, rhs=rewriter.constant(combined, INDEX, "index")))
     return True
 
 

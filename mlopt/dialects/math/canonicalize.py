@@ -57,7 +57,6 @@ _LIBRARY_FUNCTIONS: dict[type, Callable[..., float | None]] = {
     ops.Log2Op: _logarithm(math.log2),
     ops.PowFOp: math.pow,
     ops.RoundOp: _to_whole(_round_half_away),
-    ops.RoundEvenOp: _to_whole(round),
     ops.SinOp: math.sin,
     ops.SinhOp: math.sinh,
     ops.SqrtOp: lambda x: math.sqrt(x) if math.copysign(1, x) > 0 else None,
@@ -80,9 +79,16 @@ def fold_library_function(op: FloatUnaryOp | FloatBinaryOp) -> Folded:
 add_fold(_LIBRARY_FUNCTIONS, fold_library_function)
 
 
+_ROUNDINGS: dict[type, Callable[[float], int]] = {
+    ops.CeilOp: math.ceil,
+    ops.FloorOp: math.floor,
+    ops.RoundEvenOp: round,
+}
+
+
 @folder
-def fold_rounding(op: ops.CeilOp | ops.FloorOp) -> Folded:
-    return fold_floats(op, _to_whole(math.ceil if isinstance(op, ops.CeilOp) else math.floor), is_exact=True)
+def fold_rounding(op: ops.CeilOp | ops.FloorOp | ops.RoundEvenOp) -> Folded:
+    return fold_floats(op, _to_whole(_ROUNDINGS[type(op)]), is_exact=True)
 
 
 @folder

@@ -40,7 +40,7 @@ def fold_integer_comparison(op: ops.CmpIOp) -> Folded:
         return lhs.op.source
     if test in (("ne", 0), ("eq", 1)) and width_of(lhs) == 1:
         return lhs
-    if constant_of(lhs) is None:
+    if constant_of(lhs) is None or POISON in (constant_of(lhs), constant_of(rhs)):
         return None
     if constant_of(rhs) is None:
         op.predicate, op.lhs, op.rhs = _changed(predicate, _MIRRORED), rhs, lhs
@@ -152,7 +152,7 @@ def select_of_select(op: ops.SelectOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def select_not_cond(op: ops.SelectOp, rewriter: Rewriter) -> bool:
     """select(not c, a, b) -> select(c, b, a)"""
-    if not (condition := complemented(op.condition)):
+    if op.condition.type is not I1 or not (condition := complemented(op.condition)):
         return False
     rewriter.replace(op, ops.SelectOp(condition=condition, true_value=op.false_value, false_value=op.true_value))
     return True

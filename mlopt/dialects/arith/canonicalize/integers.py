@@ -15,9 +15,18 @@ from mlopt.ir import I1, INDEX, Attribute, Value, element_type
 from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
 
 
+def _can_negate(a: int, b: int, width: int) -> bool:
+    return b != 0 and (a == 0 or -(1 << width >> 1) not in (a, b))
+
+
+_FUNCTIONS = {f"arith.{name}i": function for name, function in INTEGER_FUNCTIONS.items()}
+# mlir-opt works on magnitudes here, and so leaves the least integer alone.
+_FUNCTIONS["arith.ceildivsi"] = _FUNCTIONS["arith.ceildivsi"]._replace(is_defined=_can_negate)
+
+
 @folder
 def fold_constants(op: ops.IntegerBinaryOp) -> Folded:
-    function = INTEGER_FUNCTIONS.get(op.name.removeprefix("arith.")[:-1])
+    function = _FUNCTIONS.get(op.name)
     return function and fold_integers(op, function)
 
 

@@ -66,6 +66,8 @@ class CastOp(SameTensorDims, SameOperandsAndResultShape, CastLike, Elementwise, 
 
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
+        if getattr(source, "encoding", None) is not getattr(target, "encoding", None):
+            return False
         return cls.can_convert(element_type(source), element_type(target))
 
     @classmethod

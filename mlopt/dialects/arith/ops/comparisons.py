@@ -3,11 +3,17 @@
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath, FloatPredicate, IntegerPredicate
 from mlopt.interfaces import Elementwise, Pure, SelectLike
 from mlopt.ir import I1, ShapedType, Type, with_element
-from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Operand, Result, default, derived, same_type_as
+from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Op, Operand, Result, default, derived, same_type_as
 from mlopt.syntax import OpState, Printer
 
 
-class CompareOp(Elementwise, Pure):
+class SameTypeOperands(Op):
+    def verify(self) -> None:
+        if len(set(self.operand_types)) > 1:
+            raise self.error("requires all operands to have the same type")
+
+
+class CompareOp(SameTypeOperands, Elementwise, Pure):
     lhs: Operand
     rhs: Operand = same_type_as("lhs", None)
     result: Result[BoolLike] = derived(
@@ -15,10 +21,6 @@ class CompareOp(Elementwise, Pure):
         "lhs",
         summary="result type has i1 element type and same shape as operands",
     )
-
-    def verify(self) -> None:
-        if self.lhs.type is not self.rhs.type:
-            raise self.error("requires all operands to have the same type")
 
 
 class CmpIOp(CompareOp, name="arith.cmpi"):
@@ -39,7 +41,14 @@ class CmpFOp(CompareOp, name="arith.cmpf"):
 _SAME_CHOICES = "all of {true_value, false_value, result} have same type"
 
 
-class SelectOp(SelectLike, Elementwise, Pure, name="arith.select"):
+class ConditionFitsResult(Op):
+    def verify(self) -> None:
+        condition = self.operand_types[0]
+        if condition is not I1 and getattr(condition, "shape", None) != getattr(self.result_types[0], "shape", None):
+            raise self.error("failed to verify that condition is signless i1 or has matching shape")
+
+
+class SelectOp(ConditionFitsResult, SelectLike, Elementwise, Pure, name="arith.select"):
     """Chooses whole values by an i1, or element by element by a shaped condition."""
 
     condition: Operand[BoolLike]
@@ -60,8 +69,6 @@ class SelectOp(SelectLike, Elementwise, Pure, name="arith.select"):
         condition, wanted = self.condition.type, with_element(self.result.type, I1)
         if condition is I1 or condition is wanted:
             return
-        if getattr(condition, "shape", None) != getattr(wanted, "shape", None):
-            raise self.error("failed to verify that condition is signless i1 or has matching shape")
         raise self.error(
             f"expected condition type to have the same shape as the result type, expected '{wanted}', "
             f"but got '{condition}'"

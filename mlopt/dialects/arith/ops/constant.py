@@ -44,8 +44,8 @@ class ConstantOp(ConstantLike, Pure, name="arith.constant"):
         if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
             raise self.error("value must be an integer, float, or elements attribute")
         if isinstance(type, VectorType) and type.is_scalable and not _is_splat(value):
-            raise self.error(
-                "initializing scalable vectors with elements attribute is not supported unless it's a vector splat"
+            raise self.error(  # The misspelling is mlir-opt's.
+                "intializing scalable vectors with elements attribute is not supported unless it's a vector splat"
             )
 
 
