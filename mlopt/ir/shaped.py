@@ -94,6 +94,11 @@ class MemRefType(BaseMemRefType, RankedType):
         is_identity = isinstance(layout, AffineMap) and layout.is_identity
         return element, shape, None if is_identity else layout, _unless_default(space)
 
+    @property
+    def has_identity_layout(self) -> bool:
+        """As in MLIR, `strided<[1]>` counts, since it stands for the map `(d0) -> (d0)`."""
+        return self.layout is None or self.layout is StridedLayout((1,))
+
     @cached_property
     def strided(self) -> StridedLayout | None:
         """The layout as strides and an offset, if it can be put that way."""

@@ -1,6 +1,6 @@
 """Lists of indices that are partly static, such as `[%i, 4]`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mlopt.interfaces import Mixed, constant_int, join_mixed
 from mlopt.ir import DYNAMIC, Value
@@ -30,6 +30,18 @@ def static_part(items: Sequence[Mixed]) -> tuple[int, ...]:
     return tuple([item if isinstance(item, int) else DYNAMIC for item in items])
 
 
-def inline_constants(items: Sequence[Mixed], least: int = 0) -> list[Mixed]:
-    """`items` with each constant made static, unless it is below `least`."""
-    return [item if (value := constant_int(item)) is None or value < least else value for item in items]
+def is_size(value: int) -> bool:
+    return value >= 0
+
+
+def is_stride(value: int) -> bool:
+    return value not in (0, DYNAMIC)
+
+
+def is_static(value: int) -> bool:
+    return value != DYNAMIC
+
+
+def inline_constants(items: Sequence[Mixed], accepts: Callable[[int], bool] = is_size) -> list[Mixed]:
+    """`items` with each constant made static, if it is one that a type or attribute can hold there."""
+    return [value if (value := constant_int(item)) is not None and accepts(value) else item for item in items]

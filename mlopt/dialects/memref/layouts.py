@@ -46,13 +46,18 @@ def drop_dims(type: MemRefType, dropped: Sequence[int]) -> MemRefType:
 def dropped_view_dims(full: MemRefType, reduced: MemRefType) -> list[int] | None:
     """The dimensions of size one that `reduced` lacks. Strides tell apart those that sizes cannot."""
     dims, kept = (list(zip(type.shape, strided_layout(type).strides, strict=True)) for type in (full, reduced))
+    if unmatched_dims(strided_layout(full).strides, strided_layout(reduced).strides) is None:
+        return None
     dropped = unmatched_dims(dims, kept)
+    if dropped is None:
+        # mlir-opt lets a dimension of size one have the stride of another, since no index ever scales it.
+        dropped = unmatched_dims(*([(size, size != 1 and step) for size, step in side] for side in (dims, kept)))
     return dropped if dropped is not None and all(full.shape[dim] == 1 for dim in dropped) else None
 
 
 def expanded_type(source: MemRefType, shape: Sequence[int], groups: Groups) -> MemRefType:
-    if source.layout is None:
-        return source.replace(shape=tuple(shape))
+    if source.has_identity_layout:
+        return source.replace(shape=tuple(shape), layout=None)
     layout, strides = strided_layout(source), [1] * len(shape)
     for group, stride in zip(groups, layout.strides, strict=True):
         running = stride
@@ -64,8 +69,8 @@ def expanded_type(source: MemRefType, shape: Sequence[int], groups: Groups) -> M
 def collapsed_type(source: MemRefType, groups: Groups, *, strict: bool = False) -> MemRefType | None:
     """None if some group cannot be contiguous in memory or, when `strict`, is not known to be."""
     shape = source.shape
-    if source.layout is None:
-        return source.replace(shape=collapsed_shape(shape, groups))
+    if source.has_identity_layout:
+        return source.replace(shape=collapsed_shape(shape, groups), layout=None)
     if (layout := source.strided) is None:
         return None
     strides = []

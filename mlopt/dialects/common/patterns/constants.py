@@ -1,12 +1,12 @@
 """Moving constant operands into static sizes, offsets and strides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from mlopt.dialects.common.mixed import inline_constants
+from mlopt.dialects.common.mixed import inline_constants, is_stride
 from mlopt.dialects.common.slices import SliceOp, out_of_bounds
 from mlopt.interfaces import ConstantLike, Slice, join_mixed, split_mixed
-from mlopt.ir import DYNAMIC, Operation, RankedType, Value
+from mlopt.ir import Operation, RankedType, Value
 
 RankedT = TypeVar("RankedT", bound=RankedType)
 
@@ -23,7 +23,7 @@ def with_constant_sizes(type: RankedT, sizes: Sequence[Value]) -> tuple[RankedT,
     return (type.replace(shape=shape), remaining) if len(remaining) < len(sizes) else None
 
 
-def constant_slice(op: SliceOp) -> Slice | None:
+def constant_slice(op: SliceOp, accepts_stride: Callable[[int], bool] = is_stride) -> Slice | None:
     """The op's slice with constants made static, or None if nothing changes.
 
     Offsets go first, then sizes, then strides, for as long as the slice stays in bounds: the verifier rejects a
@@ -32,8 +32,13 @@ def constant_slice(op: SliceOp) -> Slice | None:
     if not has_constant_operand(op):
         return None
     original = slice = op.slice
-    for name, items, least in zip(Slice._fields, original, (0, 0, DYNAMIC + 1), strict=True):
-        candidate = slice._replace(**{name: inline_constants(items, least)})
+    offsets, sizes = inline_constants(original.offsets), inline_constants(original.sizes)
+    strides = inline_constants(original.strides, accepts_stride)
+    for candidate in (
+        Slice(offsets, original.sizes, original.strides),
+        Slice(offsets, sizes, original.strides),
+        Slice(offsets, sizes, strides),
+    ):
         if out_of_bounds(op.whole_type.shape, candidate):
             break
         slice = candidate

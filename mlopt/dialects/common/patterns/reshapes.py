@@ -26,7 +26,7 @@ def _expand(source: Value, groups: Groups, sizes: Sequence[Mixed], type: Type) -
 
 def _are_contiguous(first: Regrouping, second: Regrouping) -> bool:
     types = first.src.type, second.src.type, second.result.type
-    return not any(isinstance(type, MemRefType) and type.layout for type in types)
+    return all(not isinstance(type, MemRefType) or type.has_identity_layout for type in types)
 
 
 @folder
@@ -100,7 +100,7 @@ def _product(builder: Builder, sizes: Sequence[Mixed]) -> Mixed:
         return factor
     product, *others = values
     for other in [*others, *[factor] * (factor != 1)]:
-        product = builder.value(MulIOp(lhs=product, rhs=index_value(builder, other), overflow_flags="nsw"))
+        product = builder.value(MulIOp(lhs=product, rhs=index_value(builder, other)))
     return product
 
 

@@ -1,11 +1,11 @@
 """Folds and patterns for asking about a buffer, and for putting the answers together again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 from mlopt.dialects.arith.ops import IndexCastOp, index_value
 from mlopt.dialects.common.casts import fold_memref_casts, replace_with_cast
-from mlopt.dialects.common.mixed import inline_constants, static_part
+from mlopt.dialects.common.mixed import inline_constants, is_size, is_static, static_part
 from mlopt.dialects.common.patterns.queries import folded_index, static_size
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.memref.layouts import is_fully_static, strided_layout
@@ -33,7 +33,7 @@ def fold_dim(op: DimOp) -> Folded:
         return None
     if size := static_size(op):
         return size
-    if isinstance(producer, AllocLike | ViewOp | ReinterpretCastOp):
+    if isinstance(producer, AllocLike | ViewOp):
         return folded_index(producer.mixed_sizes[dim])
     if isinstance(producer, SubViewOp):
         return folded_index(without_dims(producer.mixed_sizes, producer.dropped_dims)[dim])
@@ -72,15 +72,15 @@ def fold_assume_alignment(op: AssumeAlignmentOp) -> Folded:
 def _known(slice: Slice, type: MemRefType) -> Slice:
     """The offset, sizes and strides of a view, static wherever its type or a constant says what they are."""
 
-    def merge(items: Sequence[Mixed], static: Sequence[int], least: int) -> list[Mixed]:
-        pairs = zip(inline_constants(items, least), static, strict=True)
+    def merge(items: Sequence[Mixed], static: Sequence[int], accepts: Callable[[int], bool] = is_size) -> list[Mixed]:
+        pairs = zip(inline_constants(items, accepts), static, strict=True)
         return [item if known == DYNAMIC else known for item, known in pairs]
 
     layout = strided_layout(type)
     return Slice(
-        merge(slice.offsets, [layout.offset], 0),
-        merge(slice.sizes, type.shape, 0),
-        merge(slice.strides, layout.strides, DYNAMIC + 1),
+        merge(slice.offsets, [layout.offset]),
+        merge(slice.sizes, type.shape),
+        merge(slice.strides, layout.strides, is_static),
     )
 
 

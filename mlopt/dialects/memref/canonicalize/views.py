@@ -7,7 +7,6 @@ from mlopt.dialects.common.reshapes import collapsed_shape
 from mlopt.dialects.common.slices import out_of_bounds
 from mlopt.dialects.memref.layouts import collapsed_type, drop_dims, expanded_type, is_fully_static, subview_type
 from mlopt.dialects.memref.ops import (
-    AllocOp,
     CastOp,
     CollapseShapeOp,
     ExpandShapeOp,
@@ -145,9 +144,9 @@ def view_op_shape_folder(op: ViewOp, rewriter: Rewriter) -> bool:
 
 @canonicalization
 def view_op_memref_cast_folder(op: ViewOp, rewriter: Rewriter) -> bool:
-    """view(cast(alloc)) -> view(alloc)"""
+    """view(cast(m)) -> view(m)"""
     cast = op.source.defined_by(CastOp)
-    if cast is None or not isinstance(cast.source.op, AllocOp) or cast.source.type.layout:
+    if cast is None or not (cast.source.type.has_rank and cast.source.type.has_identity_layout):
         return False
     rewriter.set_operand(op.use(ViewOp.source), cast.source)
     return True

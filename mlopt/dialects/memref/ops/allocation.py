@@ -119,7 +119,7 @@ class ReallocOp(HasEffects, name="memref.realloc"):
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         for role, type in (("source", source), ("result", result)):
-            if type.layout:
+            if not type.has_identity_layout:
                 raise self.loc.error(f"unsupported layout for {role} memref type '{type}'")
         both = f"specified for source memref type '{source}' and result memref type '{result}'"
         if source.space is not result.space:

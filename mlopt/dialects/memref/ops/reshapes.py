@@ -29,7 +29,7 @@ class ReshapeOp(ReshapeLike, ViewLike, HasEffects, name="memref.reshape"):
 
     def verify(self) -> None:
         for role, type in (("source", self.source.type), ("result", self.result.type)):
-            if isinstance(type, MemRefType) and type.layout:
+            if isinstance(type, MemRefType) and not type.has_identity_layout:
                 raise self.error(f"{role} memref type should have identity affine map")
         self.verify_shape_length()
 

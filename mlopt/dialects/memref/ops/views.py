@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.sizes import verify_dynamic_sizes
 from mlopt.dialects.common.slices import OFFSETS, SIZES, SLICE, STRIDES, HasSource, SliceOp, dropped_unit_dims
-from mlopt.dialects.memref.layouts import dropped_view_dims, strided_layout, subview_type, transposed_type
+from mlopt.dialects.memref.layouts import drop_dims, dropped_view_dims, strided_layout, subview_type, transposed_type
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef, memref_that
 from mlopt.interfaces import Mixed, Pure, SameOperandsAndResultShape, ViewLike, join_mixed
 from mlopt.ir import (
@@ -52,9 +52,8 @@ def _may_agree(source: MemRefType, target: MemRefType) -> bool:
     first, second = source.strided, target.strided
     if first is None or second is None:
         return False
-    dims = zip(source.shape, target.shape, first.strides, second.strides, strict=True)
-    strides = [(a, b) for size, other, a, b in dims if 1 not in (size, other)]
-    return all(map(compatible_sizes, [(first.offset, second.offset), *strides]))
+    pairs = zip((first.offset, *first.strides), (second.offset, *second.strides), strict=True)
+    return all(map(compatible_sizes, pairs))
 
 
 class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
@@ -94,7 +93,14 @@ class SubViewOp(SliceOp, HasSource, ViewLike, Pure, name="memref.subview"):
 
     @property
     def dropped_dims(self) -> list[int]:
-        dropped = dropped_view_dims(self.unreduced_type, self.result.type)
+        full, result = self.unreduced_type, self.result.type
+        if full.rank == result.rank:
+            return []
+        # Where dynamic steps leave a choice, the source's own strides settle it as they do in mlir-opt.
+        hint = dropped_view_dims(full.replace(layout=self.source.type.strided), result)
+        if hint and drop_dims(full, hint).strided is result.strided:
+            return hint
+        dropped = dropped_view_dims(full, result)
         assert dropped is not None
         return dropped
 
@@ -212,7 +218,7 @@ class ViewOp(ViewLike, Pure, name="memref.view"):
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         for role, type in (("base", source), ("result", result)):
-            if type.layout:
+            if not type.has_identity_layout:
                 raise self.loc.error(f"unsupported map for {role} memref type '{type}'")
         if source.space is not result.space:
             raise self.loc.error(

@@ -3,7 +3,7 @@
 from mlopt.dialects.common.casts import cast_to, uncast
 from mlopt.dialects.common.slices import out_of_bounds
 from mlopt.dialects.tensor.ops import BitcastOp, CastOp, EmptyOp, ExtractSliceOp, InsertSliceOp
-from mlopt.interfaces import DestinationStyle, LoopLike
+from mlopt.interfaces import DestinationStyle, LoopLike, Masking
 from mlopt.ir import DYNAMIC, RankedTensorType, TensorType, Type, compatible_shapes
 from mlopt.rewrite import Rewriter, canonicalization
 
@@ -66,6 +66,8 @@ def fold_empty_tensor_with_cast_op(op: CastOp, rewriter: Rewriter) -> bool:
 def fold_tensor_cast_producer_op(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(cast(t)) -> cast(op(t)), if the cast only forgets"""
     if not any(isinstance(use.value.op, CastOp) and use.value.op.only_forgets for use in op.operand_uses):
+        return False
+    if isinstance(op.parent, Masking):
         return False
     # These keep sizes in attributes or block arguments too, and have patterns of their own.
     if isinstance(op, InsertSliceOp | LoopLike) or op.name in ("linalg.pack", "linalg.unpack"):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mlopt.dialects.common.casts import cast_to, is_refinement, replace_with_cast, uncast
-from mlopt.dialects.common.mixed import inline_constants, static_part
+from mlopt.dialects.common.mixed import inline_constants, is_static, static_part
 from mlopt.dialects.common.sizes import sum_of_sizes
 from mlopt.dialects.common.slices import out_of_bounds
 from mlopt.dialects.tensor.canonicalize.elements import resized_splat
@@ -153,7 +153,7 @@ def fold_orthogonal_paddings(op: PadOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def fold_static_padding(op: PadOp, rewriter: Rewriter) -> bool:
     """pad(t : 4) low[%c1] high[%c1] : ? -> cast(pad(t) low[1] high[1] : 6)"""
-    low, high = (inline_constants(margin, DYNAMIC + 1) for margin in (op.mixed_low, op.mixed_high))
+    low, high = (inline_constants(margin, is_static) for margin in (op.mixed_low, op.mixed_high))
     type = _refined_type(op, op.source, low, high)
     if type is None or type is op.result.type:
         return False

@@ -1,7 +1,7 @@
 """Folds and patterns for extracting and inserting slices."""
 
 from mlopt.dialects.common.casts import cast_to, replace_with_cast, uncast
-from mlopt.dialects.common.mixed import static_part
+from mlopt.dialects.common.mixed import is_static, static_part
 from mlopt.dialects.common.patterns.constants import constant_slice, has_constant_operand
 from mlopt.dialects.common.slices import out_of_bounds, without_dims
 from mlopt.dialects.tensor.canonicalize.elements import resized_splat
@@ -34,7 +34,7 @@ def fold_extract_slice(op: ExtractSliceOp) -> Folded:
 @canonicalization
 def extract_slice_op_constant_argument_folder(op: ExtractSliceOp, rewriter: Rewriter) -> bool:
     """extract_slice(t)[%c0][%c4][%c1] -> cast(extract_slice(t)[0][4][1])"""
-    if (slice := constant_slice(op)) is None:
+    if (slice := constant_slice(op, is_static)) is None:
         return False
     replace_with_cast(rewriter, op, ExtractSliceOp.of(op.source, *slice, _part_type(op, slice)))
     return True
@@ -90,7 +90,12 @@ def insert_slice_op_cast_folder(op: InsertSliceLike, rewriter: Rewriter) -> bool
     source, dest = uncast(op.source), uncast(op.dest)
     if (source is op.source and dest is op.dest) or has_constant_operand(op):
         return False
-    slice = op.slice_with_shape(source.type.shape)
+    # Like mlir-opt, learn only the sizes that come before the first dynamic one.
+    shape = source.type.shape
+    first_dynamic = min(source.type.dynamic_dims, default=len(shape))
+    if shape[first_dynamic:] != op.source.type.shape[first_dynamic:]:
+        return False
+    slice = op.slice_with_shape(shape)
     if out_of_bounds(dest.type.shape, slice):
         return False
     _replace_insert(rewriter, op, source, dest, slice)

@@ -1,0 +1,16 @@
+"""Passes on buffers that are neither placement nor deallocation."""
+
+from dataclasses import dataclass
+
+from mlopt.convert.memref_aliases import ALIAS_PATTERNS
+from mlopt.ir import Operation
+from mlopt.passes.base import Pass, PassContext
+from mlopt.rewrite import apply_patterns
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldMemRefAliasOps(Pass):
+    """Make loads and stores address the buffer under a subview, expand_shape or collapse_shape."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        apply_patterns(op, ALIAS_PATTERNS)
