@@ -1,8 +1,8 @@
 """From arith and math ops on tensors to `linalg.generic`."""
 
+from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.linalg.ops import GenericOp, YieldOp, empty_payload, shape_of
-from mlopt.dialects.linalg.retyping import cast_to
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.interfaces import Elementwise
 from mlopt.ir import AffineMap, Attribute, Operation, RankedTensorType, TensorType, Value

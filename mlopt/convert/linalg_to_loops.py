@@ -26,22 +26,26 @@ def lower_to_loops(root: Operation) -> None:
 
 
 def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
-    if not op.has_buffer_semantics:
+    if not op.has_buffer_semantics or not all(init.type.has_rank for init in op.inits):
         return False
     counters = _open_loops(op, rewriter)
-    indices = [[_subscript(rewriter, expr, counters) for expr in indexing.results] for indexing in op.maps]
-    payload = op.payload
+    payload, maps = op.payload, op.maps
+
+    def subscripts(operand: int) -> list[Value]:
+        return [_subscript(rewriter, expr, counters) for expr in maps[operand].results]
+
     for value, arg in zip(op.operands, payload.args, strict=True):
         if arg.is_used and isinstance(value.type, MemRefType):
-            value = rewriter.value(LoadOp(memref=value, indices=indices[arg.index]))
+            value = rewriter.value(LoadOp(memref=value, indices=subscripts(arg.index)))
         rewriter.replace_uses(arg, value)
+    targets = [(init.value, subscripts(init.index)) for init in op.init_uses]
     for nested in payload:
         if isinstance(nested, IndexOp):
             rewriter.replace(nested, counters[nested.dim])
         elif nested.next:
             rewriter.move(nested, rewriter.point)
-    for value, init in zip(payload.terminator.operands, op.init_uses, strict=True):
-        rewriter.add(StoreOp(value=value, memref=init.value, indices=indices[init.index]))
+    for value, (buffer, indices) in zip(payload.terminator.operands, targets, strict=True):
+        rewriter.add(StoreOp(value=value, memref=buffer, indices=indices))
     rewriter.erase(op)
     return True
 

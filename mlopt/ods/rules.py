@@ -21,9 +21,10 @@ class RuleTable(Generic[Rule]):
         self._declared: dict[type, list[Rule]] = {}
         self._found: dict[type, tuple[Rule, ...]] = {}
 
-    def add(self, roots: Iterable[type], rule: Rule) -> None:
+    def add(self, roots: Iterable[type], rule: Rule, first: bool = False) -> None:
         for root in roots:
-            self._declared.setdefault(root, []).append(rule)
+            rules = self._declared.setdefault(root, [])
+            rules.insert(0 if first else len(rules), rule)
         self._found.clear()
 
     def all(self, op: Operation) -> tuple[Rule, ...]:

@@ -1,12 +1,12 @@
 """A filled tensor stays uniform under ops that only move its elements."""
 
+from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.common.sizes import computed_size, new_dim
 from mlopt.dialects.linalg.ops import CopyOp, FillOp, PackOp, TransposeOp
-from mlopt.dialects.linalg.retyping import cast_to
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Mixed, constant_of
 from mlopt.ir import DYNAMIC, AffineMap, AffineSymbol, Value
-from mlopt.rewrite import Rewriter, canonicalization
+from mlopt.rewrite import Rewriter, add_canonicalization, canonicalization
 
 _MAX_INSERTS = 256
 """How far to look for a fill through other inserts. Without a bound, a long chain would take quadratic time."""
@@ -49,7 +49,6 @@ def fold_concats_of_fill(op: tensor.ConcatOp, rewriter: Rewriter) -> bool:
     return True
 
 
-@canonicalization
 def fold_fill_with_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
     """pad(fill(v), v) -> fill(v, empty)"""
     value, type = _filler(op.source), op.result.type
@@ -60,11 +59,17 @@ def fold_fill_with_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
     return True
 
 
+# Ahead of tensor's patterns as in mlir-opt, whichever dialect loaded first.
+add_canonicalization([tensor.PadOp], fold_fill_with_pad, first=True)
+
+
 @canonicalization
 def fold_fill_with_pack(op: PackOp, rewriter: Rewriter) -> bool:
     """pack(fill(v), into = y) -> fill(v, y)"""
     value = _filler(op.source)
-    if value is None or not op.dest.has_one_use or not _are_equal(value, op.padding_value or value):
+    if value is None or value.type is not op.dest.type.element:
+        return False
+    if not op.dest.has_one_use or not _are_equal(value, op.padding_value or value):
         return False
     rewriter.replace(op, FillOp.of(value, op.dest))
     return True

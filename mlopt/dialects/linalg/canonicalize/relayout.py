@@ -2,8 +2,8 @@
 
 from mlopt.dialects.common.casts import uncast
 from mlopt.dialects.common.mixed import inline_constants
+from mlopt.dialects.linalg.canonicalize.retyping import replace_operands, with_shape
 from mlopt.dialects.linalg.ops import PackOp, RelayoutOp, UnPackOp
-from mlopt.dialects.linalg.retyping import replace_operands, with_shape
 from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.interfaces import DestinationStyle, constant_of, split_mixed
 from mlopt.ir import DYNAMIC, DenseElementsAttr

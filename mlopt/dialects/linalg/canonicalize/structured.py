@@ -1,6 +1,7 @@
 """What applies to any structured op: dead ops, identities and more static shapes."""
 
-from mlopt.dialects.common.casts import fold_memref_casts
+from mlopt.dialects.common.casts import cast_to, fold_memref_casts
+from mlopt.dialects.linalg.canonicalize.retyping import replace_operands, with_shape
 from mlopt.dialects.linalg.ops import (
     BroadcastOp,
     CopyOp,
@@ -11,7 +12,6 @@ from mlopt.dialects.linalg.ops import (
     StructuredOp,
     shape_of,
 )
-from mlopt.dialects.linalg.retyping import cast_to, replace_operands, with_shape
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, index_attr
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
@@ -19,7 +19,8 @@ from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 @folder
 def bypass_memref_casts(op: GenericOp | NamedOp | SoftmaxOp) -> Folded:
-    return IN_PLACE if fold_memref_casts(op.operand_uses) else None
+    ranked = [use for use in op.operand_uses if isinstance(use.value.type, MemRefType)]
+    return IN_PLACE if fold_memref_casts(ranked) else None
 
 
 @folder

@@ -24,7 +24,7 @@ class OperandDim(NamedTuple):
 
 
 def shape_of(type: Type) -> tuple[int, ...]:
-    """The shape that an indexing map addresses. A vector counts as one element."""
+    """The shape that an indexing map addresses. A vector or an unranked memref counts as one element."""
     return type.shape if isinstance(type, RankedTensorType | MemRefType) else ()
 
 
@@ -62,7 +62,7 @@ def indexing_fault(maps: Maps, types: tuple[Type, ...], num_loops: int) -> str |
     for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
         if indexing.num_symbols:
             return f"unexpected symbols in indexing_map #{index}"
-        if isinstance(type, TensorType | BaseMemRefType) and not type.has_rank:
+        if isinstance(type, TensorType) and not type.has_rank:
             return f"operand #{index} must be ranked, but got '{type}'"
         if (rank := len(shape_of(type))) != len(indexing.results):
             return (

@@ -19,10 +19,10 @@ from mlopt.ir import (
     DYNAMIC,
     I64,
     AffineMap,
+    BaseMemRefType,
     Block,
     Builder,
     IndexType,
-    MemRefType,
     RankedTensorType,
     ShapedType,
     Type,
@@ -151,7 +151,7 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
     def effects(self) -> Iterator[Effect]:
         first_init = len(self.operand_uses) - self.num_inits
         for use in self.operand_uses:
-            if isinstance(use.value.type, MemRefType):
+            if isinstance(use.value.type, BaseMemRefType):
                 if use.index < first_init or self.payload_uses(use):
                     yield Effect("read", use.value)
                 if use.index >= first_init:

@@ -139,3 +139,22 @@ func.func @unpack_takes_in_a_cast_and_a_slice(%p: tensor<2x3xi8>, %b: tensor<6xi
   %2 = tensor.extract_slice %1[0] [5] [1] : tensor<6xi8> to tensor<5xi8>
   return %2 : tensor<5xi8>
 }
+
+// CHECK-LABEL: func @slice_that_may_cut_an_untiled_dimension_stays
+// CHECK-NEXT: linalg.unpack
+// CHECK-NEXT: tensor.extract_slice
+func.func @slice_that_may_cut_an_untiled_dimension_stays(%p: tensor<?x2x3xi8>, %b: tensor<?x6xi8>, %n: index)
+    -> tensor<?x5xi8> {
+  %0 = linalg.unpack %p inner_dims_pos = [1] inner_tiles = [3] into %b : tensor<?x2x3xi8> -> tensor<?x6xi8>
+  %1 = tensor.extract_slice %0[0, 0] [%n, 5] [1, 1] : tensor<?x6xi8> to tensor<?x5xi8>
+  return %1 : tensor<?x5xi8>
+}
+
+// CHECK-LABEL: func @copy_of_unranked_buffers_stays
+// CHECK-NEXT: memref.cast
+// CHECK-NEXT: linalg.copy
+func.func @copy_of_unranked_buffers_stays(%a: memref<4xi8>, %b: memref<*xi8>) {
+  %0 = memref.cast %a : memref<4xi8> to memref<*xi8>
+  linalg.copy ins(%0 : memref<*xi8>) outs(%b : memref<*xi8>)
+  return
+}

@@ -104,13 +104,13 @@ func.func @tensor_into_buffer(%m: memref<6xi8>, %t: tensor<6xi8>) {
 
 // -----
 
-func.func @unranked(%m: memref<6xi8>, %u: memref<*xi8>) {
+func.func @unranked(%m: tensor<6xi8>, %u: tensor<*xi8>) {
   // expected-error @+1 {{operand #0 must be ranked}}
   linalg.generic {indexing_maps = [affine_map<(i) -> ()>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
-    ins(%u : memref<*xi8>) outs(%m : memref<6xi8>) {
-  ^bb0(%x: memref<*xi8>, %y: i8):
+    ins(%u : tensor<*xi8>) outs(%m : tensor<6xi8>) {
+  ^bb0(%x: tensor<*xi8>, %y: i8):
     linalg.yield %y : i8
-  }
+  } -> tensor<6xi8>
   return
 }
 
