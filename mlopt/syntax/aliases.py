@@ -42,6 +42,7 @@ class Speller(dict[Interned, str]):
         self._counts: dict[str, int] = {}
         self._depths: dict[Interned, int] = {}
         self._needed_early: set[Interned] = set()
+        self._spelt_in_place: set[Interned] = set()
         self._distinct_numbers: dict[DistinctAttr, int] = {}
         self.resources: dict[Resource, None] = {}
 
@@ -82,6 +83,15 @@ class Speller(dict[Interned, str]):
             return f"dense_resource<__elided__> : {show(attr.type)}"
         return attr.render_listing(show, self._options.max_listed_elements)
 
+    def without_new_aliases(self, item: Interned) -> str:
+        """For the attributes of an argument, where mlir-opt uses an alias only if something else asks for it."""
+        if item in self._aliases:
+            return self._aliases[item]
+        if isinstance(item, ElementsAttr | DistinctAttr):
+            return self[item]
+        self._spelt_in_place.add(item)
+        return item.render(self.without_new_aliases)
+
     def in_full(self, item: Interned) -> str:
         """The text of `item` itself rather than its alias. Its aliases get defined ahead of the module."""
         self[item]
@@ -105,7 +115,7 @@ class Speller(dict[Interned, str]):
             self._distinct_numbers.clear()
             for item in final:
                 self._spell_out(item)
-        return changed
+        return changed or not self._spelt_in_place.isdisjoint(final)
 
     def definitions(self, deferrable: set[Interned]) -> tuple[str, str]:
         """The lines that go before and after the module. Only the locations of ops may come after."""

@@ -6,7 +6,8 @@ Each element becomes a rule `eN`, so ops whose formats have the same shape share
 from functools import cache
 from typing import Any
 
-from mlopt.ir import DictionaryAttr, FunctionType, IndexType, MemRefType, RankedTensorType, Type, VectorType
+from mlopt.interfaces import FunctionLike
+from mlopt.ir import Attribute, DictionaryAttr, FunctionType, IndexType, MemRefType, RankedTensorType, Type, VectorType
 from mlopt.ods import Flag, Op
 from mlopt.ods.fields import AttrField, Field, OperandField, RegionField, ValueField
 from mlopt.ods.format import (
@@ -25,6 +26,7 @@ from mlopt.syntax.grammars import grammar_file
 from mlopt.syntax.older.names import current_case
 from mlopt.syntax.op_state import OpState
 
+_SIGNATURE_KEYS = ("function_type", "sym_name", "sym_visibility")
 _KIND_NAMES: dict[type, str] = {
     IndexType: "builtin.index",
     MemRefType: "builtin.memref",
@@ -96,17 +98,19 @@ class _Compiler:
         is_enum = spelling is not None and "KEYWORD" in spelling.rule
 
         def store(state: OpState, *matched: Any) -> None:
-            if is_enum:
-                matched = tuple(map(current_case, matched))
-            try:
-                attr = field.kind.wrap(spelling.read(*matched)) if spelling else matched[0]
-            except ValueError as error:
-                raise state.error(str(error), state.reader.pos) from None
-            if not spelling and not field.kind.accepts(attr):
+            if spelling and not (matched and isinstance(matched[0], Attribute)):
+                try:
+                    attr = field.kind.wrap(spelling.read(*(map(current_case, matched) if is_enum else matched)))
+                except ValueError as error:
+                    raise state.error(str(error), state.reader.pos) from None
+            elif not field.kind.accepts(attr := matched[0]):
                 raise state.error("invalid kind of attribute specified", state.reader.pos)
             state.attrs[field.key] = attr
 
-        return self.rule(spelling.rule if spelling else "ATTR", store)
+        if not spelling:
+            return self.rule("ATTR", store)
+        # A short form in brackets may also be written in full, or be an alias.
+        return self.rule(spelling.rule + " | HASH_NAME" * spelling.rule.startswith(('"<"', '"["')), store)
 
     def variable(self, field: Field, may_be_absent: bool) -> str:
         name = field.name
@@ -129,6 +133,10 @@ class _Compiler:
 
 def _add_attrs(state: OpState, dictionary: DictionaryAttr) -> None:
     for key, attr in dictionary.entries:
+        if key in _SIGNATURE_KEYS and issubclass(state.op_class, FunctionLike):
+            raise state.error(
+                f"'{key}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
+            )
         if key in state.attrs:
             raise state.error(f"attribute '{key}' occurs more than once in the attribute list")
         state.attrs[key] = attr

@@ -10,10 +10,10 @@ MAX_NESTING = 200
 """Regions, types and attributes may each nest this deep."""
 
 TYPE_WORDS = r"tensor|memref|vector|complex|tuple|index|none|[su]?i\d+|bf16|tf32|f(?:16|32|64|80|128|[468]E\dM\d\w*)"
-_SUFFIX = r"(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
+NAME = r"(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
 TOKEN = re.compile(
     rf"""(?:\s+|//[^\n]*)*+(?:
-        (%{_SUFFIX}(?:\#\d+)?)
+        (%{NAME}(?:\#\d+)?)
       | (->|\{{-\#|\#-\}}|[(){{}}\[\]<>,:=+*?|-])
       | ((?:{TYPE_WORDS})(?![\w$.]))
       | ([a-zA-Z_][\w$.]*)
@@ -21,9 +21,9 @@ TOKEN = re.compile(
       | (0x[0-9a-fA-F]+|\d+)
       | (")
       | (@(?:[a-zA-Z_][\w$.]*)?)
-      | (\^{_SUFFIX})
-      | (\#{_SUFFIX})
-      | (!{_SUFFIX})
+      | (\^{NAME})
+      | (\#{NAME})
+      | (!{NAME})
       | (.|\Z)
     )""",
     re.VERBOSE | re.ASCII | re.DOTALL,

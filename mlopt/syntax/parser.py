@@ -37,8 +37,9 @@ from mlopt.syntax.older.names import RENAMED_OPS, implied_attrs
 from mlopt.syntax.older.repairs import REPAIRS
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.reader import Reader
+from mlopt.syntax.repeats import Repeats
 from mlopt.syntax.resources import FileRoot, read_section
-from mlopt.syntax.scopes import RegionScope, Scopes
+from mlopt.syntax.scopes import Mention, RegionScope, Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.unknown_ops import unknown_custom_op
 
@@ -54,6 +55,8 @@ class Parser(Reader):
         self.scopes = Scopes(self)
         self.default_dialect = "builtin"
         self._alias = "", 0
+        self._repeats = Repeats(self, self.scopes)
+        self._saw_older_op = False
 
     def parse_file(self) -> Operation:
         scope = self.scopes.stack[0]
@@ -97,10 +100,20 @@ class Parser(Reader):
 
     @terminal("OP", (WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
     def scan_op(self, token: Token, context: Any) -> Operation:
-        loc = Location(self.source, start_of(token))
-        op = self._generic_op(loc) if token.lastindex == QUOTE else self._custom_op(text_of(token), loc)
-        if op.name in REPAIRS and isinstance(op, Op):
-            return REPAIRS[op.name](op)
+        scopes = self.scopes
+        if scopes.mentions is not None:
+            return self._op(token)
+        sighting = self._repeats.sight(start_of(token), self.default_dialect)
+        if op := self._repeats.copy(sighting):
+            return op
+        if sighting.pieces[-1].endswith("{"):
+            return self._op(token)
+        scopes.mentions = mentions = list[Mention]()
+        self._saw_older_op = False
+        op = self._op(token)
+        scopes.mentions = None
+        if not self._saw_older_op:
+            self._repeats.remember(op, sighting, mentions)
         return op
 
     @terminal("ATTR_ALIAS", (HASH,), "expected alias name")
@@ -115,6 +128,11 @@ class Parser(Reader):
         self.define_alias(name, offset, token, TERMINALS["TYPE" if name[0] == "!" else "ATTR"].scan)
 
     # Ops
+
+    def _op(self, token: Token) -> Operation:
+        loc = Location(self.source, start_of(token))
+        op = self._generic_op(loc) if token.lastindex == QUOTE else self._custom_op(text_of(token), loc)
+        return REPAIRS[op.name](op) if op.name in REPAIRS and isinstance(op, Op) else op
 
     def _generic_op(self, loc: Location) -> Operation:
         from mlopt.syntax.read_generic import generic_op
@@ -182,7 +200,10 @@ class Parser(Reader):
     def _upgraded(self, op: Operation) -> Operation:
         from mlopt.syntax.older.forms import OlderOp
 
-        return op.upgraded(Builder(InsertPoint.end_of(self._block()), op.loc)) if isinstance(op, OlderOp) else op
+        if not isinstance(op, OlderOp):
+            return op
+        self._saw_older_op = True
+        return op.upgraded(Builder(InsertPoint.end_of(self._block()), op.loc))
 
     def _block(self) -> Block:
         """Where ops go now."""

@@ -101,7 +101,9 @@ class Printer:
 
     def argument(self, arg: BlockArgument, attrs: Sequence[tuple[str, Attribute]] = ()) -> str:
         """`%name: type {attrs} loc(...)`."""
-        text = f"{self.value(arg)}: {self.show(arg.type)}{self.entries(attrs)}"
+        text = f"{self.value(arg)}: {self.show(arg.type)}"
+        if attrs:
+            text += f" {render_entries(attrs, self.speller.without_new_aliases)}"
         return f"{text} {self.speller.in_full(arg.loc.attr)}" if self.options.debuginfo else text
 
     # Attribute dictionaries

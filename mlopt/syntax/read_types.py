@@ -140,6 +140,8 @@ def _memref_parts(reader: Reader, element: Type, attrs: tuple[Attribute, ...]) -
 
 @TYPES.action
 def tensor_type(reader: Reader, sizes: Sizes | None, element: Type, encoding: Attribute | None) -> Type:
+    if isinstance(encoding, StridedLayout):
+        raise reader.fault("expected '>' in tensor type").hint("only a memref has a layout")
     return RankedTensorType(_tensor_element(reader, element), _fixed_shape(reader, sizes), encoding)
 
 

@@ -2,8 +2,11 @@
 
 from mlopt.diagnostics import Span
 from mlopt.ir import Block, Region, Type, Value
-from mlopt.syntax.lexer import Scanner
+from mlopt.syntax.lexer import MAX_NESTING, Scanner
 from mlopt.syntax.terminals import BlockRef, ValueRef
+
+Mention = tuple[int, str, Value, bool]
+"""The offset and text of a name, its value, and whether this is its definition."""
 
 
 class RegionScope:
@@ -22,23 +25,27 @@ class Scopes:
 
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
-        self._values: dict[str, Value] = {}
+        self.values: dict[str, Value] = {}
         self._offsets: dict[str, int] = {}
         self._forward: dict[str, Value] = {}
         self.stack = [RegionScope()]
+        self.mentions: list[Mention] | None = None
+        """If set, it gathers the definitions, and the plain uses of defined values."""
 
     def _span(self, name: str) -> Span:
         return Span(self._scanner.source, self._offsets[name])
 
     def use(self, ref: ValueRef, type: Type) -> Value:
-        value = self._values.get(ref.name)
+        value = self.values.get(ref.name)
         if value is not None and value.type is type:
+            if self.mentions is not None:
+                self.mentions.append((ref.offset, ref.name, value, False))
             return value
         base, _, number = ref.name.partition("#")
         key = f"{base}#{number.lstrip('0')}".removesuffix("#")
-        value = self._values.get(key) or self._forward.get(key)
+        value = self.values.get(key) or self._forward.get(key)
         if value is None:
-            if base in self._values:
+            if base in self.values:
                 raise self._scanner.error("reference to invalid result number", ref.offset)
             value = self._forward[key] = Value(type)
             self._offsets[key] = ref.offset
@@ -47,8 +54,12 @@ class Scopes:
             raise self._scanner.error(message, ref.offset).note("prior use here", self._span(key))
         return value
 
+    def are_free(self, names: list[str]) -> bool:
+        """Whether a new region could define these, to no effect outside it."""
+        return self.values.keys().isdisjoint(names) and not self._forward and len(self.stack) < MAX_NESTING
+
     def check_unused(self, ref: ValueRef) -> None:
-        if ref.name in self._values or ref.name in self._forward:
+        if ref.name in self.values or ref.name in self._forward:
             error = self._scanner.error(f"region entry argument '{ref.name}' is already in use", ref.offset)
             raise error.note("previously referenced here", self._span(ref.name))
 
@@ -56,7 +67,7 @@ class Scopes:
         key = f"{ref.name}#{number}" if number else ref.name
         if "#" in ref.name:
             raise self._scanner.error("result number not allowed in argument list", ref.offset)
-        if key in self._values:
+        if key in self.values:
             error = self._scanner.error(f"redefinition of SSA value '{ref.name}'", ref.offset)
             raise error.note("previously defined here", self._span(key))
         if self._forward and (early := self._forward.pop(key, None)):
@@ -65,7 +76,9 @@ class Scopes:
                 note = f"previously used here with type '{early.type}'"
                 raise self._scanner.error(message, ref.offset).note(note, self._span(key))
             early.replace_all_uses_with(value)
-        self._values[key] = value
+        if self.mentions is not None:
+            self.mentions.append((ref.offset, ref.name, value, True))
+        self.values[key] = value
         self._offsets[key] = ref.offset
         self.stack[-1].names.append(key)
 
@@ -88,7 +101,7 @@ class Scopes:
         for offset in scope.undefined_labels.values():
             raise self._scanner.error("reference to an undefined block", offset)
         for name in scope.names:
-            del self._values[name]
+            del self.values[name]
         return scope.region
 
     def check_all_defined(self) -> None:
