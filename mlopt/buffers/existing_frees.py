@@ -23,39 +23,44 @@ def needs_free(value: Value) -> bool:
     return value.op is not None and MANUAL not in value.op.attrs and is_heap_allocation(value)
 
 
-def take_over_frees(root: Operation, calls_allocate: bool = True) -> set[Value]:
+def take_over_frees(root: Operation, calls_allocate: bool = True, trusts: bool = True) -> set[Value]:
     """Erase the frees that deallocation will place anew. Returns the buffers that stay the program's concern.
 
-    Those are the ones that it stores, passes to a function that frees them, or frees exactly once on every path.
+    Those are the ones that it stores, passes to a function that frees them, or, if the pass `trusts`
+    it, frees exactly once on every path.
     """
     flow = BufferFlow(root)
-    frees = [(op, op.memref) for op in root.find_all(DeallocOp) if MANUAL not in op.attrs]
+    frees = [op for op in root.find_all(DeallocOp) if MANUAL not in op.attrs]
     conditional = root.find_all(bufferization.DeallocOp)
-    freed = [buffer for _, buffer in frees] + [buffer for op in conditional for buffer in op.memrefs]
+    freed = [op.memref for op in frees] + [buffer for op in conditional for buffer in op.memrefs]
 
     kept = flow.behind(flow.stored, calls_allocate)
     _refuse_stored_results(root, flow, kept)
     may_be_new = flow.over_origins(freed, needs_free, or_, False)
     kept |= flow.behind([buffer for buffer in freed if not may_be_new[buffer]], calls_allocate)
-    merges = flow.over_aliases(
-        [view_base(buffer) for _, buffer in frees],
-        lambda value: value in flow.forwarded and is_buffer(value) and not isinstance(value.op, ViewLike),
-        or_,
-    )
-    kept |= {base for op, buffer in frees if _is_freed_once(base := view_base(buffer), op) and not merges[base]}
+    if trusts:
+        kept |= _freed_once(flow, frees)
 
     stays = flow.over_origins(freed, kept.__contains__, and_, True)
-    for op, buffer in frees:
-        if not stays[buffer]:
+    for op in frees:
+        if not stays[op.memref]:
             op.erase()
     for op in conditional:
         _stop_freeing(op, [buffer for buffer in op.memrefs if not stays[buffer]])
     return kept
 
 
-def _is_freed_once(base: Value, free: Operation) -> bool:
-    # Two results of one call may be the same buffer.
-    return needs_free(base) and base.block is free.block and buffers_among(base.op.results if base.op else ()) == [base]
+def _freed_once(flow: BufferFlow, frees: list[DeallocOp]) -> set[Value]:
+    """The buffers that are freed in their own block, and that no value shares with another buffer."""
+
+    def is_shared(value: Value) -> bool:
+        if isinstance(value.op, CallLike):
+            return len(buffers_among(value.op.results)) > 1
+        return value in flow.forwarded and is_buffer(value) and not isinstance(value.op, ViewLike)
+
+    bases = [base for op in frees if needs_free(base := view_base(op.memref)) and base.block is op.block]
+    shared = flow.over_aliases(bases, is_shared, or_)
+    return {base for base in bases if not shared[base]}
 
 
 def _stop_freeing(op: bufferization.DeallocOp, buffers: list[Value]) -> None:

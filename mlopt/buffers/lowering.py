@@ -64,7 +64,7 @@ def lower_deallocs(root: Operation, ops: Sequence[DeallocOp]) -> None:
     for op in ops:
         rewriter.move_before(op)
         if not op.memrefs:
-            flags = [bool_value(rewriter, False)] * len(op.results) if op.results else []
+            flags = [bool_value(rewriter, False)] * len(op.results)
         elif len(op.memrefs) == 1:
             flags = _lower_single(op, rewriter)
         elif (table := op.enclosing(SymbolTable)) and root.contains(table):

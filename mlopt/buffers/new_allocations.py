@@ -6,11 +6,11 @@ from functools import cache
 from mlopt.analysis.dominance import Dominance, enclosing_blocks
 from mlopt.analysis.graphs import postorder
 from mlopt.analysis.loops import has_known_control_flow, is_loop
+from mlopt.buffers.edges import start_of_edge
 from mlopt.buffers.lifetimes import Lifetimes
-from mlopt.dialects.cf.ops import BranchOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import IsolatedFromAbove, ParallelLoop
-from mlopt.ir import Block, Builder, InsertPoint, Operation, Value, types_of
+from mlopt.ir import Block, Builder, InsertPoint, Operation, Value
 
 
 def hoist_allocations(root: Operation, allocs: Sequence[Operation]) -> None:
@@ -53,11 +53,10 @@ def create_deallocs(root: Operation, allocs: Sequence[Operation]) -> None:
         block, reach = buffer.block, lifetimes.reach[buffer]
         if reach.dominator is block and not (lifetimes.is_managed(buffer) or lifetimes.leaves(buffer, block)):
             places.append((buffer, exits(block) if reach.is_spread else [(block.terminator, None)]))
-    on_edge = cache(_split_edge)
     for buffer, ways_out in places:
         for terminator, edge in ways_out:
-            anchor = terminator if edge is None else on_edge(terminator, edge)
-            Builder(InsertPoint.before(anchor), buffer.loc).add(DeallocOp(memref=buffer))
+            point = InsertPoint.before(terminator) if edge is None else start_of_edge(terminator, edge)
+            Builder(point, buffer.loc).add(DeallocOp(memref=buffer))
 
 
 def _exits(top: Block, dominance: Dominance) -> list[tuple[Operation, int | None]]:
@@ -72,15 +71,6 @@ def _exits(top: Block, dominance: Dominance) -> list[tuple[Operation, int | None
         edges = [None] if len(leaving) == len(block.successors) else leaving
         found += [(block.terminator, edge) for edge in edges]
     return found
-
-
-def _split_edge(branch: Operation, index: int) -> Operation:
-    """Put a block on an edge, and return its terminator."""
-    assert branch.region
-    target = branch.successors[index]
-    between = branch.region.add(Block(types_of(target.args)))
-    branch.set_successor(index, between)
-    return Builder(InsertPoint.end_of(between), branch.loc).add(BranchOp(dest_operands=between.args, dest=target))
 
 
 def _still_there(root: Operation, allocs: Sequence[Operation]) -> list[Operation]:

@@ -14,6 +14,7 @@ from mlopt.analysis.aliases import allocation_of, buffers_among, freed_by, holds
 from mlopt.analysis.graphs import postorder
 from mlopt.analysis.liveness import Liveness, values_in
 from mlopt.buffers.existing_frees import MANUAL, needs_free
+from mlopt.buffers.functions import checked_regions
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.cf import ops as cf
@@ -23,8 +24,6 @@ from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import (
     Branch,
     CallLike,
-    HasEffects,
-    IsolatedFromAbove,
     RegionBranch,
     RegionTerminator,
     Symbols,
@@ -43,7 +42,6 @@ from mlopt.ir import (
     MemRefType,
     Operation,
     OpResult,
-    Region,
     Value,
 )
 from mlopt.ods import Op
@@ -70,12 +68,8 @@ class Convention:
 
 def insert_deallocs(function: FuncOp, convention: Convention, kept: set[Value]) -> None:
     """`kept` holds the buffers that are not for this pass to free."""
-    regions = regions_of(function)
-    for region in regions:
-        for op in region.ops():
-            check_supported(op)
     deallocation = _Deallocation(function, convention, kept)
-    for region in regions:
+    for region in checked_regions(function):
         reachable = postorder(region.blocks[:1], lambda block: block.successors)[::-1]
         for block in dict.fromkeys(reachable + region.blocks):
             deallocation.visit(block)
@@ -84,40 +78,6 @@ def insert_deallocs(function: FuncOp, convention: Convention, kept: set[Value]) 
         count = sum(isinstance(type, BaseMemRefType) for type in signature.results)
         function.function_type = FunctionType(signature.inputs, signature.results + (I1,) * count)
         function.res_attrs = function.res_attrs and [*function.res_attrs, *[DictionaryAttr()] * count]
-
-
-def regions_of(function: Operation) -> list[Region]:
-    """The function's own regions at any depth, inner ones first."""
-
-    def nested(region: Region) -> list[Region]:
-        return [
-            inner for op in region.ops() if op.regions and not isinstance(op, IsolatedFromAbove) for inner in op.regions
-        ]
-
-    return postorder(function.regions, nested)
-
-
-def check_supported(op: Operation) -> None:
-    if op.successors and not isinstance(op, cf.BranchOp | cf.CondBranchOp | cf.SwitchOp):
-        raise op.loc.error("only the branches of the cf dialect are supported")
-    if isinstance(op, IsolatedFromAbove | DeallocOp | CallLike):
-        return
-    received = buffers_among(op.results)
-    if op.regions:
-        received += buffers_among(arg for region in op.regions if region.blocks for arg in region.entry.args)
-    if not isinstance(op, HasEffects) and (received or buffers_among(op.operands)):
-        raise op.loc.error("ops with unknown memory side effects are not supported")
-    if received and op.regions and not (isinstance(op, RegionBranch) and _only_forwards(op, received)):
-        raise op.loc.error("All operations with attached regions need to implement the RegionBranchOpInterface.")
-    if op.results and freed_by(op) and MANUAL not in op.attrs:
-        raise op.loc.error("memory free side-effect on MemRef value not supported!").hint(
-            "run --expand-realloc first, or use --buffer-deallocation-pipeline"
-        )
-
-
-def _only_forwards(op: RegionBranch, received: Sequence[Value]) -> bool:
-    """A reduction, for one, computes its results in regions that no edge leads to."""
-    return {target for _, target in op.flows()}.issuperset(received)
 
 
 class _Deallocation:

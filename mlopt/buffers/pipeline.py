@@ -1,13 +1,17 @@
 """The whole way from buffers that nothing frees to `memref.dealloc`."""
 
+from mlopt.buffers.classic import free_by_liveness
 from mlopt.buffers.existing_frees import take_over_frees
+from mlopt.buffers.functions import definitions_in
 from mlopt.buffers.lowering import lower_deallocs
 from mlopt.buffers.ownership import Convention, insert_deallocs
 from mlopt.buffers.realloc import expand_realloc
 from mlopt.buffers.simplification import simplify_deallocs
+from mlopt.buffers.static_frees import free_statically
 from mlopt.dialects.bufferization.ops import DeallocOp
-from mlopt.dialects.func.ops import FuncOp
+from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import ReallocOp
+from mlopt.interfaces import Symbols
 from mlopt.ir import Operation
 from mlopt.rewrite import GreedyConfig, apply_patterns, canonical_patterns
 from mlopt.rewrite.cse import eliminate_common_subexpressions
@@ -17,16 +21,42 @@ def _canonicalize(root: Operation) -> None:
     apply_patterns(root, canonical_patterns, GreedyConfig(top_down=True, simplification="normal"))
 
 
-def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
+def _expand_reallocs(root: Operation) -> None:
     for op in root.find_all(ReallocOp):
         expand_realloc(op, emit_dealloc=False)
+
+
+def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
+    """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
+    _expand_reallocs(root)
     _canonicalize(root)
-    kept = take_over_frees(root, not private_dynamic_ownership)
+    kept = take_over_frees(root, calls_allocate=not private_dynamic_ownership)
     convention = Convention(root, private_dynamic_ownership)
-    for function in root.find_all(FuncOp):
-        insert_deallocs(function, convention, kept)
-    _canonicalize(root)
-    simplify_deallocs(root)
-    lower_deallocs(root, root.find_all(DeallocOp))
-    eliminate_common_subexpressions(root)
-    _canonicalize(root)
+    with_flags = []
+    for function in definitions_in(root):
+        if convention.returns_flags(function) or not free_statically(function, kept):
+            insert_deallocs(function, convention, kept)
+            with_flags.append(function)
+    for function in with_flags:
+        _canonicalize(function)
+        simplify_deallocs(function)
+    lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
+    for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
+        _canonicalize(unsettled)
+
+
+def deallocate_by_liveness(root: Operation) -> None:
+    """Use static owners where they are enough, and else ownership flags, for all functions alike."""
+    _expand_reallocs(root)
+    # Under this scheme a function that is only declared lends the buffers that it returns.
+    symbols = Symbols()
+    callees = {call: symbols.lookup(call, call.callee) for call in root.find_all(CallOp) if call.results}
+    external = [call for call, callee in callees.items() if isinstance(callee, FuncOp) and callee.is_declaration]
+    lent = [result for call in external for result in call.results]
+    kept = take_over_frees(root, calls_allocate=False, trusts=False)
+    if not free_by_liveness(root, kept):
+        convention = Convention(root, private_dynamic_ownership=False)
+        for function in definitions_in(root):
+            insert_deallocs(function, convention, kept.union(lent))
+        simplify_deallocs(root)
+        lower_deallocs(root, root.find_all(DeallocOp))

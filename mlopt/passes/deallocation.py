@@ -5,13 +5,13 @@ from typing import Annotated
 
 from mlopt.buffers.early_frees import free_after_last_use
 from mlopt.buffers.existing_frees import take_over_frees
+from mlopt.buffers.functions import definitions_in
 from mlopt.buffers.lowering import lower_clone, lower_deallocs
 from mlopt.buffers.ownership import Convention, insert_deallocs
-from mlopt.buffers.pipeline import deallocate
+from mlopt.buffers.pipeline import deallocate, deallocate_by_liveness
 from mlopt.buffers.realloc import expand_realloc
 from mlopt.buffers.simplification import simplify_deallocs
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
-from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import ReallocOp
 from mlopt.ir import Operation
 from mlopt.passes.base import Help, Pass, PassContext
@@ -38,8 +38,16 @@ class OwnershipBasedBufferDeallocation(Pass):
     def run(self, op: Operation, context: PassContext) -> None:
         convention = Convention(op, self.private_function_dynamic_ownership)
         kept = take_over_frees(op, calls_allocate=not convention.is_dynamic)
-        for function in op.find_all(FuncOp):
+        for function in definitions_in(op):
             insert_deallocs(function, convention, kept)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BufferDeallocation(Pass):
+    """Free each buffer after its last use, cloning it where control flow merges (MLIR 19's pass)."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        deallocate_by_liveness(op)
 
 
 @dataclass(frozen=True, kw_only=True)
