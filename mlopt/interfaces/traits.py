@@ -27,6 +27,10 @@ class IsolatedFromAbove(Op):
     """Its regions use no value from outside."""
 
 
+class Masking(Op):
+    """Changes what the one op inside it computes. That op equals none outside, and no other may join it."""
+
+
 class GraphRegions(Op):
     """In its regions, a use may come before the definition."""
 
@@ -97,7 +101,7 @@ def ensure_terminator(region: Region, terminator: type[Op], loc: Location) -> No
 
 
 def may_be_terminator(op: Operation) -> bool:
-    return isinstance(op, Terminator | UnregisteredOp)
+    return isinstance(op, (Terminator, UnregisteredOp))
 
 
 def constant_of(value: Value) -> Attribute | None:

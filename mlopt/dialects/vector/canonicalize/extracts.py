@@ -109,7 +109,7 @@ def extract_from_inserts(op: ExtractOp) -> Folded:
                 producer.vector,
                 [index for _, index in sorted(zip(producer.permutation, position, strict=True))],
             )
-        elif isinstance(producer, InsertOp):
+        elif isinstance(producer, InsertOp) and producer.is_well_shaped:
             inserted = list(producer.static_position)
             if min(inserted, default=0) >= 0 and position[: len(inserted)] == inserted:
                 source, position = producer.value_to_store, position[len(inserted) :]

@@ -33,7 +33,7 @@ def updated_constant(stored: Value, dest: Value, offsets: Iterable[int]) -> Dens
 def _offsets(op: InsertOp) -> range | None:
     """The row-major offsets that `op` writes, if they are known."""
     position, shape = op.static_position, op.dest.type.shape
-    if min(position, default=0) < 0:
+    if min(position, default=0) < 0 or not op.is_well_shaped:
         return None
     start = linearize(position, shape)
     return range(start, start + prod(shape[len(position) :]))
@@ -66,7 +66,7 @@ def insert_into_constant(op: InsertOp) -> Folded:
 def insert_to_broadcast(op: InsertOp, rewriter: Rewriter) -> bool:
     """insert(x, v, [0]) -> broadcast(x), if x fills v"""
     leading = dims_of(op.dest.type)[: len(op.static_position)]
-    if not isinstance(op.value_to_store.type, VectorType) or any(dim != UNIT_DIM for dim in leading):
+    if len(leading) == op.dest.type.rank or not op.is_well_shaped or any(dim != UNIT_DIM for dim in leading):
         return False
     rewriter.replace(op, BroadcastOp(source=op.value_to_store, vector=op.result.type))
     return True

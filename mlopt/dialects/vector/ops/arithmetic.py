@@ -60,7 +60,7 @@ class ContractionOp(Pure, Maskable, name="vector.contract"):
     result: Result = same_type_as("acc", summary=None)
     syntax = """
         custom<contraction>($indexing_maps, $iterator_types, $kind) attr-dict `:`
-        type($lhs) `,` type($rhs) `into` type($result)
+        custom<type_list> `into` type($result)
     """
 
     @property
@@ -92,6 +92,16 @@ class ContractionOp(Pure, Maskable, name="vector.contract"):
         attrs = self.attrs | {"iterator_types": ArrayAttr(tuple(map(StringAttr, self.iterator_types)))}
         trait = printer.entries([(key, attrs[key]) for key in _CONTRACTION_TRAIT])
         return f"{trait.lstrip()} {printer.values(self.operands)}"
+
+    @classmethod
+    def parse_type_list(cls, state: OpState, *types: Type) -> None:
+        """A third type, for `acc`, is allowed and ignored."""
+        if len(types) < 2:
+            raise state.error("requires two types")
+        state.types.update(lhs=types[:1], rhs=types[1:2])
+
+    def print_type_list(self, printer: Printer) -> str:
+        return printer.types_of([self.lhs, self.rhs])
 
     def verify(self) -> None:
         lhs = self.lhs.type

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
+from mlopt.interfaces import Masking
 from mlopt.ir import (
     I1,
     INDEX,
@@ -92,6 +93,6 @@ class Maskable(Op):
 
     @property
     def masking_op(self) -> Operation | None:
-        """The enclosing `vector.mask`. Its region holds this op alone, so nothing may be built there."""
+        """The enclosing `vector.mask`, if there is one."""
         parent = self.parent
-        return parent if parent and parent.name == "vector.mask" else None
+        return parent if isinstance(parent, Masking) else None

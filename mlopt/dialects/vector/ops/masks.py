@@ -5,7 +5,7 @@ from typing import Self
 
 from mlopt.dialects.vector.ops.base import AnyMask, Mask, Maskable, dims_of
 from mlopt.dialects.vector.ops.transfers import TransferReadOp
-from mlopt.interfaces import NoRegionArguments, Pure, RecursiveEffects, ReturnLike, SingleBlock
+from mlopt.interfaces import Masking, NoRegionArguments, Pure, RecursiveEffects, ReturnLike, SingleBlock
 from mlopt.ir import Block, IndexType, Operation, Region, Type, VectorType
 from mlopt.ods import Attr, Body, I64Array, Operand, Operands, OptionalOperand, Result, Results, optional, region
 from mlopt.syntax import OpState, Printer
@@ -63,7 +63,7 @@ class YieldOp(Pure, ReturnLike, name="vector.yield"):
     syntax = "attr-dict ($values^ `:` type($values))?"
 
 
-class MaskOp(SingleBlock, RecursiveEffects, NoRegionArguments, name="vector.mask"):
+class MaskOp(Masking, SingleBlock, RecursiveEffects, NoRegionArguments, name="vector.mask"):
     """Runs the one op inside on the lanes that `mask` sets. The other lanes of the result come from `passthru`."""
 
     mask: Operand[Mask]

@@ -20,6 +20,7 @@ from mlopt.ods.invariants import incompatible_result
 
 Row = Annotated[VectorType, vector_of(" of ranks 1", lambda t: t.rank == 1)]
 ScalableRow = Annotated[VectorType, vector_of(" of ranks 1", lambda t: t.rank == 1 and t.is_scalable)]
+_MAX_LISTED_ELEMENTS = 1 << 20
 _POSITION = "custom<mixed_list>($dynamic_position, $static_position)"
 
 
@@ -95,6 +96,11 @@ class InsertOp(PositionOp, name="vector.insert"):
     dynamic_position: Operands[IndexType]
     result: Result[VectorType] = same_type_as("dest")
     syntax = f"$value_to_store `,` $dest {_POSITION} attr-dict `:` type($value_to_store) `into` type($dest)"
+
+    @property
+    def is_well_shaped(self) -> bool:
+        """Whether the stored value has the shape of its place. Like mlir-opt, `verify` compares only ranks."""
+        return self.value_to_store.type is _part_type(self.dest.type, self.static_position)
 
     def verify(self) -> None:
         check_same_element(self, self.value_to_store, "source operand")
@@ -229,8 +235,8 @@ class ScalableInsertOp(Pure, name="vector.scalable.insert"):
         _check_subvector(self, self.pos, self.value_to_store.type, self.dest.type, "valueToStore, dest", "source")
 
 
-def _each_element(type: VectorType) -> list[Type]:
-    return [type.element] * type.num_elements
+def _each_element(type: VectorType) -> list[Type] | None:
+    return [type.element] * type.num_elements if type.num_elements <= _MAX_LISTED_ELEMENTS else None
 
 
 _ELEMENTS = "shaped type '{}' matches 'elements' element count and types"
