@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+COUNT ?= 10000
+SEED ?= 0
 
-.PHONY: test lint unit lit
+.PHONY: test lint unit lit fuzz
 
 test: lint unit lit
 
@@ -16,6 +18,9 @@ unit: .venv/installed
 
 lit: .venv/installed
 	$(BIN)/lit -sv --show-unsupported tests/lit
+
+fuzz: .venv/installed
+	$(BIN)/python -m tests.fuzz --count $(COUNT) --seed $(SEED)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,7 @@ from mlopt.interp.data import Data
 from mlopt.interp.faults import Fault, spell_index, spell_shape
 from mlopt.interp.memory import Buffer, row_major
 from mlopt.interp.numbers import lanes_of
-from mlopt.ir import DYNAMIC, MemRefType, RankedType
+from mlopt.ir import DYNAMIC, MemRefType, RankedType, ShapedType, Type
 
 
 def fits(shape: tuple[int, ...], declared: tuple[int, ...]) -> bool:
@@ -13,9 +13,16 @@ def fits(shape: tuple[int, ...], declared: tuple[int, ...]) -> bool:
     return len(shape) == len(declared) and all(b in (a, DYNAMIC) for a, b in zip(shape, declared, strict=True))
 
 
+def can_hold(type: Type, shape: tuple[int, ...]) -> bool:
+    """Whether an array of this shape can be the contents of a `type`."""
+    if isinstance(type, RankedType):
+        return fits(shape, type.shape + lanes_of(type))
+    return isinstance(type, ShapedType) or not shape
+
+
 def require_type(value: Data | Buffer, type: RankedType) -> None:
-    declared = type.shape + lanes_of(type) if isinstance(value, Data) else type.shape
-    if not fits(value.shape, declared):
+    shape = value.shape
+    if shape != type.shape and not (can_hold(type, shape) if isinstance(value, Data) else fits(shape, type.shape)):
         raise Fault(f"run-time sizes {spell_shape(value.shape)} disagree with the type '{type}'")
     if isinstance(value, Buffer) and isinstance(type, MemRefType) and not _has_layout(value, type):
         raise Fault(

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlopt.interfaces import FunctionLike, Symbols, symbol_name
-from mlopt.interp.conformity import require_type
+from mlopt.interp.conformity import can_hold
 from mlopt.interp.data import Data
-from mlopt.interp.faults import Fault, Unrunnable, spell_shape
+from mlopt.interp.faults import Unrunnable, spell_shape
 from mlopt.interp.machine import DEFAULT_MAX_STEPS, Machine, Runtime, frees_buffers
 from mlopt.interp.memory import Buffer
 from mlopt.interp.numbers import Array, Complexes, Floats, Integers, numbers_of
-from mlopt.ir import BaseMemRefType, Operation, RankedType, ShapedType, Type
+from mlopt.ir import BaseMemRefType, Operation, Type
 
 
 def execute(
@@ -45,7 +45,9 @@ def find_entry(module: Operation, name: str) -> FunctionLike:
 
 def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Array]:
     with run.running():
-        arguments = pass_arguments(run, function, inputs)
+        run.memory.op = function
+        pairs = zip(typed_inputs(function, inputs), function.signature.inputs, strict=True)
+        arguments = [as_argument(run, data, type) for data, type in pairs]
         results = run.call(function, arguments)
         run.memory.op = function.code.blocks[-1].terminator
         arrays = [run.defined(contents(result), f"result {index}") for index, result in enumerate(results)]
@@ -54,16 +56,17 @@ def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike])
         return arrays
 
 
-def pass_arguments(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Runtime]:
-    """Inputs as values of the function's argument types. A memref gets a copy."""
-    run.memory.op, types = function, function.signature.inputs
+def typed_inputs(function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Data]:
+    """Inputs converted to the function's argument types."""
+    types = function.signature.inputs
     if len(inputs) != len(types):
         raise Unrunnable(f"@{symbol_name(function)} takes {len(types)} inputs, but {len(inputs)} were given")
-    arguments: list[Runtime] = []
-    for index, (given, type) in enumerate(zip(inputs, types, strict=True)):
-        data = Data(_converted(np.asarray(given), type, f"input {index}"))
-        arguments.append(run.memory.holding("argument", type, data) if isinstance(type, BaseMemRefType) else data)
-    return arguments
+    return [Data(_converted(np.asarray(given), types[n], f"input {n}")) for n, given in enumerate(inputs)]
+
+
+def as_argument(run: Machine, data: Data, type: Type) -> Runtime:
+    """A memref gets a copy, so the caller's array is never written."""
+    return run.memory.holding("argument", type, data) if isinstance(type, BaseMemRefType) else data
 
 
 def _converted(array: Array, type: Type, name: str) -> Array:
@@ -80,13 +83,8 @@ def _converted(array: Array, type: Type, name: str) -> Array:
         kept = (numbers.signed(converted) == array) | (numbers.unsigned(converted) == array)
         if not np.all(kept):
             raise Unrunnable(f"{name} holds numbers that do not fit in '{type}'")
-    try:
-        if isinstance(type, RankedType):
-            require_type(Data(converted), type)
-        elif not isinstance(type, ShapedType) and converted.shape:
-            raise Fault("")
-    except Fault:
-        raise Unrunnable(f"{name} has sizes {spell_shape(array.shape)}, which do not fit '{type}'") from None
+    if not can_hold(type, converted.shape):
+        raise Unrunnable(f"{name} has sizes {spell_shape(array.shape)}, which do not fit '{type}'")
     return converted
 
 
@@ -102,4 +100,5 @@ def _objects(data: Data) -> list[object]:
 
 
 def require_no_leak(run: Machine, visible: Sequence[Runtime]) -> None:
-    run.memory.require_no_leak([*(value for value in visible if isinstance(value, Buffer)), *run.globals.values()])
+    roots = [*visible, *(buffer for buffer, _ in run.globals.values())]
+    run.memory.require_no_leak([value for value in roots if isinstance(value, Buffer)])

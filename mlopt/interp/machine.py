@@ -46,6 +46,11 @@ class Jump(NamedTuple):
     arguments: Sequence[Runtime]
 
 
+class Global(NamedTuple):
+    buffer: Buffer
+    initial: Data
+
+
 Outcome = Runtime | list[Runtime] | Jump | None
 """What a rule returns: the op's results. A terminator returns a jump, or the values that leave its region.
 
@@ -107,7 +112,7 @@ class Machine:
         self.steps = 0
         self.memory = Memory(root)
         self.symbols = Symbols()
-        self.globals: dict[Operation, Buffer] = {}
+        self.globals: dict[Operation, Global] = {}
         self.shared_outputs: dict[Value, tuple[Data, Races]] = {}
         """For each tensor argument of a running parallel loop, the result that its iterations write."""
         self.values: dict[Value, Any] = {}
@@ -166,10 +171,11 @@ class Machine:
             # It was there all along, so making it is no part of an iteration.
             memory.op, memory.parallel_loops = owner, []
             contents = self.constant(initial) if initial else self.undefined(type, type.shape)
-            self.globals[owner] = memory.holding("global", type, contents)
-            self.globals[owner].allocation.is_constant = is_constant
+            buffer = memory.holding("global", type, contents)
+            buffer.allocation.is_constant = is_constant
+            self.globals[owner] = Global(buffer, contents)
             memory.op, memory.parallel_loops = user, loops
-        return self.globals[owner]
+        return self.globals[owner].buffer
 
     # Undefined elements
 

@@ -9,7 +9,7 @@ import numpy as np
 from mlopt.dialects.complex.ops import BitcastOp, ConstantOp
 from mlopt.interp import Array, Data, Machine, lanewise, numbers_of, semantics
 from mlopt.interp.elementwise import apply, define_elementwise
-from mlopt.interp.kernels import Kernel, bitcast_to, plain
+from mlopt.interp.kernels import bitcast_to, plain
 
 
 def _create(real: Array, imaginary: Array) -> Array:
@@ -27,10 +27,6 @@ def _inverse_root(a: Array) -> Any:
     return np.where(a == 0, complex(np.inf, np.nan), np.where(np.isinf(a), 0, 1 / np.sqrt(a)))
 
 
-def _in_double(function: Callable[..., Any]) -> Kernel:
-    return plain(lambda *arrays: function(*(array.astype(np.complex128) for array in arrays)))
-
-
 # fmt: off
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": np.abs, "add": operator.add, "angle": np.angle, "atan2": _atan2, "conj": np.conj, "cos": np.cos,
@@ -41,7 +37,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 # fmt: on
 
-define_elementwise("complex", {"create": plain(_create), **{name: _in_double(f) for name, f in _FUNCTIONS.items()}})
+define_elementwise("complex", {"create": plain(_create), **{name: plain(f) for name, f in _FUNCTIONS.items()}})
 
 
 @semantics

@@ -14,6 +14,7 @@ def allocate(op: ops.AllocOp | ops.AllocaOp, run: Machine) -> Buffer:
 
 
 @semantics
+@freeing
 def reallocate(op: ops.ReallocOp, run: Machine) -> Buffer:
     source, type = run.buffer(op.source), op.result.type
     result = run.memory.allocate("heap", type, sizes_for(run, type.shape, op.operands[1:]), run.mark())

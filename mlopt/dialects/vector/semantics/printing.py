@@ -1,9 +1,7 @@
 """`vector.print`."""
 
-import numpy as np
-
 from mlopt.dialects.vector.ops import PrintOp
-from mlopt.interp import Machine, semantics
+from mlopt.interp import Machine, numbers_of, semantics
 from mlopt.interp.printing import spell_number, spell_vector
 from mlopt.interp.runner_library import PUNCTUATION
 from mlopt.ir import INDEX, VectorType, element_type
@@ -17,7 +15,8 @@ def print_(op: PrintOp, run: Machine) -> None:
     text = ""
     if op.source:
         array = run.array(op.source, "a print")
-        if element_type(op.source.type) is INDEX:
-            array = array.astype(np.uint64)
+        numbers = numbers_of(op.source.type)
+        if element_type(op.source.type) is INDEX or numbers.width == 1:
+            array = numbers.unsigned(array)
         text = spell_vector(array) if isinstance(op.source.type, VectorType) else spell_number(array[()])
     run.output(text + PUNCTUATION.get(op.punctuation, ""))

@@ -1,0 +1,30 @@
+"""`--verify-semantics`: check that the passes kept the meaning of every function."""
+
+from mlopt.cli.extensions import Extension
+from mlopt.cli.run_arrays import read_inputs
+from mlopt.cli.run_progress import progress
+from mlopt.interp.entry import find_entry
+from mlopt.interp.equivalence.baseline import DEFAULT_MAX_STEPS, Baseline
+from mlopt.ir import Operation
+from mlopt.passes.blame import require_same_meaning
+
+
+class VerifySemantics(Extension):
+    def before_passes(self, module: Operation) -> None:
+        settings, given = self.settings, {}
+        if settings.run_inputs:
+            entry = (settings.run or "main").removeprefix("@")
+            find_entry(module, entry)
+            given[entry] = read_inputs(settings.run_inputs)
+        self._original = module.clone()
+        self._baseline = Baseline(self._original, settings.max_steps or DEFAULT_MAX_STEPS)
+        with progress(lambda: f"before the passes: {self._baseline.activity}"):
+            self._baseline.record(given)
+
+    def after_passes(self, module: Operation) -> None:
+        try:
+            with progress(lambda: f"after the passes: {self._baseline.activity}"):
+                require_same_meaning(self._baseline, self._original, self.pipeline, module)
+        finally:
+            for gap in dict.fromkeys(self._baseline.gaps):
+                self.report(gap)

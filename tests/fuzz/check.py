@@ -1,0 +1,55 @@
+"""One program through one pipeline."""
+
+import re
+import traceback
+from typing import NamedTuple
+
+from mlopt.diagnostics import DiagnosticError, Source
+from mlopt.interp.equivalence import Baseline
+from mlopt.passes.blame import require_same_meaning
+from mlopt.passes.manager import PassCrashError, run_pipeline
+from mlopt.syntax import parse_source
+from mlopt.verifier import verify
+from tests.fuzz.groups import pipeline_of
+from tests.fuzz.programs import generate
+
+TRIALS = 2
+"""The second set of inputs negates every condition of the first."""
+
+
+class Failure(NamedTuple):
+    """`kind` is `generator`, `refused`, `error`, `crash` or `wrong`."""
+
+    kind: str
+    message: str
+
+
+def check_seed(group, seed):
+    """The program of this seed, and its failure if it has one."""
+    text = generate(seed, group.extra, group.without)
+    return text, check(text, group.flags(seed), group.refusals)
+
+
+def check(text, flags, refusals=()):
+    try:
+        original = parse_source(Source(text, "program.mlir"))
+        verify(original)
+    except DiagnosticError as error:
+        return Failure("generator", str(error))
+    baseline = Baseline(original, max_trials=TRIALS, entry="main")
+    baseline.record()
+    if baseline.gaps or any(len(trials) < TRIALS for trials in baseline.trials.values()):
+        return Failure("generator", "\n".join(map(str, baseline.gaps)) or "the program faults on some inputs")
+    module, pipeline = original.clone(), pipeline_of(flags)
+    try:
+        run_pipeline(pipeline, module)
+    except PassCrashError as crash:
+        return Failure("crash", f"{crash}\n{''.join(traceback.format_exception(crash.__cause__, limit=-4))}")
+    except DiagnosticError as error:
+        is_allowed = any(re.search(pattern, str(error)) for pattern in refusals)
+        return Failure("refused" if is_allowed else "error", str(error))
+    try:
+        require_same_meaning(baseline, original, pipeline, module)
+    except DiagnosticError as error:
+        return Failure("wrong", str(error))
+    return Failure("wrong", str(baseline.gaps[0])) if baseline.gaps else None

@@ -1,0 +1,43 @@
+"""Groups of pipelines: one file each in `pipelines/`."""
+
+import shlex
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from mlopt.passes.pipeline import Pipeline
+
+FOLDER = Path(__file__).parent / "pipelines"
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    pipelines: list
+    """Each is flags as on the command line. `{seed}` stands for a positive number that varies with the program."""
+    extra: tuple = ()
+    """Statements that programs have only on request."""
+    without: tuple = ()
+    """Statements that these passes cannot take."""
+    refusals: tuple = ()
+    """Patterns of the errors with which these passes may turn a program down."""
+
+    def flags(self, seed):
+        """The pipelines take turns."""
+        return shlex.split(self.pipelines[seed % len(self.pipelines)].replace("{seed}", str(seed + 1)))
+
+
+def group_names():
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
+
+
+def load_group(name):
+    return Group(name, **tomllib.loads((FOLDER / f"{name}.toml").read_text()))
+
+
+def pipeline_of(flags):
+    pipeline = Pipeline("builtin.module", [])
+    for flag in flags:
+        name, _, options = flag.removeprefix("--").partition("=")
+        pipeline.add(name, options)
+    return pipeline
