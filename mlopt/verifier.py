@@ -19,6 +19,8 @@ from mlopt.ir import Block, Operation, Use
 from mlopt.ods import Op, UnregisteredOp, invariants
 from mlopt.syntax import PrintOptions, print_op
 
+_NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
+
 
 def verify(root: Operation) -> None:
     """Raise `DiagnosticError` unless `root` and all that it holds are valid."""
@@ -45,7 +47,9 @@ class _Verifier:
     def __init__(self) -> None:
         self.symbol_users: list[SymbolUser] = []
         self.distant_uses: list[Use] = []
-        """The uses that are not plainly after their definition in the same block."""
+        """The uses that are not plainly after their definition, in its block or in an op of that block."""
+        self.reached: dict[Block | None, int] = {}
+        """The order of the current op in each open block, up to the nearest op that is isolated from above."""
 
     def verify(self, root: Operation) -> None:
         self.op(root)
@@ -62,8 +66,9 @@ class _Verifier:
             return
         structural, on_entry, on_exit, valid = _checks(type(op))
         signature = (
-            op.operand_types,
-            op.result_types,
+            *[use.value.type for use in op.operand_uses],
+            None,
+            *[result.type for result in op.results],
             op.segments,
             len(op.regions),
             len(op.successors),
@@ -88,14 +93,18 @@ class _Verifier:
             self.symbol_users.append(op)
 
     def regions(self, op: Operation) -> None:
+        outer = self.reached
+        if isinstance(op, IsolatedFromAbove):
+            self.reached = {}
         for index, region in enumerate(op.regions):
             if len(region.blocks) > 1 and isinstance(op, GraphRegions):
                 raise op.error(f"expects graph region #{index} to have 0 or 1 blocks")
             if region.blocks and region.entry.incoming:
                 raise op.loc.error("entry block of region may not have predecessors")
-            needs_terminator = len(region.blocks) > 1 or not isinstance(op, NoTerminator | UnregisteredOp)
+            needs_terminator = len(region.blocks) > 1 or not isinstance(op, _NEED_NO_TERMINATOR)
             for block in region.blocks:
                 self.block(block, op, needs_terminator)
+        self.reached = outer
 
     def block(self, block: Block, owner: Operation, needs_terminator: bool) -> None:
         last = block.last
@@ -105,19 +114,24 @@ class _Verifier:
             return
         if not block.is_ordered:
             block.renumber()
-        for op in block:
+        reached, op = self.reached, block.first
+        while op is not None:
             if op.successors and op is not last:
                 raise op.loc.error("operation with block successors must terminate its parent block")
+            reached[block] = op.order
             for use in op.operand_uses:
                 source = use.value.op
                 if source is None:
-                    if use.value.block is not block:
+                    if use.value.block not in reached:
                         self.distant_uses.append(use)
-                elif source.block is not block or source.order >= op.order:
+                elif reached.get(source.block, source.order) <= source.order:
                     self.distant_uses.append(use)
             self.op(op)
-        if any(successor.region is not block.region for successor in last.successors):
-            raise last.error("branching to block of a different region")
+            op = op.next
+        del reached[block]
+        for successor in last.successors:
+            if successor.region is not block.region:
+                raise last.error("branching to block of a different region")
         if needs_terminator and not may_be_terminator(last):
             raise last.loc.error(f"block with no terminator, has {_describe(last)}")
 

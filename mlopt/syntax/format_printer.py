@@ -63,7 +63,14 @@ class _Compiler:
                 space, piece = self.piece(element)
                 pieces.append((text + space, piece))
                 text = ""
-        return lambda op, printer: "".join([before + piece(op, printer) for before, piece in pieces]) + text
+
+        def join(op: Op, printer: Printer) -> str:
+            done = ""
+            for before, piece in pieces:
+                done += before + piece(op, printer)
+            return done + text
+
+        return join
 
     def literal(self, text: str) -> str:
         if not text.strip():
@@ -110,6 +117,9 @@ class _Compiler:
 
 
 def _variable(field: Field) -> Piece:
+    if isinstance(field, OperandField) and field.span and field.arity == "one":
+        position = field.span.start
+        return lambda op, printer: printer.value(op.operand_uses[position].value)
     if isinstance(field, OperandField):
         return lambda op, printer: printer.values(field.values(op))
     if isinstance(field, RegionField):

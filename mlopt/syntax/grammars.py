@@ -1,46 +1,51 @@
-"""Grammar files, and the cache of the tables that Lark compiles from them."""
+"""Grammar files, and the cache of the tables that Lark compiles from them.
+
+Every run comes through here, so it does without `pathlib` and `hashlib`, which take 8 ms to import.
+"""
 
 import json
 import os
 from contextlib import suppress
 from functools import cache
-from hashlib import blake2b
-from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from mlopt.version import __version__
 
 # A wheel has the folder inside the package; a checkout has it beside the package.
-_PACKAGE = Path(__file__).parent.parent
-_GRAMMARS = _PACKAGE / "grammar" if (_PACKAGE / "grammar").is_dir() else _PACKAGE.parent / "grammar"
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_ROOT = _PACKAGE if os.path.isdir(os.path.join(_PACKAGE, "grammar")) else os.path.dirname(_PACKAGE)
 
 
 @cache
 def grammar_file(name: str) -> str:
     """The text of `grammar/NAME.lark`, or nothing if there is no such file."""
-    path = _GRAMMARS / f"{name}.lark"
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
+    with suppress(FileNotFoundError), open(os.path.join(_ROOT, "grammar", f"{name}.lark"), encoding="utf-8") as file:
+        return file.read()
+    return ""
 
 
 @cache
-def _cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "mlopt", __version__)
+def _cache_folder() -> str:
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "mlopt", __version__)
 
 
 def load_table(rules: str, start: str) -> dict[str, Any]:
-    """The table for a grammar. It is cached as JSON by content, so a cache entry can never run code."""
+    """The table for a grammar. It is cached as JSON, which can never run code, beside the grammar that it is for."""
     text = grammar_file("terminals") + rules
-    path = _cache_folder() / f"{blake2b(f'{start} {text}'.encode(), digest_size=16).hexdigest()}.json"
-    with suppress(OSError, ValueError):
-        cached: dict[str, Any] = json.loads(path.read_bytes())
-        return cached
+    path = os.path.join(_cache_folder(), f"{start}-{crc32(text.encode()):08x}.json")
+    table: dict[str, Any]
+    with suppress(OSError, ValueError, TypeError), open(path, "rb") as cached:
+        cached_text, table = json.load(cached)
+        if cached_text == text:
+            return table
 
     from mlopt.syntax.lark_tables import compile_grammar
 
     table = compile_grammar(text, start)
     with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        scratch = path.with_suffix(f".{os.getpid()}")
-        scratch.write_text(json.dumps(table))
-        scratch.replace(path)
+        os.makedirs(_cache_folder(), mode=0o700, exist_ok=True)
+        with open(scratch := f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
+            file.write(json.dumps([text, table]))
+        os.replace(scratch, path)
     return table

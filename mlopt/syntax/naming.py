@@ -1,6 +1,7 @@
 """Gives values and blocks the names that mlir-opt prints."""
 
 import re
+from functools import cache
 
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import Op
@@ -8,9 +9,15 @@ from mlopt.ods import Op
 _UNFIT = re.compile(r"[^\w$.-]", re.ASCII)
 
 
+@cache
 def _sanitize(name: str) -> str:
     name = _UNFIT.sub(lambda match: "_" if match[0] == " " else match[0].encode().hex().upper(), name)
     return f"_{name}" if name[0].isdigit() else name
+
+
+class _ValueNames(dict[Value, str]):
+    def __missing__(self, value: Value) -> str:
+        return "<<UNKNOWN SSA VALUE>>"
 
 
 class Names:
@@ -20,7 +27,7 @@ class Names:
     """
 
     def __init__(self, root: Operation, generic: bool) -> None:
-        self.values: dict[Value, str] = {}
+        self.values = _ValueNames()
         self.blocks: dict[Block, str] = {}
         self.definitions: dict[Operation, str] = {}
         """What stands left of `=`, for ops with several results."""

@@ -1,6 +1,8 @@
 """From IR to the text that mlir-opt 22 prints."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache
+from typing import Any
 
 from mlopt.interfaces import Mixed, SingleBlock
 from mlopt.ir import (
@@ -59,10 +61,11 @@ class Printer:
     # Values and types
 
     def value(self, value: Value) -> str:
-        return self._names.values.get(value, "<<UNKNOWN SSA VALUE>>")
+        return self._names.values[value]
 
     def values(self, values: Iterable[Value]) -> str:
-        return ", ".join(map(self.value, values))
+        names = self._names.values
+        return ", ".join([names[value] for value in values])
 
     def block(self, block: Block) -> str:
         return self._names.blocks.get(block, "^INVALIDBLOCK")
@@ -144,9 +147,11 @@ class Printer:
 
     def _label(self, block: Block) -> str:
         args = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
+        if block.is_entry:
+            return f"{self.block(block)}{args}:"
         sources = sorted(map(self.block, block.predecessors), key=lambda name: (len(name), name))
         if not sources:
-            comment = "" if block.is_entry else "  // no predecessors"
+            comment = "  // no predecessors"
         elif len(sources) == 1:
             comment = f"  // pred: {sources[0]}"
         else:
@@ -158,15 +163,15 @@ class Printer:
         outer = self._default_dialect
         if op.regions:
             self._default_dialect = op.default_dialect if isinstance(op, Op) else ""
-        if isinstance(op, Op) and op.syntax is not None and not self.options.generic:
-            prefix, _, rest = op.name.partition(".")
-            text = (rest if prefix == outer and "." not in rest else op.name) + printer_for(type(op))(op, self)
-        else:
+        if self.options.generic or not (form := _custom_form(type(op), outer)):
             text = self._generic(op)
+        else:
+            text = form[0] + form[1](op, self)
         self._default_dialect = outer
         if not op.results:
             return text + location
-        return f"{self._names.definitions.get(op) or self.value(op.results[0])} = {text}{location}"
+        names = self._names
+        return f"{names.definitions.get(op) or names.values[op.results[0]]} = {text}{location}"
 
     def _location(self, op: Operation) -> str:
         known = len(self.speller)
@@ -196,6 +201,15 @@ class Printer:
             self.entries([entry for entry in entries if entry[0] not in inherent]),
             f" : {signature}",
         ])  # fmt: skip
+
+
+@cache
+def _custom_form(op_class: type[Operation], default_dialect: str) -> tuple[str, Callable[[Any, Printer], str]] | None:
+    """The op's name as it is written, and the printer of the rest."""
+    if not issubclass(op_class, Op) or op_class.syntax is None:
+        return None
+    dialect, _, rest = op_class.name.partition(".")
+    return rest if dialect == default_dialect and "." not in rest else op_class.name, printer_for(op_class)
 
 
 def _has_implicit_terminator(region: Region) -> bool:
