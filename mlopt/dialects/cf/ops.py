@@ -111,7 +111,7 @@ class _CaseSegments(Op):
             raise self.error("'case_operand_segments' attribute cannot have negative elements")
         if sum(sizes) != len(self.case_operands):
             raise self.error(
-                f"operand count ({len(self.case_operands)}) does not match with the total size ({sum(sizes)}) "
+                f"caseOperands count ({len(self.case_operands)}) does not match with the total size ({sum(sizes)}) "
                 "specified in attribute 'case_operand_segments'"
             )
         if len(sizes) != count:

@@ -36,6 +36,7 @@ class Regrouping(NamedTuple):
     outer: Form
     result: Form
     combine: Callable[[int, int], int]
+    keeps_flags: bool = True
 
     def rewrite(self, op: WrappingOp, rewriter: Rewriter) -> bool:
         if not (outer := self.outer.match(op)) or not (inner := self.inner.match(outer[0].op)):
@@ -43,7 +44,7 @@ class Regrouping(NamedTuple):
         (middle, b), (x, a) = outer, inner
         combined = IntegerAttr(self.combine(a.value, b.value), a.type)
         # A promise not to wrap carries over only if the new constant did not wrap either.
-        flags = _shared_flags(op, middle)
+        flags = _shared_flags(op, middle) if self.keeps_flags else set()
         if combined.signed != self.combine(a.signed, b.signed):
             flags.discard("nsw")
         if combined.bits != self.combine(a.bits, b.bits):
@@ -67,7 +68,7 @@ _REGROUPINGS = {
     "AddIAddConstant": Regrouping(X_PLUS_C, X_PLUS_C, X_PLUS_C, operator.add),
     "AddISubConstantRHS": Regrouping(X_MINUS_C, X_PLUS_C, X_PLUS_C, _b_minus_a),
     "AddISubConstantLHS": Regrouping(C_MINUS_X, X_PLUS_C, C_MINUS_X, operator.add),
-    "SubIRHSAddConstant": Regrouping(X_PLUS_C, X_MINUS_C, X_PLUS_C, operator.sub),
+    "SubIRHSAddConstant": Regrouping(X_PLUS_C, X_MINUS_C, X_PLUS_C, operator.sub, keeps_flags=False),
     "SubILHSAddConstant": Regrouping(X_PLUS_C, C_MINUS_X, C_MINUS_X, _b_minus_a),
     "SubIRHSSubConstantRHS": Regrouping(X_MINUS_C, X_MINUS_C, X_MINUS_C, operator.add),
     "SubIRHSSubConstantLHS": Regrouping(C_MINUS_X, X_MINUS_C, C_MINUS_X, operator.sub),
