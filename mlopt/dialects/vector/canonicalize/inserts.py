@@ -8,6 +8,7 @@ from mlopt.dialects.vector.ops import BroadcastOp, ExtractOp, FromElementsOp, In
 from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
 from mlopt.interfaces import constant_of
 from mlopt.ir import DenseElementsAttr, FloatAttr, IntegerAttr, Value, VectorType
+from mlopt.ir.elements import storage_bytes
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 # A larger constant is updated only if the old one then goes away.
@@ -24,10 +25,11 @@ def updated_constant(stored: Value, dest: Value, offsets: Iterable[int]) -> Dens
         new = DenseElementsAttr.splat(type, new)
     if not isinstance(new, DenseElementsAttr):
         return None
-    elements = old.stored() * (type.num_elements if old.is_splat else 1)
+    data, size = bytearray(old.data * (type.num_elements if old.is_splat else 1)), storage_bytes(type.element)
     for index, offset in enumerate(offsets):
-        elements[offset] = new.at(index)
-    return DenseElementsAttr.of(type, elements)
+        start = 0 if new.is_splat else index * size
+        data[offset * size : (offset + 1) * size] = new.data[start : start + size]
+    return DenseElementsAttr(type, bytes(data))
 
 
 def _offsets(op: InsertOp) -> range | None:

@@ -1,5 +1,10 @@
 """Rewrites of transfers. None may ignore a mask, be it an operand or an enclosing `vector.mask`."""
 
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith.ops import AddIOp
 from mlopt.dialects.common.casts import fold_memref_casts, fold_tensor_casts
 from mlopt.dialects.tensor.ops import ExtractSliceOp, InsertSliceOp
@@ -7,8 +12,11 @@ from mlopt.dialects.vector.canonicalize.facts import dense_of, mask_value, updat
 from mlopt.dialects.vector.ops import BroadcastOp, TransferOp, TransferReadOp, TransferWriteOp, TransposeOp
 from mlopt.dialects.vector.ops.base import UNIT_DIM, Dim, dims_of, vector_type
 from mlopt.interfaces import constant_int, constant_of
-from mlopt.ir import DYNAMIC, Value
+from mlopt.ir import DYNAMIC, AffineBinary, AffineConstant, AffineDim, AffineSymbol, Value
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
+
+# How many writes to other places a rewrite looks through.
+_MAX_WRITES = 32
 
 
 def _extents(op: TransferOp) -> list[Dim]:
@@ -22,23 +30,43 @@ def _same_lanes(a: TransferOp, b: TransferOp) -> bool:
     return a.vector_type is b.vector_type and a.permutation_map is b.permutation_map and a.indices == b.indices
 
 
+class _Span(NamedTuple):
+    """`size` elements from `origin + start`. A `size` of None depends on vscale."""
+
+    origin: Value | None
+    start: int
+    size: int | None
+
+    def ends_before(self, other: "_Span") -> bool:
+        return self.origin is other.origin and self.size is not None and self.start + self.size <= other.start
+
+
 def _origin_and_offset(index: Value) -> tuple[Value | None, int]:
+    op = index.op
     if (constant := constant_int(index)) is not None:
         return None, constant
-    add = index.defined_by(AddIOp)
-    offset = constant_int(add.rhs) if add else None
-    return (add.lhs, offset) if add and offset is not None else (index, 0)
+    if isinstance(op, AddIOp) and (offset := constant_int(op.rhs)) is not None:
+        return op.lhs, offset
+    if isinstance(op, AffineApplyOp) and len(op.operand_uses) == 1:
+        match op.map.results[0]:
+            case AffineBinary(kind="+", lhs=AffineDim() | AffineSymbol(), rhs=AffineConstant(value=shift)):
+                return op.operands[0], shift
+    return index, 0
 
 
-def _are_disjoint(a: TransferOp, b: TransferOp) -> bool:
-    if a.vector_type is not b.vector_type:
-        return False
-    for i, j, extent_a, extent_b in zip(a.indices, b.indices, _extents(a), _extents(b), strict=True):
-        (origin_a, start_a), (origin_b, start_b) = _origin_and_offset(i), _origin_and_offset(j)
-        size, scalable = extent_a if start_a < start_b else extent_b
-        if origin_a is origin_b and not scalable and abs(start_a - start_b) >= size:
-            return True
-    return False
+def _spans(op: TransferOp) -> list[_Span]:
+    pairs = zip(op.indices, _extents(op), strict=True)
+    return [_Span(*_origin_and_offset(index), None if scalable else size) for index, (size, scalable) in pairs]
+
+
+def _earlier_writes(op: TransferOp) -> Iterator[TransferWriteOp]:
+    """The writes that made the base of `op`, newest first, up to the first that may touch the same elements."""
+    spans = _spans(op) if op.base.defined_by(TransferWriteOp) else []
+    for write in islice(updates(op.base, TransferWriteOp), _MAX_WRITES):
+        yield write
+        pairs = zip(spans, _spans(write), strict=True)
+        if write.vector_type is not op.vector_type or not any(a.ends_before(b) or b.ends_before(a) for a, b in pairs):
+            return
 
 
 def _covers_base(op: TransferOp) -> bool:
@@ -58,11 +86,9 @@ def _masks_are_moot(write: TransferWriteOp, read: TransferReadOp) -> bool:
 @folder
 def read_after_write(op: TransferReadOp) -> Folded:
     """transfer_read(transfer_write(v, t, i), i) -> v, looking through writes elsewhere"""
-    for write in updates(op.base, TransferWriteOp):
+    for write in _earlier_writes(op):
         if write.is_in_bounds and _same_lanes(write, op) and _masks_are_moot(write, op):
             return write.value_to_store
-        if not _are_disjoint(write, op):
-            break
     return None
 
 
@@ -144,11 +170,11 @@ def transfer_read_after_write_to_broadcast(op: TransferReadOp, rewriter: Rewrite
 def fold_waw(op: TransferWriteOp, rewriter: Rewriter) -> bool:
     """transfer_write(w, transfer_write(v, t, i), i) -> transfer_write(w, t, i), looking through writes elsewhere"""
     later = op
-    for write in () if op.masking_op else updates(op.base, TransferWriteOp):
+    for write in () if op.masking_op else _earlier_writes(op):
         if _same_lanes(write, op) and write.mask is op.mask:
             rewriter.set_operand(later.use(TransferWriteOp.base), write.base)
             return True
-        if not _are_disjoint(write, op) or not write.results[0].has_one_use:
+        if not write.results[0].has_one_use:
             break
         later = write
     return False
