@@ -28,7 +28,7 @@ def fold_mask(op: AndIOp | OrIOp) -> Folded:
     if splat_bits(op.rhs) == 0:
         return op.rhs if is_and else op.lhs
     if is_all_ones(op.rhs):
-        return op.lhs if is_and else op.rhs
+        return op.lhs if is_and else splat(op.result.type, -1)
     for x, other in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
         if complemented(other) is x:
             assert other.op
