@@ -76,8 +76,7 @@ class Applied(NamedTuple):
             return expr.value
         if not isinstance(expr, AffineBinary):
             return constant_int(self.operand_of(expr) or 0)
-        lhs, rhs = self.evaluate(expr.lhs), self.evaluate(expr.rhs)
-        if lhs is None or rhs is None:
+        if (lhs := self.evaluate(expr.lhs)) is None or (rhs := self.evaluate(expr.rhs)) is None:
             return None
         if expr.kind == "mod" and rhs < 1:
             raise ZeroDivisionError

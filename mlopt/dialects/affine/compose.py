@@ -90,6 +90,8 @@ class _Composition:
         return False
 
     def absorb(self, variable: AffineExpr, producer: AffineApplyOp) -> bool:
+        if producer.result in producer.operands:
+            return False  # In a graph region.
         if not is_small(producer.map) or len(self.absorbed) > MAX_COMPOSED_NODES:
             return False
         inputs = Inputs(self.inputs.dims, self.inputs.symbols)

@@ -135,9 +135,22 @@ def _cancel_symbols(expr: AffineExpr) -> AffineExpr:
     if not isinstance(expr, AffineBinary):
         return expr
     lhs, rhs = _cancel_symbols(expr.lhs), _cancel_symbols(expr.rhs)
+    if expr.kind == "mod" and _is_rounded_down(lhs, rhs):
+        return AffineConstant(0)
     if expr.kind not in ("+", "*") and isinstance(rhs, AffineSymbol) and (quotient := _divide(lhs, rhs, expr.kind)):
         return AffineConstant(0) if expr.kind == "mod" else quotient
     return combine(expr.kind, lhs, rhs)
+
+
+def _is_rounded_down(expr: AffineExpr, modulus: AffineExpr) -> bool:
+    """Whether `expr` is x - x mod `modulus`, for some x."""
+    flattener = _Flattener()
+    try:
+        terms = flattener.flatten(expr)
+        remainders = (term for term in terms if isinstance(term, AffineBinary) and term.kind == "mod")
+        return any(r.rhs is modulus and terms == _sum(flattener.flatten(r.lhs), {r: -1}) for r in remainders)
+    except _Unflattenable:
+        return False
 
 
 def _divide(expr: AffineExpr, symbol: AffineSymbol, rounding: AffineKind | None) -> AffineExpr | None:

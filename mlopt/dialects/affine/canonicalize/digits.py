@@ -160,8 +160,9 @@ def _merge_run(rewriter: Rewriter, run: _Run, sizes: Basis) -> tuple[Value, Mixe
     """One digit that stands for the whole run, and its size."""
     source, first, last = run.source, run.offset, run.offset + run.length
     basis = source.padded_basis
-    # An outer size that only the linearization names may be defined after the source.
-    inner = basis[first:last] if isinstance(sizes[0], Value) else sizes
+    # An outer size that only the linearization names may be defined after the source. Nor need it hold,
+    # while a size of 1 would make the source's digit 0.
+    inner = basis[first:last] if isinstance(sizes[0], Value) or sizes[0] == 1 else sizes
     with rewriter.at(InsertPoint.before(source)):
         size, digit = _product(rewriter, inner), source.linear_index
         if run.length < len(basis):

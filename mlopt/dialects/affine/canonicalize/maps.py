@@ -30,6 +30,7 @@ def _update(op: MapApplication | AffineAccess, rewriter: Rewriter, applied: Appl
     if applied == _applied(op):
         return False
     copy = op.clone()
+    copy.attrs = {key: attr for key, attr in op.attrs.items() if key in op.definition.inherent_keys}
     copy.map = applied.map
     if isinstance(copy, AffineAccess):
         copy.indices = applied.operands

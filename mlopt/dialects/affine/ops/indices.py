@@ -1,6 +1,6 @@
 """The ops that compute indices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Self
 
 from mlopt.dialects.affine.ops.spelling import Inputs, spell_applied
@@ -39,8 +39,10 @@ class MapApplication(Pure):
         if not isinstance(map, AffineMap):
             raise state.error("invalid kind of attribute specified")
         operands = [*inputs[0], *(inputs[1] or ())]
-        if cls is AffineApplyOp and (len(inputs[0]), len(operands)) != (map.num_dims, map.num_inputs):
-            raise state.error("dimension or symbol index mismatch")
+        if cls is AffineApplyOp:
+            if (len(inputs[0]), len(operands)) != (map.num_dims, map.num_inputs):
+                raise state.error("dimension or symbol index mismatch")
+            state.types["result"] = [INDEX] * len(map.results)
         state.set(field, map)
         state.operands["map_operands"] = operands
 
@@ -63,7 +65,7 @@ class AffineApplyOp(MapApplication, name="affine.apply"):
 
 
 class Extremum(MapApplication):
-    pick: ClassVar[Callable[[Sequence[int]], int]]
+    pick: ClassVar["staticmethod[[Sequence[int]], int]"]
 
     def verify(self) -> None:
         if not self.map.results:
@@ -71,11 +73,11 @@ class Extremum(MapApplication):
 
 
 class AffineMinOp(Extremum, name="affine.min"):
-    pick = min
+    pick = staticmethod(min)
 
 
 class AffineMaxOp(Extremum, name="affine.max"):
-    pick = max
+    pick = staticmethod(max)
 
 
 class WithBasis(Pure):

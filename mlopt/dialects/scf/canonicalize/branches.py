@@ -2,7 +2,7 @@
 
 from mlopt.dialects.arith.ops import AndIOp, SelectOp, XOrIOp, bool_value
 from mlopt.dialects.cf.ops import BranchOp
-from mlopt.dialects.scf.canonicalize.editing import add_results, erase_inputs, erase_operands
+from mlopt.dialects.scf.canonicalize.editing import add_results, erase_inputs, erase_operands, recasting
 from mlopt.dialects.scf.ops import ExecuteRegionOp, IfOp, IndexSwitchOp
 from mlopt.dialects.scf.trivial import drop_empty_else, inline_branch, only_yields, sole_op
 from mlopt.interfaces import FunctionLike, constant_int, constant_of
@@ -45,7 +45,17 @@ def swap_negated_branches(op: IfOp) -> Folded:
 def combine_ifs(op: IfOp, rewriter: Rewriter) -> bool:
     """if (c) A else B; if (c) C else D -> if (c) A C else B D"""
     first = op.prev
-    if not isinstance(first, IfOp):
+    if not isinstance(first, IfOp) or not _absorb_next(first, rewriter):
+        return False
+    # Each merge has the growing op scanned again, so a long run is merged at once.
+    while len(first.condition.use_set) > _FEW_USES and _absorb_next(first, rewriter):
+        pass
+    return True
+
+
+def _absorb_next(first: IfOp, rewriter: Rewriter) -> bool:
+    op = first.next
+    if not isinstance(op, IfOp):
         return False
     if op.condition is first.condition:
         tails = op.regions
@@ -56,7 +66,7 @@ def combine_ifs(op: IfOp, rewriter: Rewriter) -> bool:
     for head, tail in zip(first.regions, tails, strict=True):
         if tail.blocks:
             _append_branch(rewriter, first, head, tail)
-    with rewriter.modifying(first):
+    with recasting(rewriter, first):
         rewriter.replace(op, add_results(first, op.result_types))
     return True
 
@@ -72,7 +82,7 @@ def _append_branch(rewriter: Rewriter, first: IfOp, head: Region, tail: Region) 
                 rewriter.set_operand(use, earlier.operand_uses[use.value.index].value)
     rewriter.inline_block(tail.entry, InsertPoint.before(earlier))
     with rewriter.modifying(earlier):
-        earlier.set_operands(earlier.operands + later.operands)
+        earlier.splice_operands(len(earlier.operand_uses), len(earlier.operand_uses), later.operands)
     rewriter.erase(later)
 
 
@@ -91,7 +101,7 @@ def combine_nested_ifs(op: IfOp, rewriter: Rewriter) -> bool:
         if then.value.op is not inner:
             rewriter.replace_uses(result, _select(rewriter, op.condition, then.value, otherwise.value))
     rewriter.replace_with_block(inner, inner.then_block)
-    with rewriter.modifying(op):
+    with recasting(rewriter, op):
         op.condition = both
     return True
 
@@ -127,7 +137,7 @@ def convert_trivial_if_to_select(op: IfOp, rewriter: Rewriter) -> bool:
         rewriter.replace_uses(
             result, then.value if same else _select(rewriter, op.condition, then.value, otherwise.value)
         )
-    with rewriter.modifying(op):
+    with recasting(rewriter, op):
         erase_operands(rewriter, [use for pair in pairs for use in pair])
         erase_inputs(op, results)
     return True

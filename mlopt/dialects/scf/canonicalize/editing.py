@@ -1,10 +1,21 @@
 """Changing what an op with regions takes and gives. It is done in place, so the cost ignores the regions' size."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.ir import InsertPoint, Operation, OpResult, Type, Use, Value
+from mlopt.ods import Op
 from mlopt.rewrite import Rewriter
+
+
+@contextmanager
+def recasting(rewriter: Rewriter, op: Op) -> Iterator[None]:
+    """Wrap a change that makes `op` a different op, which its discardable attributes may no longer describe."""
+    with rewriter.modifying(op):
+        for key in op.discardable_attrs:
+            del op.attrs[key]
+        yield
 
 
 def set_results(op: Operation, results: Iterable[OpResult]) -> None:
@@ -14,8 +25,8 @@ def set_results(op: Operation, results: Iterable[OpResult]) -> None:
 
 
 def add_results(op: Operation, types: Iterable[Type]) -> list[OpResult]:
-    added = [OpResult(type, op) for type in types]
-    set_results(op, [*op.results, *added])
+    added = [OpResult(type, op, index) for index, type in enumerate(types, len(op.results))]
+    op.results += tuple(added)
     return added
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.scf.canonicalize.editing import recasting
 from mlopt.dialects.scf.ops import ForallOp, ParallelOp
 from mlopt.dialects.scf.trivial import sole_op
 from mlopt.ir import INDEX, InsertPoint
@@ -40,7 +41,7 @@ def parallel_op_single_or_zero_iteration_dims_folder(op: ParallelOp, rewriter: R
     elif 1 not in trips:
         return False
     elif repeating(trips, trips):
-        with rewriter.modifying(op):
+        with recasting(rewriter, op):
             erase_single_trip_counters(op, rewriter)
             op.lower_bound, op.upper_bound, op.step = (
                 repeating(bounds, trips) for bounds in (op.lower_bound, op.upper_bound, op.step)
@@ -72,7 +73,7 @@ def merge_nested_parallel_loops(op: ParallelOp, rewriter: Rewriter) -> bool:
         return False
     if any(bound.block is block for bound in inner.operands):
         return False
-    with rewriter.modifying(op):
+    with recasting(rewriter, op):
         op.lower_bound += inner.lower_bound
         op.upper_bound += inner.upper_bound
         op.step += inner.step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mlopt.dialects.arith.ops import CmpIOp, bool_value
 from mlopt.dialects.arith.ops.flags import INVERSE_PREDICATES
-from mlopt.dialects.scf.canonicalize.editing import add_results, set_results
+from mlopt.dialects.scf.canonicalize.editing import add_results, recasting, set_results
 from mlopt.dialects.scf.ops import IfOp, WhileOp
 from mlopt.dialects.scf.trivial import only_yields
 from mlopt.ir import InsertPoint, Value
@@ -55,7 +55,7 @@ def while_op_align_before_args(op: WhileOp, rewriter: Rewriter) -> bool:
     if args == passed or len(args) != len(passed) or set(args) != set(passed):
         return False
     order = sorted(range(len(passed)), key=lambda position: passed[position].index)
-    with rewriter.modifying(op):
+    with recasting(rewriter, op):
         op.condition_op.args = args
         set_results(op, [op.results[position] for position in order])
         old = list(after.args)
@@ -82,7 +82,8 @@ def while_move_if_down(op: WhileOp, rewriter: Rewriter) -> bool:
         rewriter.replace_uses(arg, then_yield.operand_uses[index].value)
     rewriter.erase(then_yield)
     rewriter.inline_block(branch.then_block, InsertPoint.start_of(after))
-    with rewriter.modifying(exit):
+    with recasting(rewriter, op):
+        add_results(op, [value.type for value in captured])
         exit.args += captured
     rewriter.replace(branch, branch.else_block.terminator.operands if branch.else_block else [])
     return True
@@ -97,5 +98,4 @@ def _pass_captured_values(op: WhileOp, branch: IfOp, rewriter: Rewriter) -> list
                 if value not in passed:
                     passed[value] = op.after.entry.add_arg(value.type, value.loc)
                 rewriter.set_operand(use, passed[value])
-    add_results(op, [value.type for value in passed])
     return list(passed)

@@ -27,7 +27,7 @@ _SAME_BOUNDS = "all of {lowerBound, upperBound, step} have same type"
 
 def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) -> int | None:
     """How often a loop from `lower` up to `upper` runs, if that is certain."""
-    if lower == upper:
+    if lower == upper or constant_int(step) == 0:  # A step of 0 is undefined, and MLIR takes it for no trip.
         return 0
     width = (lower.type if isinstance(lower, Value) else INDEX).width
 
