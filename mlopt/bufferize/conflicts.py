@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from mlopt.bufferize.dataflow import Dataflow
+from mlopt.bufferize.disjoint import Footprints
 from mlopt.dialects.bufferization.model import Access, Subset
 from mlopt.dialects.bufferization.reasons import Conflict
 from mlopt.interfaces import CastLike
@@ -22,6 +23,7 @@ class ConflictTest:
         self._flow = flow
         self._order = flow.order
         self._subset = cache(self._find_subset)
+        self._footprints = Footprints(flow) if flow.context.options.compare_slices else None
         self._descendants: dict[Value, dict[Value, bool]] = {}
 
     # Which writes matter to a read
@@ -126,6 +128,8 @@ class ConflictTest:
         """Whether the write cannot change what the read needs, though they overlap in time."""
         model = self._flow.context.model_of(read.op)
         if model and model.cannot_conflict(read.op, read, write):
+            return True
+        if self._footprints and self._footprints.are_disjoint(read, write, in_one_trip):
             return True
         inserting = self._subset(read.op)
         # The insertion does not read the part that it overwrites. In another trip that part may be elsewhere.

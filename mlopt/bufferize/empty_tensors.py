@@ -7,8 +7,9 @@
 Any tensor can stand for an empty one, so this never changes a result.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.one_shot import analyse
@@ -21,7 +22,8 @@ from mlopt.ir import InsertPoint, Operation, Use, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 
 
-def eliminate_empty_tensors(root: Operation) -> None:
+def eliminate_empty_tensors(root: Operation, may_move: Callable[[Operation], bool] = is_pure) -> None:
+    """An op that `may_move` goes up in its block, if the place can only be named with its result."""
     boundaries = isinstance(root, SymbolTable)
     context = Context(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=boundaries))
     ops = root.walk()
@@ -33,7 +35,7 @@ def eliminate_empty_tensors(root: Operation) -> None:
         for op in scope.walk_postorder():
             if subset := _subset(op, context):
                 for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
-                    _redirect(use, subset, dominance)
+                    _redirect(use, subset, dominance, may_move)
 
 
 def _subset(op: Operation, context: Context) -> Subset | None:
@@ -60,14 +62,16 @@ def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> 
         exhausted |= seen
 
 
-def _redirect(use: Use, subset: Subset, dominance: Dominance) -> None:
+def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable[[Operation], bool]) -> None:
     empty, insertion = use.value.op, subset.source.op
     assert empty
     anchor = _first_valid_anchor(empty, use.op, subset.needs, dominance)
     if anchor is None:
         anchor = _outermost(use.op)
-        if not _hoist_definitions(subset.needs, anchor, dominance):
+        if (late := late_definitions(subset.needs, anchor, dominance, may_move)) is None:
             return
+        for op in late:
+            op.move_before(anchor)
     rewriter = Rewriter(InsertPoint.before(anchor), insertion.loc)
     part = subset.extract(rewriter)
     if part is None or part is use.value:
@@ -92,23 +96,6 @@ def _first_valid_anchor(
         if anchor and is_early and all(dominance.is_available(value, anchor) for value in needs):
             return anchor
     return None
-
-
-def _hoist_definitions(needs: Sequence[Value], anchor: Operation, dominance: Dominance) -> bool:
-    """Make `needs` available at `anchor`, if it only takes moving pure ops up within its block."""
-    late: dict[Operation, None] = {}
-    pending = list(needs)
-    while pending:
-        value = pending.pop()
-        if value.op not in late and not dominance.is_available(value, anchor):
-            op = value.op
-            if op is None or op is anchor or op.block is not anchor.block or op.regions or not is_pure(op):
-                return False
-            late[op] = None
-            pending += op.operands
-    for op in sorted(late, key=lambda op: op.order):
-        op.move_before(anchor)
-    return True
 
 
 def empty_to_alloc_tensor(root: Operation) -> None:

@@ -8,6 +8,7 @@ from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.copies import copies_before_writes, insert_copies, planned_copies
 from mlopt.bufferize.dataflow import Dataflow
 from mlopt.bufferize.functions import CallOrder, analyse_functions, call_order
+from mlopt.bufferize.loop_yields import copies_of_inits, copy_back, stray_yields
 from mlopt.bufferize.rewriting import rewrite_in_place
 from mlopt.bufferize.signatures import drop_tensor_attributes, infer_result_layouts
 from mlopt.dialects.bufferization.builder import BufferBuilder
@@ -62,7 +63,9 @@ def bufferize(root: Operation, options: Options) -> Outcome:
         out_of_place = len(analysis.copies if analysis else copies)
         statistics["num-tensor-in-place"] += len(flow.accesses) - out_of_place
         statistics["num-tensor-out-of-place"] += out_of_place
-        insert_copies(copies, builder)
+        strays = stray_yields(analysis) if analysis and options.copy_back_in_loops else []
+        insert_copies(copies + (copies_of_inits(strays, analysis) if analysis else []), builder)
+        copy_back(strays)
     for scope, order in scopes:
         if order:
             _rewrite_functions(order, builder)

@@ -42,6 +42,9 @@ class OneShotBufferize(Pass):
     strict_boundaries: Annotated[bool, Help("refuse to_buffer, and bodiless functions that return a tensor")] = False
     hoist_allocations: Annotated[bool, Help("move new static allocations to the start of their scope")] = False
     create_deallocs: Annotated[bool, Help("free the new allocations that do not escape")] = False
+    compare_slices: Annotated[bool, Help("see no conflict between slices that provably do not overlap")] = False
+    copy_back_in_loops: Annotated[bool, Help("copy what a loop yields into the buffer of its argument")] = False
+    donate_arguments: Annotated[bool, Help("let copy-back-in-loops write to a function's arguments")] = False
     allow_return_allocs: Annotated[bool, Help("MLIR 16's name for allow-return-allocs-from-loops")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
@@ -106,5 +109,7 @@ class DropEquivalentBufferResults(Pass):
 
     anchor = "builtin.module"
 
+    modify_public_functions: Annotated[bool, Help("change the signatures of public functions too")] = False
+
     def run(self, op: Operation, context: PassContext) -> None:
-        drop_equivalent_results(op)
+        drop_equivalent_results(op, self.modify_public_functions)

@@ -100,13 +100,13 @@ class ForModel(Model[LoopT]):
         """Whether the loop may make no trip at all."""
         return True
 
-    def _carried(self, op: LoopT) -> Iterator[tuple[Use, BlockArgument, Use, Value]]:
+    def carried(self, op: LoopT) -> Iterator[tuple[Use, BlockArgument, Use, Value]]:
         for row in zip(op.init_uses, op.iter_args, op.yielded_uses, op.results, strict=True):
             if is_tensor(row[1]):
                 yield row
 
     def accesses(self, op: LoopT, context: Context) -> Iterator[Access]:
-        for init, arg, yielded, result in self._carried(op):
+        for init, arg, yielded, result in self.carried(op):
             alias = Alias(result, provided=((arg, yielded.value),))
             yield Access(init, self.may_skip(op), True, [alias], reads_through=arg, exclusive=True)
 
@@ -116,16 +116,16 @@ class ForModel(Model[LoopT]):
         return carried_type(op, value.index - len(op.induction_variables))
 
     def check(self, op: LoopT, facts: Facts, options: Options) -> None:
-        for _, arg, yielded, result in () if options.allow_return_allocs_from_loops else self._carried(op):
+        for _, arg, yielded, result in () if options.allow_return_allocs_from_loops else self.carried(op):
             if not facts.are_equivalent(arg, yielded.value):
                 raise not_equivalent(f"Yield operand #{result.index}", yielded, facts)
 
     def extra_copies(self, op: LoopT, facts: Facts) -> Iterable[tuple[Use, str]]:
-        carried = [(arg, use) for _, arg, use, _ in self._carried(op)]
+        carried = [(arg, use) for _, arg, use, _ in self.carried(op)]
         return [(use, OWN_OR_NEW) for use in foreign_yields(carried, op.regions[0], facts)]
 
     def bufferize(self, op: LoopT, builder: BufferBuilder) -> None:
-        carried = [(init, arg, result, builder.type_of(arg)) for init, arg, _, result in self._carried(op)]
+        carried = [(init, arg, result, builder.type_of(arg)) for init, arg, _, result in self.carried(op)]
         for init, _, result, type in carried:
             init.set(builder.cast(builder.buffer_of(init.value), type))
             builder.retype(result, type)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar, g
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.options import Options
-from mlopt.interfaces import FunctionLike, Symbols
+from mlopt.interfaces import FunctionLike, Slice, Symbols
 from mlopt.ir import BaseMemRefType, Operation, Region, TensorType, Type, Use, Value
 from mlopt.ods import RuleTable
 from mlopt.ods.rules import classes_in
@@ -52,6 +52,8 @@ class Access(NamedTuple):
     """It must be in place."""
     exclusive: bool = False
     """The op works on the buffer under another name, so nothing else may write to it meanwhile."""
+    part: Slice | None = None
+    """The only elements that it writes or, if it writes none, reads."""
 
 
 class Derived(NamedTuple):

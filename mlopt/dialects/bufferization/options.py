@@ -21,7 +21,10 @@ class Options:
     buffer_alignment: int = 64
     bufferize_function_boundaries: bool = False
     check_parallel_regions: bool = True
+    compare_slices: bool = False
+    copy_back_in_loops: bool = False
     copy_before_write: bool = False
+    donate_arguments: bool = False
     function_boundary_type_conversion: Layouts = "infer-layout-map"
     must_infer_memory_space: bool = False
     no_analysis_func_filter: tuple[str, ...] = ()

@@ -10,6 +10,7 @@ from mlopt.dialects.linalg.tabulate import loop_indices, tabulate
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor.bufferize.fresh import FreshModel
 from mlopt.dialects.tensor.ops import DimOp, ExtractOp, GatherOp, InsertOp, RankOp, ScatterOp
+from mlopt.interfaces import Slice
 from mlopt.ir import INDEX, AffineMap, InsertPoint, Value
 
 
@@ -23,8 +24,16 @@ class SizeModel(Model[DimOp | RankOp]):
         return builder.add(counterpart.create(builder.buffers_of(op.operands), [INDEX])).results
 
 
+def _element(indices: Sequence[Value]) -> Slice:
+    ones = (1,) * len(indices)
+    return Slice(indices, ones, ones)
+
+
 @bufferizable
 class ExtractModel(Model[ExtractOp]):
+    def accesses(self, op: ExtractOp, context: Context) -> Iterator[Access]:
+        yield Access(op.operand_uses[0], reads=True, part=_element(op.indices))
+
     def bufferize(self, op: ExtractOp, builder: BufferBuilder) -> Sequence[Value]:
         return [builder.value(memref.LoadOp(memref=builder.buffer_of(op.tensor), indices=op.indices))]
 
@@ -33,7 +42,7 @@ class ExtractModel(Model[ExtractOp]):
 class InsertModel(Model[InsertOp]):
     def accesses(self, op: InsertOp, context: Context) -> Iterator[Access]:
         # The untouched elements reach the result, so this write is also a read.
-        yield Access(op.operand_uses[1], reads=True, writes=True, aliases=[Alias(op.result)])
+        yield Access(op.operand_uses[1], True, True, [Alias(op.result)], part=_element(op.indices))
 
     def bufferize(self, op: InsertOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer = builder.buffer_of(op.dest)

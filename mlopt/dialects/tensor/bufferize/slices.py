@@ -27,7 +27,7 @@ InsertT = TypeVar("InsertT", bound=InsertSliceLike)
 @bufferizable
 class ExtractSliceModel(Model[ExtractSliceOp]):
     def accesses(self, op: ExtractSliceOp, context: Context) -> Iterator[Access]:
-        yield Access(op.operand_uses[0], aliases=[Alias(op.result, equivalent=False)])
+        yield Access(op.operand_uses[0], aliases=[Alias(op.result, equivalent=False)], part=op.slice)
 
     def buffer_type(self, op: ExtractSliceOp, value: Value, builder: BufferBuilder) -> TypeRule:
         return Derived([op.source], lambda source: rank_reduced_subview_type(value.type.shape, source, *op.slice))
@@ -63,7 +63,7 @@ class InsertSliceModel(InsertionModel[InsertSliceOp]):
         source, dest = op.operand_uses[:2]
         yield Access(source, reads=True)
         is_whole = tuple(map(constant_int, op.slice.sizes)) == op.dest.type.shape and _is_dense_from_origin(op.slice)
-        yield Access(dest, reads=not is_whole, writes=True, aliases=[Alias(op.result)])
+        yield Access(dest, reads=not is_whole, writes=True, aliases=[Alias(op.result)], part=op.slice)
 
     def bufferize(self, op: InsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         return [self.copy_into_slice(op, builder)]

@@ -1,0 +1,71 @@
+"""Transposes constant weights at compile time."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mlopt.dialects.arith.ops import ConstantOp
+from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, TransposeOp
+from mlopt.dialects.tensor.ops import EmptyOp
+from mlopt.ir import Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
+from mlopt.ir.elements import storage_bytes
+from mlopt.rewrite import Rewriter
+
+
+def fold_constant_transposes(root: Operation) -> int:
+    """Only where the original goes away, so that the module does not grow. Returns how many were folded."""
+    ops = root.walk()
+    holders = Counter(_storage(attr) for op in ops for attr in op.attrs.values())
+    rewriter, folded = Rewriter(), 0
+    pending = [op for op in reversed(ops) if isinstance(op, ConstantOp)]
+    while pending:
+        constant = pending.pop()
+        weights, users = constant.result, list(dict.fromkeys(constant.users))
+        orders = {_permutation(user, weights) for user in users}
+        if len(orders) != 1 or (order := orders.pop()) is None or len({user.result_types for user in users}) > 1:
+            continue
+        is_splat = isinstance(constant.value, DenseElementsAttr) and constant.value.is_splat
+        if holders[_storage(constant.value)] > 1 and not is_splat:
+            continue
+        if value := _transposed(constant.value, order, users[0].results[0].type):
+            pending.append(rewriter.move_before(constant).add(ConstantOp(value=value)))
+            for user in users:
+                init = user.operands[1]
+                rewriter.replace(user, pending[-1].result)
+                if isinstance(init.op, EmptyOp) and not init.is_used:
+                    rewriter.erase(init.op)
+            rewriter.erase(constant)
+            folded += len(users)
+    return folded
+
+
+def _storage(attr: Attribute) -> object:
+    """Attributes of different types may name one resource."""
+    return attr.resource if isinstance(attr, DenseResourceAttr) else attr
+
+
+def _permutation(op: Operation, source: Value) -> tuple[int, ...] | None:
+    """For each dimension of the result, that of `source`, if `op` does nothing but transpose it."""
+    if not isinstance(op, TransposeOp | GenericOp) or op.inputs != [source] or len(op.results) != 1:
+        return None
+    reads, writes = op.maps
+    if not _yields_its_input(op) or not (reads.is_permutation and writes.is_permutation):
+        return None
+    return tuple(map(reads.dim_positions.index, writes.dim_positions)) if op.results[0].type.has_static_shape else None
+
+
+def _yields_its_input(op: StructuredOp) -> bool:
+    payload = op.payload
+    return payload.first is payload.last and payload.terminator.operands == payload.args[:1]
+
+
+def _transposed(value: Attribute, order: Sequence[int], type: RankedType) -> DenseElementsAttr | None:
+    if isinstance(value, DenseElementsAttr) and value.is_splat:
+        return DenseElementsAttr(type, value.data)
+    data = value.resource.data() if isinstance(value, DenseResourceAttr) else getattr(value, "data", None)
+    width = storage_bytes(type.element)
+    if data is None or len(data) != width * type.num_elements:
+        return None
+    import numpy
+
+    shape = [type.shape[order.index(dim)] for dim in range(type.rank)]
+    return DenseElementsAttr(type, numpy.frombuffer(data, f"V{width}").reshape(shape).transpose(order).tobytes())

@@ -1,0 +1,170 @@
+"""Chooses the destinations of linalg ops, instead of trusting their `outs`.
+
+An init that the payload does not read only names a buffer, so any tensor of its shape will do.
+A wrong guess here costs memory, never a result: the in-place analysis still has the last word.
+"""
+
+from mlopt.bufferize.donation import is_lent
+from mlopt.bufferize.empty_tensors import eliminate_empty_tensors
+from mlopt.dialects.arith.ops import ConstantOp
+from mlopt.dialects.bufferization.model import is_tensor
+from mlopt.dialects.linalg.ops import FillOp, GenericOp, StructuredOp
+from mlopt.dialects.tensor import ops as tensor
+from mlopt.interfaces import DestinationStyle, LoopLike, is_pure
+from mlopt.ir import (
+    AffineConstant,
+    AffineDim,
+    ArrayAttr,
+    Builder,
+    DenseElementsAttr,
+    InsertPoint,
+    Operation,
+    RankedTensorType,
+    Use,
+    Value,
+)
+
+_RESHAPES = (tensor.CastOp, tensor.CollapseShapeOp, tensor.ExpandShapeOp)
+
+
+def choose_destinations(root: Operation, donate_arguments: bool) -> None:
+    for op in reversed(root.walk()):
+        if isinstance(op, FillOp | tensor.SplatOp | tensor.EmptyOp | ConstantOp) and op.results:
+            _redo_at_each_use(op)
+    _Overwriter(root, donate_arguments).run()
+    # Making a tensor earlier could raise the peak. `build_in_place` weighs that, once the buffers are known.
+    eliminate_empty_tensors(root, may_move=lambda op: is_pure(op) and not any(map(is_tensor, op.results)))
+
+
+# Tensors that are cheaper to make again than to keep or to copy
+
+
+def _redo_at_each_use(op: Operation) -> None:
+    """Users come before definitions here, so the copies of a fill are users of its empty tensor in turn."""
+    (result,) = op.results
+    if not isinstance(result.type, RankedTensorType) or not _is_redoable(op):
+        return
+    for use in result.uses:
+        is_near = use.op.block is op.block and not isinstance(op, ConstantOp)
+        if _is_destination(use) or (is_near and not isinstance(use.op, tensor.DimOp)):
+            use.set(_redo(op, Builder(InsertPoint.before(use.op), op.loc)))
+    if not result.is_used:
+        op.erase()
+
+
+def _is_redoable(op: Operation) -> bool:
+    if isinstance(op, ConstantOp):
+        value = op.value
+        return isinstance(value, DenseElementsAttr) and value.is_splat and not isinstance(value.at(0), ArrayAttr)
+    return not isinstance(op, FillOp) or isinstance(op.init.op, tensor.EmptyOp)
+
+
+def _is_destination(use: Use) -> bool:
+    return isinstance(use.op, DestinationStyle | LoopLike) and use in use.op.init_uses
+
+
+def _redo(op: Operation, builder: Builder) -> Value:
+    if not isinstance(op, ConstantOp):
+        return builder.value(op.clone())
+    splat = op.value
+    assert isinstance(splat, DenseElementsAttr)
+    scalar = builder.value(ConstantOp(value=splat.at(0)))
+    return builder.value(FillOp.of(scalar, builder.value(tensor.EmptyOp(dynamic_sizes=(), result=op.result.type))))
+
+
+# Elementwise ops overwrite a dying input
+
+
+class _Overwriter:
+    def __init__(self, root: Operation, donate_arguments: bool) -> None:
+        self._ops = root.walk()
+        self._donated = donate_arguments
+        self._viewed: dict[Value, Value] = {}
+        """For a reshape or a slice, the value that it is a view of."""
+        self._last_user: dict[Value, Operation | None] = {}
+        """The op of a value's own block after which no view of it is needed, or None if other blocks use it."""
+        self._off_limits: set[Value] = set()
+        """Values in memory that is not ours to reuse, or in a part of a larger buffer."""
+        for op in self._ops:
+            self._record_uses(op)
+
+    def _record_uses(self, op: Operation) -> None:
+        if isinstance(op, (*_RESHAPES, tensor.ExtractSliceOp)):
+            source = op.operand_uses[0].value
+            self._viewed[op.results[0]] = self._viewed.get(source, source)
+        for value in () if isinstance(op, tensor.DimOp) else filter(is_tensor, op.operands):
+            whole = self._viewed.get(value, value)
+            if self._last_user.get(whole, op) is not None:
+                self._last_user[whole] = whole.block.ancestor_of(op)
+
+    def run(self) -> None:
+        for op in self._ops:
+            if isinstance(op, StructuredOp) and len(op.results) == 1 and op.is_parallel:
+                self._overwrite_input(op)
+            self._track(op)
+
+    def _track(self, op: Operation) -> None:
+        """Carry `_off_limits` from each buffer to the values that will live in it."""
+        if isinstance(op, LoopLike):
+            for use, *values in zip(op.init_uses, op.iter_args, op.results, strict=False):
+                self._inherit(use.value, *values)
+        elif isinstance(op, DestinationStyle):
+            for result in op.results:
+                self._inherit(op.tied_init(result).value, result)
+        elif isinstance(op, _RESHAPES):
+            if not self._is_ours(op.operand_uses[0].value):
+                self._off_limits.update(op.results)
+        elif not isinstance(op, tensor.PadOp | tensor.ConcatOp | tensor.GenerateOp | tensor.SplatOp | tensor.EmptyOp):
+            self._off_limits.update(op.results)
+
+    def _inherit(self, init: Value, *values: Value) -> None:
+        # A write to a constant goes to a copy, which is ours.
+        if not self._is_ours(init) and not isinstance(init.op, ConstantOp):
+            self._off_limits.update(values)
+
+    def _is_ours(self, value: Value) -> bool:
+        is_merged = value.op is None and not value.block.is_entry
+        return value not in self._off_limits and not is_merged and not is_lent(value, self._donated)
+
+    def _dies_at(self, value: Value, op: Operation) -> bool:
+        return self._last_user.get(self._viewed.get(value, value)) is op
+
+    def _overwrite_input(self, op: StructuredOp) -> None:
+        (init,) = op.init_uses
+        old = init.value
+        is_deliberate = not isinstance(old.op, tensor.EmptyOp | FillOp) and (
+            self._dies_at(old, op) or isinstance(old.op, tensor.ExtractSliceOp)
+        )
+        if is_deliberate or op.payload_uses(init) or not op.maps[init.index].is_identity:
+            return
+        candidates = [value for value in op.inputs if value.type is old.type and self._can_overwrite(value, op)]
+        if not candidates:
+            return
+        # A loop's argument goes first, so that the loop yields the buffer that it got.
+        chosen = min(candidates, key=lambda value: value.op is not None)
+        if isinstance(op, GenericOp):
+            identity = op.maps[init.index]
+            op.indexing_maps = tuple(identity if v is chosen else m for v, m in zip(op.operands, op.maps, strict=True))
+        init.set(chosen)
+        while isinstance(old.op, tensor.EmptyOp | FillOp) and not old.is_used:
+            unused, old = old.op, old.op.init if isinstance(old.op, FillOp) else chosen
+            unused.erase()
+
+    def _can_overwrite(self, value: Value, op: StructuredOp) -> bool:
+        whole = self._viewed.get(value, value)
+        if not self._is_ours(value) or not self._dies_at(value, op):
+            return False
+        inner = (operand for nested in op.regions[0].walk() for operand in nested.operands)
+        if any(self._viewed.get(operand, operand) is whole for operand in inner):
+            return False
+        rivals = [use for use in op.input_uses if self._viewed.get(use.value, use.value) is whole]
+        return all(use.value is value and _reads_where_it_writes(op, use) for use in rivals)
+
+
+def _reads_where_it_writes(op: StructuredOp, use: Use) -> bool:
+    """Front ends index a dimension of size one with a constant zero."""
+    map = op.maps[use.index]
+    if not isinstance(op, GenericOp):
+        return map.is_identity
+    rows = enumerate(zip(map.results, use.value.type.shape, strict=True))
+    return all(expr is AffineDim(dim) or (size == 1 and expr is AffineConstant(0)) for dim, (expr, size) in rows)

@@ -1,0 +1,13 @@
+"""Which function arguments are the caller's to keep."""
+
+from mlopt.interfaces import FunctionLike
+from mlopt.ir import Value, bool_attr
+
+
+def is_lent(value: Value, donated: bool = False) -> bool:
+    """Whether `value` is an argument that may not become a new destination. Its own mark overrides `donated`."""
+    function = value.block.parent
+    if value.op or not isinstance(function, FunctionLike) or not value.block.is_entry:
+        return False
+    mark = function.argument_attr(value.index, "bufferization.writable")
+    return not donated if mark is None else mark is not bool_attr(True)

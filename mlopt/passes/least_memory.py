@@ -1,0 +1,67 @@
+"""`--bufferize-pipeline`, and those of its steps that mlir-opt does not have."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from mlopt.bufferize.constant_transposes import fold_constant_transposes
+from mlopt.bufferize.destinations import choose_destinations
+from mlopt.buffers.in_place import build_in_place
+from mlopt.ir import Operation
+from mlopt.passes.base import Help, Pass, PassContext, PassPipeline
+
+Donation = Annotated[bool, Help("let the function reuse the memory of its arguments")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BufferizePipeline(PassPipeline):
+    """Take a tensor program to finished buffer code, with few copies and a low peak of memory."""
+
+    donate_arguments: Donation = False
+
+    def pipeline(self) -> str:
+        donate = str(self.donate_arguments).lower()
+        # Upstream's lowering cannot allocate the layouts that this pattern makes.
+        canonicalize = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
+        steps = (
+            "convert-elementwise-to-linalg",
+            "fold-constant-transposes",
+            f"choose-destinations{{donate-arguments={donate}}}",
+            "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+            f" allow-return-allocs-from-loops copy-back-in-loops compare-slices donate-arguments={donate}}}",
+            # A slice that was updated in place is copied onto itself, which shows once its two subviews are one.
+            "cse",
+            canonicalize,
+            f"drop-equivalent-buffer-results{{modify-public-functions={donate}}}",
+            "build-in-place",
+            "buffer-loop-hoisting",
+            "buffer-deallocation-pipeline",
+            "convert-bufferization-to-memref",
+            "optimize-allocation-liveness",
+        )
+        return ",".join(steps)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChooseDestinations(Pass):
+    """Redo shared fills and empty tensors, and let elementwise ops overwrite a dying input."""
+
+    donate_arguments: Donation = False
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        choose_destinations(op, self.donate_arguments)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldConstantTransposes(Pass):
+    """Transpose constants at compile time, where that does not grow the module."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        context.statistics["num-folded"] += fold_constant_transposes(op)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildInPlace(Pass):
+    """Compute a temporary in the buffer that it is copied to, where that does not raise the peak."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        context.statistics["num-copies-removed"] += build_in_place(op)
