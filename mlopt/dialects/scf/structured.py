@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 
 from mlopt.interfaces import LoopLike, NoRegionArguments, RecursiveEffects, RegionBranch, SingleBlock, ensure_terminator
-from mlopt.ir import UNKNOWN_LOCATION, Block, BlockArgument, Region, Type, Use, Value, types_of
+from mlopt.ir import INDEX, UNKNOWN_LOCATION, Block, BlockArgument, LocationAttr, Region, Type, Use, Value, types_of
 from mlopt.ods import Body, Op, Results, region
 from mlopt.syntax import Argument, OpState, Printer, ValueRef
 
 Assignments = Sequence[tuple[ValueRef, ValueRef]]
 """A parsed `(%iter = %init, ...)`."""
+
+Counters = Sequence[tuple[ValueRef, LocationAttr | None]]
+"""A parsed `(%i loc(...), ...)`."""
+
+
+def counter_arguments(counters: Counters) -> list[Argument]:
+    return [Argument(ref, INDEX, written) for ref, written in counters]
 
 
 def carried_arguments(state: OpState, field: str, pairs: Assignments, types: Sequence[Type]) -> list[Argument]:

@@ -59,7 +59,7 @@ def fold_extremum(op: Extremum) -> Folded:
     if results == (AffineSymbol(0),) and folded.map.num_symbols == 1:
         return folded.symbols[0]
     if (constants := folded.constants) is not None:
-        return index_attr(type(op).pick(constants))
+        return index_attr(op.pick(constants))
     if folded.map is op.map:
         return None
     op.map = folded.map

@@ -11,7 +11,7 @@ from mlopt.ods import Attr, Boolean, Constraint, Op, Operand, Operands, Result, 
 from mlopt.ods.attr_kinds import integer_kind
 from mlopt.syntax import AffineSyntax, OpState, Printer
 
-_SUBSCRIPTED = "$memref `[` custom<subscripts>($map) `]`"
+_SUBSCRIPTED = "$memref `` custom<subscripts>($map)"
 
 Vector = Annotated[
     VectorType,
@@ -34,7 +34,7 @@ class AffineAccess(Op):
         state.set(field, map)
 
     def print_subscripts(self, printer: Printer, field: str) -> str:
-        return spell_inline(printer, self.map, self.map.results, self.indices)
+        return f"[{spell_inline(printer, self.map, self.map.results, self.indices)}]"
 
     def verify_subscripts(self) -> None:
         if len(self.map.results) != self.memref.type.rank:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from mlopt.dialects.affine.ops.spelling import Inputs, checked_inputs, spell_applied
 from mlopt.dialects.affine.validity import verify_inputs
-from mlopt.dialects.scf.structured import CountedLoop, IfThenElse, carried_arguments
+from mlopt.dialects.scf.structured import CountedLoop, IfThenElse, carried_arguments, counter_arguments
 from mlopt.interfaces import AllocationScope, Pure, ReturnLike
 from mlopt.ir import (
     INDEX,
@@ -21,7 +21,7 @@ from mlopt.ir import (
     types_of,
 )
 from mlopt.ods import Attr, IndexInt, Operands, optional
-from mlopt.syntax import Argument, OpState, Printer, ValueRef
+from mlopt.syntax import Number, OpState, Printer, ValueRef
 
 SYMBOL_IDENTITY = AffineMap(0, 1, (AffineSymbol(0),))
 
@@ -106,13 +106,16 @@ class AffineForOp(CountedLoop, AllocationScope, name="affine.for"):
         if len(pairs) != len(types):
             raise state.error("mismatch between the number of loop-carried values and results")
         state.types["outputs"] = types
-        state.entry_arguments = [Argument(counter, INDEX), *carried_arguments(state, "inits", pairs, types)]
+        state.entry_arguments = counter_arguments([counter]) + carried_arguments(state, "inits", pairs, types)
 
     def print_for_header(self, printer: Printer, *fields: str) -> str:
         lower = _spell_bound(printer, "max", self.lower_bound_map, self.lower_bound_operands)
         upper = _spell_bound(printer, "min", self.upper_bound_map, self.upper_bound_operands)
         step = f" step {self.step}" * (self.step != 1)
-        return f"{printer.value(self.induction_variable)} = {lower} to {upper}{step}{self.spell_iter_args(printer)}"
+        counter = printer.value(self.induction_variable)
+        if printer.options.debuginfo:
+            counter += f" {printer.speller.in_full(self.induction_variable.loc.attr)}"
+        return f"{counter} = {lower} to {upper}{step}{self.spell_iter_args(printer)}"
 
     def verify_regions(self) -> None:
         if types_of(self.induction_variables) != (INDEX,):
@@ -129,11 +132,20 @@ class AffineForOp(CountedLoop, AllocationScope, name="affine.for"):
 
 
 def _parse_bound(
-    state: OpState, side: str, prefix: str, written: str | None, bound: ValueRef | Attribute, inputs: Inputs | None
+    state: OpState,
+    side: str,
+    prefix: str,
+    written: str | None,
+    bound: ValueRef | Number | Attribute,
+    inputs: Inputs | None,
 ) -> None:
     operands: list[ValueRef] = []
     if isinstance(bound, ValueRef):
         map, operands = SYMBOL_IDENTITY, [bound]
+    elif isinstance(bound, Number) and not bound.is_float:
+        if bound.magnitude >= 2**63 + bound.negative:
+            raise state.reader.error("integer constant out of range for attribute", bound.offset)
+        map = AffineMap.constant(-bound.magnitude if bound.negative else bound.magnitude)
     elif isinstance(bound, IntegerAttr) and not inputs:
         map = AffineMap.constant(bound.value)
     elif isinstance(bound, AffineMap) and inputs:

@@ -65,7 +65,11 @@ class AffineApplyOp(MapApplication, name="affine.apply"):
 
 
 class Extremum(MapApplication):
-    pick: ClassVar["staticmethod[[Sequence[int]], int]"]
+    is_max: ClassVar[bool]
+
+    @classmethod
+    def pick(cls, values: Sequence[int]) -> int:
+        return max(values) if cls.is_max else min(values)
 
     def verify(self) -> None:
         if not self.map.results:
@@ -73,11 +77,11 @@ class Extremum(MapApplication):
 
 
 class AffineMinOp(Extremum, name="affine.min"):
-    pick = staticmethod(min)
+    is_max = False
 
 
 class AffineMaxOp(Extremum, name="affine.max"):
-    pick = staticmethod(max)
+    is_max = True
 
 
 class WithBasis(Pure):

@@ -8,11 +8,10 @@ from mlopt.dialects.affine.ops.control import AffineYieldOp
 from mlopt.dialects.affine.ops.spelling import spell_inline
 from mlopt.dialects.affine.validity import verify_inputs
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
-from mlopt.dialects.scf.structured import fill_empty_regions
+from mlopt.dialects.scf.structured import counter_arguments, fill_empty_regions
 from mlopt.interfaces import AllocationScope, ParallelLoop, RecursiveEffects, SingleBlock
 from mlopt.ir import (
     I32,
-    INDEX,
     AffineConstant,
     AffineExpr,
     AffineMap,
@@ -27,7 +26,7 @@ from mlopt.ir import (
 )
 from mlopt.ods import Attr, AttrKind, Body, I64List, Operands, Results, optional, region
 from mlopt.ods.attr_kinds import array_kind, integer_enum
-from mlopt.syntax import AffineSyntax, Argument, OpState, Printer
+from mlopt.syntax import AffineSyntax, OpState, Printer
 
 Reductions = Annotated[Sequence[str], array_kind(integer_enum("reductions", ATOMIC_KINDS), "Reduction ops")]
 GroupSizes = Annotated[
@@ -103,7 +102,7 @@ class AffineParallelOp(SingleBlock, ParallelLoop, AllocationScope, RecursiveEffe
             state.set(f"{side}_bounds_groups", [len(group) for group in groups])
             operands += refs
         state.set("steps", [1] * len(counters) if steps is None else _constant_steps(state, steps))
-        state.entry_arguments = [Argument(ref, INDEX) for ref in counters]
+        state.entry_arguments = counter_arguments(counters)
 
     @classmethod
     def parse_reduce(

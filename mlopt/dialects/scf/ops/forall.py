@@ -4,7 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
 
 from mlopt.dialects.scf.ops.parallel import IndexSpace
-from mlopt.dialects.scf.structured import Assignments, carried_arguments, fill_empty_regions
+from mlopt.dialects.scf.structured import (
+    Assignments,
+    Counters,
+    carried_arguments,
+    counter_arguments,
+    fill_empty_regions,
+)
 from mlopt.interfaces import (
     DestinationStyle,
     GraphRegions,
@@ -35,7 +41,7 @@ from mlopt.ir import (
     types_of,
 )
 from mlopt.ods import Attr, AttrKind, Body, I64Array, Operands, OptionalAttr, Results, optional, region
-from mlopt.syntax import Argument, OpState, Printer, ValueRef
+from mlopt.syntax import Argument, OpState, Printer
 
 DeviceMapping = Annotated[
     ArrayAttr,
@@ -230,11 +236,11 @@ class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
 
 
 def _shared_arguments(
-    state: OpState, counters: Sequence[ValueRef], pairs: Assignments, types: Sequence[Type] | None
+    state: OpState, counters: Counters, pairs: Assignments, types: Sequence[Type] | None
 ) -> list[Argument]:
     state.types["updated"] = types or ()
     if len(pairs) != len(types or ()):
         raise state.error(
             f"number of operands and types do not match: got {len(pairs)} operands and {len(types or ())} types"
         )
-    return [*(Argument(ref, INDEX) for ref in counters), *carried_arguments(state, "outputs", pairs, types or ())]
+    return [*counter_arguments(counters), *carried_arguments(state, "outputs", pairs, types or ())]

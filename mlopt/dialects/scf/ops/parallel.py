@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from mlopt.dialects.scf.ops.loops import trip_count
-from mlopt.dialects.scf.structured import ArrowResults, Unspeculatable, fill_empty_regions
+from mlopt.dialects.scf.structured import ArrowResults, Counters, Unspeculatable, counter_arguments, fill_empty_regions
 from mlopt.interfaces import (
     AllocationScope,
     HasParent,
@@ -19,7 +19,7 @@ from mlopt.interfaces import (
 )
 from mlopt.ir import INDEX, Block, BlockArgument, IndexType, Region, Type, Use, Value, types_of
 from mlopt.ods import Bodies, Body, Operand, Operands, optional, region
-from mlopt.syntax import Argument, OpState, Printer, ValueRef
+from mlopt.syntax import OpState, Printer, ValueRef
 
 
 class ReduceReturnOp(HasParent, Terminator, Pure, name="scf.reduce.return"):
@@ -119,12 +119,12 @@ class ParallelOp(ArrowResults, IndexSpace, name="scf.parallel"):
         return self.body.entry.args
 
     @classmethod
-    def parse_parallel_header(cls, state: OpState, counters: list[ValueRef], *groups: list[ValueRef] | None) -> None:
+    def parse_parallel_header(cls, state: OpState, counters: Counters, *groups: list[ValueRef] | None) -> None:
         for field, group in zip(("lower_bound", "upper_bound", "step", "init_vals"), groups, strict=True):
             if field != "init_vals" and len(group or ()) != len(counters):
                 raise state.error(f"expected {len(counters)} operands")
             state.operands[field] = group or ()
-        state.entry_arguments = [Argument(ref, INDEX) for ref in counters]
+        state.entry_arguments = counter_arguments(counters)
 
     @classmethod
     def parse_parallel_body(cls, state: OpState, body: Region) -> None:

@@ -137,3 +137,11 @@ func.func @basis_of_zero(%n: index) {
   %0:2 = affine.delinearize_index %n into (0) : index, index
   return
 }
+
+// -----
+
+func.func @bound_too_wide() {
+  // expected-error @below {{integer constant out of range for attribute}}
+  affine.for %i = 0 to 9223372036854775808 {}
+  return
+}

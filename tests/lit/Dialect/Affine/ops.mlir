@@ -1,5 +1,6 @@
 // RUN: mlopt %s --mlir-print-local-scope | FileCheck %s
 // RUN: mlopt %s --mlir-print-op-generic | mlopt --mlir-print-local-scope | FileCheck %s
+// RUN: mlopt %s --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s --check-prefix=LOCATIONS
 
 // CHECK-LABEL: func @bounds_take_their_shortest_form
 func.func @bounds_take_their_shortest_form(%n: index, %x: f32) {
@@ -63,6 +64,17 @@ func.func @pure_functions_of_symbols_are_symbols(%m: memref<?xi8>, %n: index) {
     %size = memref.dim %scratch, %c0 : memref<?xi8>
     // CHECK: affine.load %arg0[%arg2 + symbol(%dim)]
     %0 = affine.load %m[%i + symbol(%size)] : memref<?xi8>
+  }
+  return
+}
+
+// CHECK-LABEL: func @counters_may_have_locations
+func.func @counters_may_have_locations() {
+  // CHECK-NEXT: affine.for %arg0 = 0 to 2 {
+  // LOCATIONS:  affine.for %arg0 loc("row") = 0 to 2 {
+  affine.for %i loc("row") = 0 to 2 {
+    // CHECK-NEXT: affine.parallel (%arg1) = (0) to (3) {
+    affine.parallel (%j loc("column")) = (0) to (3) {}
   }
   return
 }
