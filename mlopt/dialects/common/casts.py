@@ -34,7 +34,7 @@ class ShapeCast(Conversion):
 def _facts(type: Type) -> tuple[int, ...] | None:
     """The sizes, strides and offset of a type that has them."""
     if isinstance(type, MemRefType):
-        return type.strided and (*type.shape, *type.strided.strides, type.strided.offset)
+        return (*type.shape, *type.strided.strides, type.strided.offset) if type.strided else None
     return type.shape if isinstance(type, RankedType) else None
 
 

@@ -8,7 +8,7 @@ from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import Mixed, NoEffects, Pure, constant_int
 from mlopt.ir import DYNAMIC, AffineDim, AffineMap, Builder, IndexType, RankedType, Value
-from mlopt.ods import Op, Operand, Result
+from mlopt.ods import Op, Operand, Result, optional
 from mlopt.rewrite import Rewriter
 
 
@@ -17,7 +17,7 @@ class DimLike(NoEffects):
 
     source: Operand
     index: Operand[IndexType]
-    result: Result[IndexType]
+    result: Result[IndexType] = optional()
     syntax = "attr-dict $source `,` $index `:` type($source)"
     result_name = "dim"
 

@@ -1,6 +1,7 @@
 """Chains of `expand_shape` and `collapse_shape`."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from math import prod
 
@@ -98,10 +99,9 @@ def _product(builder: Builder, sizes: Sequence[Mixed]) -> Mixed:
     factor = prod(size for size in static if size != DYNAMIC)
     if not values:
         return factor
-    product, *others = values
-    for other in [*others, *[factor] * (factor != 1)]:
-        product = builder.value(MulIOp(lhs=product, rhs=index_value(builder, other)))
-    return product
+    if factor != 1:
+        values.append(index_value(builder, factor))
+    return reduce(lambda lhs, rhs: builder.value(MulIOp(lhs=lhs, rhs=rhs)), values)
 
 
 @canonicalization

@@ -33,6 +33,9 @@ def simplify_dead_alloc(op: AllocLike | ReallocOp, rewriter: Rewriter) -> bool:
     """an allocation that is only stored to and freed -> nothing"""
     if not all(map(_only_writes_or_frees, op.results[0].use_set)):
         return False
+    if isinstance(op, ReallocOp) and any(isinstance(user, DeallocOp) for user in op.users):
+        # Nothing else frees the source.
+        rewriter.add(DeallocOp(memref=op.source))
     for user in op.users:
         rewriter.erase(user)
     rewriter.erase(op)

@@ -88,19 +88,27 @@ def _extracted(op: ExtractStridedMetadataOp) -> Slice:
     return _known(Slice([op.offset], op.sizes, op.strides), op.source.type)
 
 
+def _static_results(op: ExtractStridedMetadataOp) -> list[tuple[Value, int]]:
+    """The results in use whose values the source's type gives."""
+    pairs = zip(op.results[1:], chain(*_extracted(op)), strict=True)
+    return [(result, known) for result, known in pairs if isinstance(known, int) and result.is_used]
+
+
+@folder
+def fold_extract_strided_metadata(op: ExtractStridedMetadataOp) -> Folded:
+    # A cast may know more than its source, so it stays until that has been used.
+    return IN_PLACE if not _static_results(op) and fold_memref_casts(op.operand_uses) else None
+
+
 @canonicalization
 def static_strided_metadata(op: ExtractStridedMetadataOp, rewriter: Rewriter) -> bool:
-    """extract_strided_metadata(cast(m)) -> extract_strided_metadata(m), with constants for what the type says"""
-    changed = False
-    for result, known in zip(op.results[1:], chain(*_extracted(op)), strict=True):
-        if isinstance(known, int) and result.is_used:
-            rewriter.replace_uses(result, index_value(rewriter, known))
-            changed = True
-    cast = op.source.defined_by(CastOp)
-    if cast and isinstance(cast.source.type, MemRefType):
-        rewriter.set_operand(op.use(ExtractStridedMetadataOp.source), cast.source)
-        changed = True
-    return changed
+    """a size, stride or offset that the type gives -> constant"""
+    results = _static_results(op)
+    for result, known in results:
+        rewriter.replace_uses(result, index_value(rewriter, known))
+    if results and fold_memref_casts(op.operand_uses):
+        rewriter.on_modify(op)
+    return bool(results)
 
 
 @folder

@@ -20,6 +20,7 @@ from mlopt.interfaces import (
     Symbol,
     Symbols,
     SymbolUser,
+    ensure_terminator,
     join_mixed,
 )
 from mlopt.ir import (
@@ -152,12 +153,23 @@ class AllocaScopeOp(
 
     outputs: Results
     body_region: Body = region(blocks=1)
-    syntax = "` ` (` ` `->` `(` type($outputs)^ `)`)? $body_region attr-dict"
+    syntax = "` ` (custom<arrow_types>($outputs)^)? $body_region attr-dict"
     implicit_terminator = AllocaScopeReturnOp
 
     @property
     def is_speculatable(self) -> bool:
         return False
+
+    @classmethod
+    def parse_arrow_types(cls, state: OpState, field: str, *types: Type) -> None:
+        state.types[field] = types
+
+    @classmethod
+    def finish_parse(cls, state: OpState) -> None:
+        ensure_terminator(state.regions["body_region"][0], AllocaScopeReturnOp, state.loc)
+
+    def print_arrow_types(self, printer: Printer, field: str) -> str:
+        return f"-> ({printer.types_of(self.outputs)})"
 
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return (None,) if source else self.regions

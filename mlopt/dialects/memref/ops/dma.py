@@ -19,7 +19,7 @@ class Transfer(NamedTuple):
 
     source: Element
     target: Element
-    count: Value
+    num_elements: Value
     tag: Element
     striding: list[Value]
 

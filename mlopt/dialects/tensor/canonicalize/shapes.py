@@ -49,10 +49,12 @@ def dim_of_cast_op(op: DimOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def dim_of_dest_style_op(op: DimOp, rewriter: Rewriter) -> bool:
     """dim(op outs(t), i) -> dim(t, i)"""
-    producer = op.source.defined_by(DestinationStyle)
-    if producer is None:
+    source = op.source
+    while isinstance(source.op, DestinationStyle):
+        source = source.op.tied_init(source).value
+    if source is op.source:
         return False
-    rewriter.set_operand(op.use(DimOp.source), producer.tied_init(op.source).value)
+    rewriter.set_operand(op.use(DimOp.source), source)
     return True
 
 
