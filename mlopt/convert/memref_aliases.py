@@ -15,7 +15,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import drop_dims, subview_type
 from mlopt.dialects.vector import ops as vector
 from mlopt.dialects.vector.ops.memory import has_unit_stride
-from mlopt.interfaces import Mixed, Slice, constant_int
+from mlopt.interfaces import Masking, Mixed, Slice, constant_int
 from mlopt.ir import DYNAMIC, AffineDim, AffineMap, AffineSymbol, Builder, Value, VectorType
 from mlopt.rewrite import Rewriter
 
@@ -149,6 +149,9 @@ def fold_transfer(op: vector.TransferOp, rewriter: Rewriter) -> bool:
     view = op.base.op
     if not isinstance(view, View) or not _can_transfer_directly(op, view):
         return False
+    if isinstance(op.parent, Masking):
+        # A mask holds nothing but the op that it masks.
+        rewriter.move_before(op.parent)
     rank, map = view.view_source.type.rank, op.permutation_map
     with rewriter.modifying(op):
         if isinstance(view, memref.SubViewOp):

@@ -98,3 +98,14 @@ func.func @vector_rows_skip(%m: memref<8x4xi8>, %i: index) -> vector<2x4xi8> {
   %1 = vector.load %0[%i, %i] : memref<4x4xi8, strided<[8, 1]>>, vector<2x4xi8>
   return %1 : vector<2x4xi8>
 }
+
+// CHECK-LABEL: func @indices_go_outside_the_mask(
+// CHECK-NEXT: %0 = affine.apply affine_map<()[s0] -> (s0 + 2)>()[%arg1]
+// CHECK-NEXT: vector.mask %arg3 { vector.transfer_read %arg0[%0], %arg2
+func.func @indices_go_outside_the_mask(%m: memref<9xi8>, %i: index, %x: i8, %mask: vector<3xi1>) -> vector<3xi8> {
+  %0 = memref.subview %m[2][6][1] : memref<9xi8> to memref<6xi8, strided<[1], offset: 2>>
+  %1 = vector.mask %mask {
+    vector.transfer_read %0[%i], %x {in_bounds = [true]} : memref<6xi8, strided<[1], offset: 2>>, vector<3xi8>
+  } : vector<3xi1> -> vector<3xi8>
+  return %1 : vector<3xi8>
+}
