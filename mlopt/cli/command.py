@@ -1,7 +1,5 @@
 """The `mlopt` command: from arguments to settings and a pipeline."""
 
-import gc
-import sys
 from typing import Any
 
 import click
@@ -15,17 +13,7 @@ from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.passes.pipeline import Pipeline, parse_pipeline
 
-_RECURSION_LIMIT = 20_000  # Room for regions, types and attributes that all nest as deep as they may.
 _INTERRUPTED = 130
-
-
-def main() -> None:
-    # IR is full of cycles and nearly all of it stays alive, so collecting would double the time for nothing.
-    gc.disable()
-    sys.setrecursionlimit(_RECURSION_LIMIT)
-    status = run(sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

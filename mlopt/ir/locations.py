@@ -99,9 +99,12 @@ class Location:
     @property
     def origin(self) -> FileLoc | None:
         """The first file position in the written location: the line in the user's own program."""
-        pending = [self.written]
+        pending, seen = [self.written], set()
         while pending:
-            match pending.pop():
+            if (location := pending.pop()) in seen:
+                continue
+            seen.add(location)
+            match location:
                 case FileLoc() as found:
                     return found
                 case NameLoc(_, child):

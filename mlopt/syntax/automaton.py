@@ -132,11 +132,13 @@ class Automaton:
                 if rule < 0:
                     return values[0]
                 length, goto, shape, action, lone = reductions[rule]
-                if length:
-                    children = values[-length:]
-                    del values[-length:], rows[-length:]
-                else:
-                    children = []
+                if length == 1 and shape is None:
+                    if not lone:
+                        values[-1] = action(context, values[-1]) if action else [values[-1]]
+                    rows[-1] = row = rows[-2][goto]
+                    continue
+                children = values[len(values) - length :]
+                del values[len(values) - length :], rows[len(rows) - length :]
                 if shape is not None:
                     children = _children(shape, children)
                 if lone and len(children) == 1:

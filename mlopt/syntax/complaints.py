@@ -16,6 +16,7 @@ Stack = tuple[int, ...]
 
 _WORDING = re.compile(r'^//! (\w+) (wants|after) ((?:(?:"[^"]+"|\w+) ?)+): (.*)', re.MULTILINE)
 _SPOKEN_BY_OPS = re.compile(r'"\w+"|INT|NAT|KEYWORD|STRING|SYMBOL')
+_SUGGESTED = TERMINALS.keys() - {"HASH_NAME"}  # An alias is always the second way to write something.
 
 # The search looks only this far out, which keeps it quick in a phrase that nests deeply.
 _RULES_AROUND = 4
@@ -74,7 +75,7 @@ class Complaints:
         seen = {start}
         while True:
             stack, first, depth, rules = pending.popleft()
-            symbols = [name for name in self._table["rows"][stack[-1]] if name[0] == '"' or name in TERMINALS]
+            symbols = [name for name in self._table["rows"][stack[-1]] if name[0] == '"' or name in _SUGGESTED]
             for symbol in ["$END"] * bool(first) + symbols:
                 after, reduced = self._feed(stack, symbol)
                 if after is None:

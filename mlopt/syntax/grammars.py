@@ -34,11 +34,10 @@ def load_table(rules: str, start: str) -> dict[str, Any]:
     """The table for a grammar. It is cached as JSON, which can never run code, beside the grammar that it is for."""
     text = grammar_file("terminals") + rules
     path = os.path.join(_cache_folder(), f"{start}-{crc32(text.encode()):08x}.json")
-    table: dict[str, Any]
     with suppress(OSError, ValueError, TypeError), open(path, "rb") as cached:
         cached_text, table = json.load(cached)
         if cached_text == text:
-            return table
+            return dict(table)
 
     from mlopt.syntax.lark_tables import compile_grammar
 

@@ -12,7 +12,7 @@ MAX_NESTING = 200
 TYPE_WORDS = r"tensor|memref|vector|complex|tuple|index|none|[su]?i\d+|bf16|tf32|f(?:16|32|64|80|128|[468]E\dM\d\w*)"
 NAME = r"(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
 TOKEN = re.compile(
-    rf"""(?:\s+|//[^\n]*)*+(?:
+    rf"""(?:\s+|//[^\n\r]*)*+(?:
         (%{NAME}(?:\#\d+)?)
       | (->|\{{-\#|\#-\}}|[(){{}}\[\]<>,:=+*?|-])
       | ((?:{TYPE_WORDS})(?![\w$.]))

@@ -168,7 +168,7 @@ class Repeats:
                     values.append(block.add_arg(type, self._location(arg_place, starts)))
                 for nested in block_plan.ops:
                     block.insert(self._build(nested, values, starts))
-        op = original.rebuild([values[position] for position in operands], result_types, regions)
+        op = original.rebuild(map(values.__getitem__, operands), result_types, regions)
         op.loc = self._location(place, starts)
         values += op.results
         return op
