@@ -87,7 +87,7 @@ class Analysis:
             return None
         if read_only := next((c.read_only for c in classes if c.read_only), None):
             return ReadOnly(read_only, write)
-        racing = use if access.writes and self._races(use) else next((c.racing for c in classes if c.racing), None)
+        racing = use if access.writes and self.races(use) else next((c.racing for c in classes if c.racing), None)
         if racing and any(c.is_read for c in classes):
             return SharedByThreads(racing)
         conflicts = (self._test.between(*pair) for pair in self._new_pairs(access, classes))
@@ -102,7 +102,7 @@ class Analysis:
         for smaller, larger in combinations(sorted(classes, key=lambda each: each.size), 2):
             yield from smaller.overlaps(larger)
 
-    def _races(self, write: Use) -> bool:
+    def races(self, write: Use) -> bool:
         """Whether the write is in a parallel loop and its buffer comes from outside that loop."""
         if not self.flow.context.options.check_parallel_regions:
             return False
@@ -118,7 +118,7 @@ class Analysis:
         if access.writes:
             owner = self._classes[use.value]
             owner.writes.add(self.flow.order.end[use.op], use)
-            if not owner.racing and self._races(use):
+            if not owner.racing and self.races(use):
                 owner.racing = use
 
     def _merge(self, a: Value, b: Value) -> None:

@@ -7,7 +7,7 @@ from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.dataflow import Dataflow
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Access
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.ir import InsertPoint, RankedTensorType, Use, Value
 
@@ -29,6 +29,9 @@ def planned_copies(analysis: Analysis) -> list[Copy]:
             view = _lone_view(access, flow)
             has_contents = bool(flow.definitions(view or use.value))
             copies.append(Copy(use, reason, has_contents and flow.needs_contents(access), view))
+        elif access.writes and not access.pinned and analysis.races(use):
+            # The analysis lets this pass, as mlir-opt's does, since nothing reads the buffer. It is a race still.
+            copies.append(Copy(use, SharedByThreads(use), keeps_contents=False))
     for op, model in analysis.modelled:
         copies += [Copy(use, Required(why)) for use, why in model.extra_copies(op, analysis)]
     return copies

@@ -109,7 +109,7 @@ class _Overwriter:
             for use, *values in zip(op.init_uses, op.iter_args, op.results, strict=False):
                 self._inherit(use.value, *values)
         elif isinstance(op, DestinationStyle):
-            for result in op.results:
+            for result in filter(is_tensor, op.results):
                 self._inherit(op.tied_init(result).value, result)
         elif isinstance(op, _RESHAPES):
             if not self._is_ours(op.operand_uses[0].value):

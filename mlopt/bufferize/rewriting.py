@@ -1,10 +1,12 @@
 """Rewrites tensor ops to buffer ops, taking every operand to be in place."""
 
+from collections.abc import Sequence
+
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import is_tensor, touches_tensors
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces import is_effect_free
-from mlopt.ir import InsertPoint, Operation
+from mlopt.ir import InsertPoint, Operation, Value
 
 
 def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
@@ -21,12 +23,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
             builder.types.forget(op)
         replacements = model.bufferize(op, builder.move_before(op))
         if replacements is not None:
-            here = InsertPoint.before(op)
-            for result, value in zip(op.results, replacements, strict=True):
-                if result.is_used:
-                    needs_tensor = is_tensor(result) and not is_tensor(value)
-                    result.replace_all_uses_with(builder.tensor_of(value, result.type, here) if needs_tensor else value)
-            op.erase()
+            _replace(op, replacements, builder)
         for new in builder.created:
             if isinstance(new, ToBufferOp):
                 seams.append(new)
@@ -42,6 +39,15 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
     for op in () if options.allow_unknown_ops else queue:
         if op.block and not isinstance(op, ToBufferOp | ToTensorOp) and touches_tensors(op):
             _check_may_stay(op)
+
+
+def _replace(op: Operation, replacements: Sequence[Value], builder: BufferBuilder) -> None:
+    for result, value in zip(op.results, replacements, strict=True):
+        if result.is_used:
+            if is_tensor(result) and not is_tensor(value):
+                value = builder.tensor_of(value, result.type, InsertPoint.after(op))
+            result.replace_all_uses_with(value)
+    op.erase()
 
 
 def _check_may_stay(op: Operation) -> None:
