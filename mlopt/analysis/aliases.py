@@ -144,7 +144,7 @@ class BufferFlow:
             if isinstance(result.type, TensorType) or (is_buffer(result) and not is_buffer(operand)):
                 self._link(operand, result)
 
-    def frees(self) -> list[tuple[Operation, TensorType, Value]]:
+    def frees(self) -> list[tuple[Operation, Value]]:
         return [(op, buffer) for op in self._ops for buffer in freed_by(op)]
 
     def behind(self, values: Sequence[Value], calls_allocate: bool = False) -> set[Value]:

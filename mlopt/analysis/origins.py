@@ -1,6 +1,6 @@
 """Whether two buffers are parts of one allocation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import chain
@@ -93,20 +93,26 @@ class BufferGroup:
         self._analysis = analysis
         self._by_component: defaultdict[Value, list[tuple[int, Value]]] = defaultdict(list)
         self._by_kind: defaultdict[Kind, list[tuple[int, Value]]] = defaultdict(list)
+        # By component, the origins of at least one member, and of at least two.
+        self._once, self._twice = Counter[Value](), Counter[Value]()
         for index, buffer in enumerate(buffers):
             origins = analysis.of(buffer)
+            self._twice[origins.component] |= self._once[origins.component] & origins.bits
+            self._once[origins.component] |= origins.bits
             self._by_component[origins.component].append((index, buffer))
             self._by_kind[origins.kind].append((index, buffer))
 
-    def candidates(self, buffer: Value) -> Iterable[tuple[int, Value]]:
+    def candidates(self, buffer: Value, is_member: bool = False) -> Iterable[tuple[int, Value]]:
         """The members, with their positions, that may share an allocation with `buffer`, and some that do not.
 
         A member may come twice. Late ones come first, since a buffer inherits the origins of those before it.
         """
         origins = self._analysis.of(buffer)
         unrelated = [members for kind, members in self._by_kind.items() if not kind.is_apart_from(origins.kind)]
-        return chain(reversed(self._by_component.get(origins.component, [])), *unrelated)
+        overlaps = origins.bits & (self._twice if is_member else self._once)[origins.component]
+        return chain(reversed(self._by_component[origins.component]) if overlaps else (), *unrelated)
 
     def may_alias(self, buffer: Value, skipping: int | None = None) -> bool:
-        aliases = self._analysis.may_alias
-        return any(index != skipping and aliases(member, buffer) for index, member in self.candidates(buffer))
+        """`skipping` is the position of `buffer` itself, if it is a member."""
+        candidates = self.candidates(buffer, is_member=skipping is not None)
+        return any(index != skipping and self._analysis.may_alias(member, buffer) for index, member in candidates)

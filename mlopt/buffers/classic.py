@@ -35,7 +35,7 @@ def free_by_liveness(root: Operation, kept: set[Value]) -> bool:
     """Free the allocations that are not `kept`. If that cannot be done right, change nothing and return False."""
     ops, cycles = root.walk(), Cycles()
     results = [result for op in ops if not isinstance(op, CallLike) for result in op.results]
-    allocations = [result for result in results if needs_free(result) and result not in kept]
+    allocations: list[Value] = [result for result in results if needs_free(result) and result not in kept]
     if not allocations:
         return True
     if any(op.successors and op.block and cycles.around(op.block) for op in ops):
@@ -148,11 +148,14 @@ def _ends(root: Operation, owners: list[Value], dominance: Dominance) -> dict[Va
         if first is second:
             return b if a.op is None or (b.op and a.op.is_before(b.op)) else a
         block = post_dominance.common(first, second)
-        return a if block is first else b if block is second else block and _End(block, None)
+        if block is None:
+            return None
+        return a if block is first else b if block is second else _End(block, None)
 
     def last_use(value: Value) -> _End | None:
         users = [_End(use.op.block, use.op) for use in value.use_set if use.op.block]
-        return reduce(later, users, _End(value.block, value.op))
+        start: _End | None = _End(value.block, value.op)
+        return reduce(later, users, start)
 
     last_uses = join_reachable(owners, lambda value: buffers_among(flow.targets[value]), last_use, later)
     called = {op.callee for op in root.find_all(CallOp)} | {op.value for op in root.find_all(ConstantOp)}

@@ -5,10 +5,17 @@ Invariant: afterwards, no op frees a buffer that the pass owns, and nothing stor
 
 from operator import and_, or_
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among, is_buffer, is_heap_allocation, view_base
+from mlopt.analysis.aliases import (
+    BufferFlow,
+    buffers_among,
+    is_buffer,
+    is_function_argument,
+    is_heap_allocation,
+    view_base,
+)
 from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.memref.ops import DeallocOp
-from mlopt.interfaces import CallLike, FunctionLike, ReturnLike, ViewLike
+from mlopt.interfaces import CallLike, FunctionLike, ReturnLike, ViewLike, constant_int
 from mlopt.ir import Operation, Value
 from mlopt.rewrite import Rewriter
 
@@ -36,18 +43,33 @@ def take_over_frees(root: Operation, calls_allocate: bool = True, trusts: bool =
 
     kept = flow.behind(flow.stored, calls_allocate)
     _refuse_stored_results(root, flow, kept)
-    may_be_new = flow.over_origins(freed, needs_free, or_, False)
-    kept |= flow.behind([buffer for buffer in freed if not may_be_new[buffer]], calls_allocate)
+    kept |= flow.behind(_consumed(flow, frees, conditional), calls_allocate)
     if trusts:
         kept |= _freed_once(flow, frees)
 
-    stays = flow.over_origins(freed, kept.__contains__, and_, True)
+    def is_not_ours(origin: Value) -> bool:
+        return origin in kept or not (needs_free(origin) or is_function_argument(origin))
+
+    stays = flow.over_origins(freed, is_not_ours, and_, True)
     for op in frees:
         if not stays[op.memref]:
             op.erase()
-    for op in conditional:
-        _stop_freeing(op, [buffer for buffer in op.memrefs if not stays[buffer]])
+    for dealloc in conditional:
+        _stop_freeing(dealloc, [buffer for buffer in dealloc.memrefs if not stays[buffer]])
     return kept
+
+
+def _consumed(flow: BufferFlow, frees: list[DeallocOp], conditional: list[bufferization.DeallocOp]) -> list[Value]:
+    """The buffers that a function frees though it did not make them.
+
+    A guarded free of a merged value does not count: deallocation itself leaves those, under a flag that is never set.
+    """
+    guarded = [buffer for op in conditional for buffer, flag in op.entries if constant_int(flag) != 0]
+    guarded += [op.memref for op in frees if not isinstance(op.parent, FunctionLike)]
+    freed = [buffer for buffer in guarded if view_base(buffer) not in flow.forwarded]
+    freed += [op.memref for op in frees if isinstance(op.parent, FunctionLike)]
+    may_be_new = flow.over_origins(freed, needs_free, or_, False)
+    return [buffer for buffer in freed if not may_be_new[buffer]]
 
 
 def _freed_once(flow: BufferFlow, frees: list[DeallocOp]) -> set[Value]:

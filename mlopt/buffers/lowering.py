@@ -6,7 +6,7 @@ from functools import cache, reduce
 from mlopt.diagnostics import Source
 from mlopt.dialects.arith.ops import AndIOp, CmpIOp, MulIOp, XOrIOp, bool_value, index_value
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
-from mlopt.dialects.common.sizes import folded_dim
+from mlopt.dialects.common.sizes import folded_dim, new_dim
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForOp, IfOp, YieldOp
@@ -87,7 +87,7 @@ def _add_helper(table: Operation, symbols: Symbols) -> FuncOp:
 
 
 def _address(builder: Builder, buffer: Value) -> Value:
-    return builder.value(memref.ExtractAlignedPointerAsIndexOp(source=buffer))
+    return builder.value(memref.ExtractAlignedPointerAsIndexOp(source=buffer, aligned_pointer=INDEX))
 
 
 def _free_if(builder: Builder, condition: Value, buffer: Value) -> None:
@@ -164,12 +164,12 @@ def _alloc_like(op: CloneOp, type: MemRefType, rewriter: Rewriter) -> Value:
 def _alloc_unranked(op: CloneOp, builder: Builder) -> Value:
     """A flat buffer with as many elements as the input, reshaped like it."""
     type, zero, one = op.output.type, index_value(builder, 0), index_value(builder, 1)
-    rank = builder.value(memref.RankOp(memref=op.input))
+    rank = builder.value(memref.RankOp(memref=op.input, result=INDEX))
     shape = builder.value(memref.AllocaOp(dynamic_sizes=[rank], memref=MemRefType(INDEX, (DYNAMIC,))))
     loop = builder.add(ForOp.of(zero, rank, one, [one]))
     dim, product = loop.regions[0].entry.args
     with builder.at(InsertPoint.end_of(dim.block)):
-        size = builder.value(memref.DimOp(source=op.input, index=dim))
+        size = builder.value(new_dim(builder, op.input, dim))
         builder.add(memref.StoreOp(value=size, memref=shape, indices=[dim]))
         builder.add(YieldOp(values=[builder.value(MulIOp(lhs=product, rhs=size))]))
     flat_type = MemRefType(type.element, (DYNAMIC,), None, type.space)

@@ -45,7 +45,7 @@ def _barrier(buffer: Value, lifetimes: Lifetimes) -> Block | None:
 
 def create_deallocs(root: Operation, allocs: Sequence[Operation]) -> None:
     """Free each allocation that does not escape, where control leaves the blocks that may use it."""
-    buffers = [alloc.results[0] for alloc in _still_there(root, allocs)]
+    buffers: list[Value] = [alloc.results[0] for alloc in _still_there(root, allocs)]
     lifetimes = Lifetimes(root, buffers, through_tensors=True)
     exits = cache(lambda block: _exits(block, lifetimes.dominance))
     places: list[tuple[Value, list[tuple[Operation, int | None]]]] = []

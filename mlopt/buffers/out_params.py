@@ -59,9 +59,9 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
                 rewriter.move_before(op).add(CopyOp(source=buffer, target=param))
     for op in returns:
         op.values = [value for index, value in enumerate(op.values) if index not in buffers]
-    for buffer, param in hoisted.items():
+    for buffer, replacement in hoisted.items():
         assert buffer.op
-        rewriter.replace(buffer.op, param)
+        rewriter.replace(buffer.op, replacement)
     _move_attrs(function, list(buffers), options.add_result_attr)
     others = tuple(type for index, type in enumerate(signature.results) if index not in buffers)
     function.function_type = FunctionType(types_of(function.body.entry.args), others)

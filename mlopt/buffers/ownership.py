@@ -7,12 +7,12 @@ An i1 travels with each buffer across branches and regions, and says whether the
 - A function returns only buffers that it owns, unless it returns the flags too.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, freed_by, holds_buffers, is_buffer
 from mlopt.analysis.graphs import postorder
 from mlopt.analysis.liveness import Liveness, values_in
+from mlopt.buffers.edges import edge_conditions
 from mlopt.buffers.existing_frees import MANUAL, needs_free
 from mlopt.buffers.functions import checked_regions
 from mlopt.dialects.arith import ops as arith
@@ -24,6 +24,7 @@ from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import (
     Branch,
     CallLike,
+    Masking,
     RegionBranch,
     RegionTerminator,
     Symbols,
@@ -38,7 +39,6 @@ from mlopt.ir import (
     DictionaryAttr,
     FunctionType,
     InsertPoint,
-    IntegerAttr,
     MemRefType,
     Operation,
     OpResult,
@@ -97,7 +97,7 @@ class _Deallocation:
         for buffer in self.liveness.live_in(block):
             if buffer.block.region is block.region and buffer in self.flags:
                 self.owned.append(buffer)
-            else:
+            elif not isinstance(block.parent, Masking):  # A mask holds its one op and nothing else.
                 outer[buffer] = arith.bool_value(start, False)
         for arg in buffers_among(block.args):
             is_parameter = block is self.function.body.entry
@@ -162,7 +162,7 @@ class _Deallocation:
     def _entries(self, builder: Builder) -> tuple[list[Value], list[Value]]:
         """The allocations behind the buffers that the block may own, and their flags."""
         flags = [flag for buffer in self.owned if (flag := self.flags[buffer])]
-        return [base_buffer(builder, buffer) for buffer in self.owned], flags
+        return [_base_buffer(builder, buffer) for buffer in self.owned], flags
 
     def _leave(self, op: Operation | None, builder: Builder) -> None:
         uses = op.forwarded_uses if isinstance(op, RegionTerminator) else []
@@ -184,9 +184,7 @@ class _Deallocation:
         if isinstance(select := buffer.op, arith.SelectOp) and select.block is builder.point.block:
             if_true, if_false = self.flags.get(select.true_value), self.flags.get(select.false_value)
             if if_true and if_false:
-                flag = builder.value(
-                    arith.SelectOp(condition=select.condition, true_value=if_true, false_value=if_false)
-                )
+                flag = _select(builder, select.condition, if_true, if_false)
         if flag and constant_int(flag):
             return buffer
         if flag:
@@ -201,51 +199,35 @@ class _Deallocation:
     def _branch(self, branch: Branch, builder: Builder) -> None:
         """One dealloc for each edge, whose conditions hold only if that edge is taken."""
         memrefs, flags = self._entries(builder)
-        edges = _edge_conditions(branch, builder)
-        handed_on: dict[Value, list[tuple[int, Value]]] = {}
-        for index, successor in enumerate(branch.successors):
-            passed = [use.value for use in branch.successor_uses(index)]
+        is_taken = edge_conditions(branch, builder)
+        handed_on: dict[Value, dict[int, Value]] = {}
+        for edge, successor in enumerate(branch.successors):
+            passed = [use.value for use in branch.successor_uses(edge)]
             buffers = buffers_among(passed)
             retained = buffers + self.liveness.live_in(successor)
-            conditions = (
-                [builder.value(arith.AndIOp(lhs=flag, rhs=edges[index]())) for flag in flags] if edges else flags
+            guards = (
+                [builder.value(arith.AndIOp(lhs=flag, rhs=is_taken(edge))) for flag in flags] if is_taken else flags
             )
-            dealloc = builder.add(DeallocOp(memrefs=memrefs, conditions=conditions, retained=retained))
+            dealloc = builder.add(DeallocOp(memrefs=memrefs, conditions=guards, retained=retained))
             updated = dict(zip(retained, dealloc.results, strict=True))
-            passed += [updated[buffer] for buffer in buffers] if edges else dealloc.results[: len(buffers)]
-            branch.set_successor_operands(index, passed)
+            passed += [updated[buffer] for buffer in buffers] if is_taken else dealloc.results[: len(buffers)]
+            branch.set_successor_operands(edge, passed)
             for buffer, flag in updated.items():
-                handed_on[buffer] = [*handed_on.pop(buffer, ()), (index, flag)]
-        for buffer, choices in handed_on.items():
-            combined = choices[-1][1]
-            for index, flag in choices[-2::-1]:
-                combined = builder.value(
-                    arith.SelectOp(condition=edges[index](), true_value=flag, false_value=combined)
-                )
+                handed_on[buffer] = handed_on.pop(buffer, {}) | {edge: flag}
+        for buffer, by_edge in handed_on.items():
+            _, combined = by_edge.popitem()
+            while by_edge and is_taken:
+                edge, own = by_edge.popitem()
+                combined = _select(builder, is_taken(edge), own, combined)
             if buffer.block is branch.block:
                 self.flags[buffer] = combined
 
 
-def _edge_conditions(branch: Branch, builder: Builder) -> list[Callable[[], Value]]:
-    """For each edge, what builds the condition that it is taken. Empty if the branch has no choice."""
-
-    def negated(condition: Value) -> Value:
-        return builder.value(arith.XOrIOp(lhs=arith.bool_value(builder, True), rhs=condition))
-
-    if isinstance(branch, cf.CondBranchOp):
-        return [lambda: branch.condition, lambda: negated(branch.condition)]
-    if not isinstance(branch, cf.SwitchOp):
-        return []
-    taken, unmatched = [], arith.bool_value(builder, True)
-    for number, _ in branch.cases:
-        case = builder.value(arith.ConstantOp(value=IntegerAttr(number, branch.flag.type)))
-        matches = builder.value(arith.CmpIOp(predicate="eq", lhs=branch.flag, rhs=case))
-        taken.append(builder.value(arith.AndIOp(lhs=unmatched, rhs=matches)))
-        unmatched = builder.value(arith.AndIOp(lhs=unmatched, rhs=negated(matches)))
-    return [partial(lambda condition: condition, condition) for condition in (unmatched, *taken)]
+def _select(builder: Builder, condition: Value, if_true: Value, if_false: Value) -> Value:
+    return builder.value(arith.SelectOp(condition=condition, true_value=if_true, false_value=if_false))
 
 
-def base_buffer(builder: Builder, buffer: Value) -> Value:
+def _base_buffer(builder: Builder, buffer: Value) -> Value:
     """The whole allocation that `buffer` is a view of: only that may be freed."""
     type = buffer.type
     if not type.has_rank or type.strided is None:

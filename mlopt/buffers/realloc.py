@@ -1,6 +1,7 @@
 """Spelling out `memref.realloc`, so that deallocation sees its allocation and its free."""
 
 from mlopt.dialects.arith.ops import CmpIOp, index_value
+from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import Mixed
@@ -14,7 +15,7 @@ def expand_realloc(op: memref.ReallocOp, emit_dealloc: bool) -> None:
     source, type = op.source, op.result.type
     old_size: Mixed = source.type.shape[0]
     if not source.type.has_static_shape:
-        old_size = rewriter.value(memref.DimOp(source=source, index=index_value(rewriter, 0)))
+        old_size = rewriter.value(new_dim(rewriter, source, 0))
     new_size: Mixed = op.dynamic_result_size or type.shape[0]
     grows = CmpIOp(predicate="ult", lhs=index_value(rewriter, old_size), rhs=index_value(rewriter, new_size))
     choice = rewriter.add(IfOp.of(rewriter.value(grows), [type]))

@@ -1,7 +1,6 @@
 """Settling at compile time the alias checks that `bufferization.dealloc` would make at run time."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import compress
 
 from mlopt.analysis.aliases import BufferFlow
@@ -87,11 +86,10 @@ class _Simplifier:
             rewriter.add(DeallocOp(memrefs=[m for m, _ in group], conditions=[c for _, c in group], retained=retained))
             for group in groups
         )
-
-        def merge(flags: Sequence[Value], single: DeallocOp) -> Sequence[Value]:
-            return [rewriter.value(OrIOp(lhs=a, rhs=b)) for a, b in zip(flags, single.results, strict=True)]
-
-        rewriter.replace(op, reduce(merge, singles, rest.results))
+        flags: Sequence[Value] = rest.results
+        for single in singles:
+            flags = [rewriter.value(OrIOp(lhs=a, rhs=b)) for a, b in zip(flags, single.results, strict=True)]
+        rewriter.replace(op, flags)
         return True
 
     def settle_owned_retained(self, op: DeallocOp, rewriter: Rewriter) -> bool:
