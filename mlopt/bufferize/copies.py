@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.dataflow import Dataflow
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access
+from mlopt.dialects.bufferization.model import Access, with_wrapper
 from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.ir import InsertPoint, RankedTensorType, Use, Value
@@ -70,12 +70,7 @@ def insert_copies(copies: Iterable[Copy], builder: BufferBuilder) -> None:
             copy = builder.tensor_like(view, keeps_contents)
         else:
             readers = [use]
-            # The regions of these ops hold nothing but the op itself.
-            parent = op.parent
-            builder.point = InsertPoint.before(parent if parent and parent.name in _WRAPPERS else op)
+            builder.point = InsertPoint.before(with_wrapper(op))
             copy = builder.tensor_like(use.value, keeps_contents)
         for reader in readers:
             reader.set(copy)
-
-
-_WRAPPERS = ("scf.forall.in_parallel", "vector.mask")

@@ -7,7 +7,7 @@ A wrong guess here costs memory, never a result: the in-place analysis still has
 from mlopt.bufferize.donation import is_lent
 from mlopt.bufferize.empty_tensors import eliminate_empty_tensors
 from mlopt.dialects.arith.ops import ConstantOp
-from mlopt.dialects.bufferization.model import is_tensor
+from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, StructuredOp
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle, LoopLike, is_pure
@@ -47,7 +47,7 @@ def _redo_at_each_use(op: Operation) -> None:
     for use in result.uses:
         is_near = use.op.block is op.block and not isinstance(op, ConstantOp)
         if _is_destination(use) or (is_near and not isinstance(use.op, tensor.DimOp)):
-            use.set(_redo(op, Builder(InsertPoint.before(use.op), op.loc)))
+            use.set(_redo(op, Builder(InsertPoint.before(with_wrapper(use.op)), op.loc)))
     if not result.is_used:
         op.erase()
 

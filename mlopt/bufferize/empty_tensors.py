@@ -13,7 +13,7 @@ from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.one_shot import analyse
-from mlopt.dialects.bufferization.model import Context, Subset
+from mlopt.dialects.bufferization.model import Context, Subset, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.tensor.ops import CastOp, EmptyOp
@@ -67,7 +67,7 @@ def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable
     assert empty
     anchor = _first_valid_anchor(empty, use.op, subset.needs, dominance)
     if anchor is None:
-        anchor = _outermost(use.op)
+        anchor = with_wrapper(use.op)
         if (late := late_definitions(subset.needs, anchor, dominance, may_move)) is None:
             return
         for op in late:
@@ -80,11 +80,6 @@ def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable
         rewriter.point = InsertPoint.after_definition(part)
         part = rewriter.value(CastOp(source=part, dest=use.value.type))
     use.set(part)
-
-
-def _outermost(op: Operation) -> Operation:
-    """Nothing but inserts may stand in the terminator of a parallel loop."""
-    return op.parent if op.parent and op.parent.name == "scf.forall.in_parallel" else op
 
 
 def _first_valid_anchor(

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
-from mlopt.ir import FunctionType, Operation, Value
+from mlopt.ir import BaseMemRefType, FunctionType, Operation, Value
 from mlopt.rewrite import Rewriter
 
 
 def drop_equivalent_results(module: Operation, public_too: bool = False) -> None:
-    """A public function keeps its signature unless `public_too`, since its callers are out of sight."""
+    """A public function's callers are out of sight, so it loses only buffers, and only if `public_too`."""
     functions = [op for region in module.regions for op in region.ops() if isinstance(op, FuncOp)]
     calls: dict[str, list[CallOp]] = defaultdict(list)
     referenced = set()
@@ -20,8 +20,10 @@ def drop_equivalent_results(module: Operation, public_too: bool = False) -> None
         elif isinstance(op, ConstantOp):
             referenced.add(op.value)
     for function in functions:
-        may_change = function.sym_name not in referenced and (public_too or function.visibility != "public")
-        if may_change and (arguments := _returned_arguments(function)):
+        arguments, inputs = _returned_arguments(function), function.signature.inputs
+        if function.visibility == "public":
+            arguments = {r: a for r, a in arguments.items() if public_too and isinstance(inputs[a], BaseMemRefType)}
+        if arguments and function.sym_name not in referenced:
             _drop_results(function, calls[function.sym_name], arguments)
 
 

@@ -4,6 +4,7 @@ from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
+from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter
 
 
@@ -15,6 +16,9 @@ def always_casts(source: BaseMemRefType, target: BaseMemRefType) -> bool:
         return True
     if not isinstance(source, MemRefType) or source.strided is None or target.strided is None:
         return False
+    if target.layout is None and source.layout and DYNAMIC in target.strided.strides:
+        # The identity layout's dynamic strides are not open: they follow from the sizes.
+        return source.strided is contiguous_layout(source.shape) and DYNAMIC not in source.strided.strides
     known, claimed = ((layout.offset, *layout.strides) for layout in (source.strided, target.strided))
     return all(have != DYNAMIC or want == DYNAMIC for have, want in zip(known, claimed, strict=True))
 

@@ -239,6 +239,12 @@ def touches_tensors(op: Operation) -> bool:
     return any(isinstance(type, TensorType) for type in types)
 
 
+def with_wrapper(op: Operation) -> Operation:
+    """The op to insert in front of, to come before `op`. Some regions may hold nothing else."""
+    parent = op.parent
+    return parent if parent and parent.name in ("scf.forall.in_parallel", "vector.mask") else op
+
+
 def owner_of(value: Value) -> Operation:
     """The op that has `value` as a result or a block argument."""
     owner = value.op or value.block.parent
