@@ -31,14 +31,9 @@ class Run(Extension):
         if function.signature.inputs and not settings.run_inputs:
             raise function.loc.error(f"@{settings.run} takes arguments").hint("supply them with --run-inputs=FILE.npz")
         held: list[str] = []
-
-        def output(text: str) -> None:
-            # Lines go out as they come, so that they are seen before a fault or a long wait.
-            held.append(text)
-            if text.endswith("\n") and settings.output == "-" and not settings.split_input_file:
-                write_output("-", held)
-                held.clear()
-
+        # Text goes out as it comes where it can, so that it is seen before a fault or a long wait.
+        streams = settings.output == "-" and not settings.split_input_file
+        output = (lambda text: write_output("-", [text])) if streams else held.append
         machine = Machine(module, output, settings.max_steps or DEFAULT_MAX_STEPS)
         with progress(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
             results = run_entry(machine, function, inputs)

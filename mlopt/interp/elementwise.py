@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mlopt.interp.data import Data
+from mlopt.interp.data import Data, require_room
 from mlopt.interp.faults import require_same_shape
 from mlopt.interp.kernels import Kernel
 from mlopt.interp.machine import SEMANTICS, Machine, Rule, lanewise
@@ -18,6 +18,7 @@ def operands_of(op: Operation, run: Machine) -> list[Data]:
         first, *others = (run.data(value) for value in op.operands if isinstance(value.type, TensorType))
         for other in others:
             require_same_shape("the operands", first.shape, other.shape)
+        require_room(first.array.size, first.array.dtype)
     return operands
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlopt.interfaces import FunctionLike, Symbols, symbol_name
 from mlopt.interp.conformity import can_hold
-from mlopt.interp.data import Data
+from mlopt.interp.data import Data, require_room
 from mlopt.interp.faults import Unrunnable, spell_shape
 from mlopt.interp.machine import DEFAULT_MAX_STEPS, Machine, Runtime, frees_buffers
 from mlopt.interp.memory import Buffer
@@ -92,6 +92,7 @@ def contents(value: Runtime) -> Data:
     data = value.read() if isinstance(value, Buffer) else value
     if not isinstance(data, Data) or any(isinstance(item, Runtime) for item in _objects(data)):
         raise Unrunnable("only numbers, and vectors, tensors and memrefs of them, can leave the program")
+    require_room(data.array.size, data.array.dtype)
     return data
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlopt.interfaces import Slice
-from mlopt.interp.data import Data, Index
+from mlopt.interp.data import Data, Index, index_data
 from mlopt.interp.faults import Fault, spell_index, spell_shape
 from mlopt.interp.machine import Machine
 from mlopt.interp.memory import Buffer
@@ -112,11 +112,11 @@ def sizes_for(run: Machine, shape: Sequence[int], dynamic: Iterable[Value]) -> l
     return [run.index(next(values), "a size") if size == DYNAMIC else size for size in shape]
 
 
-def dimension(run: Machine, shaped: Value, dim: Value) -> int:
-    shape, position = run.shape(shaped), run.index(dim)
-    if not 0 <= position < len(shape):
-        raise Fault(f"out of bounds: dimension {position} of a value of rank {len(shape)}")
-    return shape[position]
+def dimension(run: Machine, shaped: Value, dim: Value) -> Data:
+    shape, position = run.shape(shaped), run.array(dim)
+    if (outside := position[(position < 0) | (position >= len(shape))]).size:
+        raise Fault(f"out of bounds: dimension {outside[0]} of a value of rank {len(shape)}")
+    return index_data(shape).read(position)
 
 
 def loop_range(lower: int, upper: int, step: int) -> range:

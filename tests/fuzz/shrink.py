@@ -3,6 +3,7 @@
 from mlopt.diagnostics import Source
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces import Terminator
+from mlopt.ir import INDEX
 from mlopt.syntax import parse_source, print_op
 
 
@@ -30,6 +31,8 @@ def _edits(op):
         if op.sym_name != "main":
             return [lambda function: function.erase()]
         return [lambda function, n=n: _drop_result(function, n) for n in range(len(op.signature.results))]
+    if op.name in ("arith.addi", "arith.cmpi") and op.lhs.type is INDEX:
+        return []  # It counts the trips of a loop, which would never end without it.
     if isinstance(op, Terminator) or op.name == "tensor.parallel_insert_slice":
         return []
     return [_bypass] if all(_stand_in(op, result) for result in op.results if result.is_used) else []

@@ -29,32 +29,42 @@ def apply(op: ops.AffineApplyOp | ops.AffineMinOp | ops.AffineMaxOp, run: Machin
     return _result(op, run, reduce(np.maximum if isinstance(op, ops.AffineMaxOp) else np.minimum, results))
 
 
-def _inner_basis(run: Machine, basis: Sequence[Mixed], digits: int) -> list[Any]:
-    """The bound of each digit but the first."""
+def _bounds_of_digits(run: Machine, basis: Sequence[Mixed], digits: int) -> list[Any]:
+    """The first is None if the basis leaves it out."""
     sizes = [size if isinstance(size, int) else run.array(size, "a basis") for size in basis]
     if any(np.any(np.less_equal(size, 0)) for size in sizes):
         raise Fault("an element of the basis is not positive")
-    return sizes[len(sizes) - digits + 1 :]
+    return sizes if len(sizes) == digits else [None, *sizes]
+
+
+def _is_outside(digit: Any, bound: Any) -> Any:
+    return np.False_ if bound is None else (digit < 0) | (digit >= bound)
 
 
 @semantics
 @lanewise
 def delinearize(op: ops.AffineDelinearizeIndexOp, run: Machine) -> list[Runtime]:
+    """An outer bound is a promise about the first digit."""
+    outer, *inner = _bounds_of_digits(run, op.basis, len(op.results))
     rest: Any = run.data(op.linear_index).array
     digits = []
-    for size in reversed(_inner_basis(run, op.basis, len(op.results))):
+    for size in reversed(inner):
         rest, digit = np.divmod(rest, size)
         digits.append(digit)
-    return [_result(op, run, digit) for digit in (rest, *reversed(digits))]
+    return [run.poisoned(_result(op, run, digit), _is_outside(rest, outer)) for digit in (rest, *reversed(digits))]
 
 
 @semantics
 @lanewise
 def linearize(op: ops.AffineLinearizeIndexOp, run: Machine) -> Data:
-    total, *digits = [run.data(digit).array for digit in op.multi_index] or [np.asarray(0)]
-    for digit, size in zip(digits, _inner_basis(run, op.basis, len(op.multi_index)), strict=True):
-        total = total * size + digit
-    return _result(op, run, total)
+    """`disjoint` is a promise that each digit lies within its bound."""
+    total: Any = 0
+    is_broken = np.False_
+    for value, bound in zip(op.multi_index, _bounds_of_digits(run, op.basis, len(op.multi_index)), strict=False):
+        digit = run.data(value).array
+        total = digit if bound is None else total * bound + digit
+        is_broken = is_broken | _is_outside(digit, bound)
+    return run.poisoned(_result(op, run, total), np.logical_and(is_broken, op.disjoint))
 
 
 def _index(op: ops.AffineAccess, run: Machine, shape: Sequence[int] = ()) -> Index:

@@ -1,6 +1,6 @@
 """What the ops of the builtin dialect do."""
 
-from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
+from mlopt.dialects.builtin.ops import ModuleOp, UnrealizedConversionCastOp
 from mlopt.interp import Machine, Runtime, Unrunnable, numbers_of, semantics
 from mlopt.ir import BaseMemRefType, ShapedType, Type
 
@@ -8,6 +8,11 @@ from mlopt.ir import BaseMemRefType, ShapedType, Type
 def _representation(type: Type) -> object:
     numbers = numbers_of(type)
     return isinstance(type, ShapedType), isinstance(type, BaseMemRefType), numbers.dtype, numbers.width or type
+
+
+@semantics
+def module(op: ModuleOp, run: Machine) -> None:
+    """It only holds definitions."""
 
 
 @semantics

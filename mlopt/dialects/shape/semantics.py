@@ -86,7 +86,7 @@ def get_extent(op: ops.GetExtentOp, run: Machine) -> Data:
 
 @semantics
 def dim(op: ops.DimOp, run: Machine) -> Data:
-    return index_data(dimension(run, op.value, op.index))
+    return dimension(run, op.value, op.index)
 
 
 @semantics

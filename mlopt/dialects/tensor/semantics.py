@@ -112,7 +112,7 @@ def bitcast(op: ops.BitcastOp, run: Machine) -> Data:
 @semantics
 @lanewise
 def dim(op: ops.DimOp, run: Machine) -> Data:
-    return index_data(dimension(run, *op.operands))
+    return dimension(run, op.source, op.index)
 
 
 @semantics

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from mlopt.interp.data import Data
 from mlopt.interp.entry import typed_inputs
 from mlopt.interp.equivalence.comparison import differences
 from mlopt.interp.equivalence.observation import Observation, observe
-from mlopt.interp.equivalence.samples import SeededWeights, sample_inputs
+from mlopt.interp.equivalence.samples import TRIALS, SeededWeights, sample_inputs
 from mlopt.interp.faults import Fault, Stop, Unrunnable, spell_shape
 from mlopt.interp.machine import Machine, frees_buffers
 from mlopt.interp.printing import spell_result
@@ -61,7 +60,7 @@ class Baseline:
         module: Operation,
         max_steps: int = DEFAULT_MAX_STEPS,
         entry: str | None = None,
-        max_trials: int | None = None,
+        max_trials: int = TRIALS,
     ) -> None:
         self.gaps: list[Diagnostic] = []
         """A warning for everything that cannot be compared."""
@@ -73,7 +72,9 @@ class Baseline:
         self._public = {key for key, function in self._functions.items() if function.visibility == "public"}
         self._frees = frees_buffers(module)
         # Bufferizing a module that frees already adds buffers that only a later pass would free.
-        self._may_leak = self._frees and any(isinstance(t, TensorType) for op in module.walk() for t in op.result_types)
+        self._may_leak = self._frees and any(
+            isinstance(type, TensorType) for op in module.walk() for type in op.operand_types
+        )
         self._current: tuple[str, Machine] | None = None
 
     @property
@@ -96,16 +97,12 @@ class Baseline:
         trials: list[_Trial] = []
         stops: list[Stop] = []
         try:
-            for inputs in (
-                islice(sample_inputs(function.signature.inputs), self._max_trials) if given is None else [given]
-            ):
+            for count, inputs in enumerate(sample_inputs(function) if given is None else [given], 1):
                 try:
                     trials.append(_Trial(inputs, self._observe(function, inputs)))
                 except Fault as fault:
                     stops.append(fault)
-                    continue
-                size = self._weights.bytes + sum(data.array.nbytes for data in inputs)
-                if trials[-1].observation.steps > _CHEAP_STEPS or size > _CHEAP_BYTES:
+                if trials and (count >= self._max_trials or self._is_costly(trials[-1])):
                     break
         except Unrunnable as stop:
             stops.insert(0, stop)
@@ -118,6 +115,10 @@ class Baseline:
             self._gap(function, f"@{key[0]} was not fully checked: {blind_spot}")
         if self._frees and (leak := next((t.observation.leak for t in trials if t.observation.leak), None)):
             self._gap(function, f"@{key[0]} was not checked for leaks: it has one before the passes", leak)
+
+    def _is_costly(self, trial: _Trial) -> bool:
+        size = self._weights.bytes + sum(data.array.nbytes for data in trial.inputs)
+        return trial.observation.steps > _CHEAP_STEPS or size > _CHEAP_BYTES
 
     def _gap(self, function: Operation, message: str, stop: Stop | None = None) -> None:
         self.gaps.append(Diagnostic("warning", message, function.loc.span, hints=_notes(stop) if stop else ()))
@@ -140,7 +141,7 @@ class Baseline:
         inputs, before = trial
         try:
             after = self._observe(function, inputs, before)
-            for difference in differences(before, after):
+            for difference in differences(before, after, frees_tensors=self._may_leak):
                 raise Mismatch(key, function, difference, _input_notes(inputs))
             if checks_leaks and after.leak and not (self._frees and before.leak):
                 raise after.leak

@@ -17,11 +17,12 @@ _FRACTION = re.compile(r"(-?\d+(?:\.\d+(?:e[-+]\d+)?|e[-+]\d+))")
 _PRINTED_TOLERANCE = 1e-4
 
 
-def differences(before: Observation, after: Observation) -> Iterator[str]:
-    """Each completes "@function now ..."."""
+def differences(before: Observation, after: Observation, frees_tensors: bool) -> Iterator[str]:
+    """Each completes "@function now ...". `frees_tensors` allows a tensor argument to be freed."""
     yield from _result_differences(before, after)
     for position in sorted(before.freed ^ after.freed):
-        yield f"{'frees' if position in after.freed else 'does not free'} argument {position}"
+        if not frees_tensors or position in before.freed or position in before.buffers:
+            yield f"{'frees' if position in after.freed else 'does not free'} argument {position}"
     for position, contents in before.buffers.items():
         if position in after.buffers and position not in before.lent:
             yield from _compare(f"argument {position}", contents, after.buffers[position], "leaves")

@@ -1,12 +1,14 @@
 """Seeded inputs, and weights for resources that have no blob."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 from math import prod
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
+from mlopt.interfaces import FunctionLike
 from mlopt.interp.data import MAX_BYTES, Data, require_room
 from mlopt.interp.faults import Unrunnable
 from mlopt.interp.numbers import Array, Booleans, Complexes, Integers, lanes_of, numbers_of
@@ -32,9 +34,22 @@ _RECIPES = (
 )
 
 
-def sample_inputs(types: Sequence[Type]) -> Iterator[list[Data]]:
-    for trial, recipe in enumerate(_RECIPES if types else _RECIPES[:1]):
+TRIALS = len(_RECIPES)
+_MAX_BORROWED_SIZES = 12
+
+
+def sample_inputs(function: FunctionLike) -> Iterator[list[Data]]:
+    """`TRIALS` sets of inputs, then more for when none will do: a dynamic size may have to equal a static one."""
+    types = function.signature.inputs
+    for trial, recipe in enumerate(chain(_RECIPES, _borrowing_recipes(function)) if types else _RECIPES[:1]):
         yield [Data(_sample(type, recipe, trial, position)) for position, type in enumerate(types)]
+
+
+def _borrowing_recipes(function: FunctionLike) -> Iterator[_Recipe]:
+    if any(isinstance(type, ShapedType) and not type.has_static_shape for type in function.signature.inputs):
+        types = [type for op in function.walk() for type in op.operand_types if isinstance(type, RankedType)]
+        sizes = sorted({size for type in types for size in type.shape} - {DYNAMIC})
+        yield from (_Recipe(size, 0, range(1)) for size in sizes[:_MAX_BORROWED_SIZES])
 
 
 def _sample(type: Type, recipe: _Recipe, trial: int, position: int) -> Array:

@@ -69,7 +69,7 @@ class Nest:
                 self.operands[number] = data
                 return
         else:
-            index = checked(operand, apply_map(map, grid(self.sizes) if point is None else point))
+            index = (*checked(operand, apply_map(map, grid(self.sizes) if point is None else point)), ...)
         if isinstance(operand, Data) and number not in self._drafts:
             self.operands[number] = operand = operand.copy()
             self._drafts.add(number)

@@ -8,7 +8,7 @@ from mlopt.dialects.linalg.ops import PackOp, UnPackOp
 from mlopt.interp import Data, Fault, Machine, require_same_shape, semantics
 from mlopt.interp.data import Index
 from mlopt.interp.faults import spell_index, spell_shape
-from mlopt.interp.indexing import checked, grid
+from mlopt.interp.indexing import grid
 
 
 def _packed_index(op: PackOp | UnPackOp, run: Machine, plain: tuple[int, ...], packed: Data) -> Index:
@@ -16,13 +16,14 @@ def _packed_index(op: PackOp | UnPackOp, run: Machine, plain: tuple[int, ...], p
     tiles = run.indices(op.tiles, "a size")
     if min(tiles, default=1) < 1:
         raise Fault(f"the tile sizes {spell_index(tiles)} are not all positive")
-    require_same_shape("the tiles and the inner dimensions", tuple(tiles), packed.shape[len(plain) :])
     outer: list[Any] = grid(plain)
-    inner = []
+    inner, counts, order = [], list(plain), op.outer_dims_perm or range(len(plain))
     for dim, tile in zip(op.inner_dims_pos, tiles, strict=True):
         outer[dim], within = np.divmod(outer[dim], tile)
         inner.append(within)
-    return checked(packed, [*(outer[dim] for dim in op.outer_dims_perm or range(len(plain))), *inner])
+        counts[dim] = -(-plain[dim] // tile)
+    require_same_shape("the tiling and the packed tensor", (*(counts[dim] for dim in order), *tiles), packed.shape)
+    return (*(outer[dim] for dim in order), *inner)
 
 
 @semantics

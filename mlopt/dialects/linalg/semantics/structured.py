@@ -1,11 +1,14 @@
 """Structured ops. The result is that of the loops run in order, but one run of the payload covers many points."""
 
+from math import prod
+
 import numpy as np
 
 from mlopt.dialects.linalg.ops import IndexOp, StructuredOp
 from mlopt.dialects.linalg.semantics.nest import Nest, Point
 from mlopt.dialects.linalg.semantics.reductions import reduce_at_once
 from mlopt.interp import Buffer, Data, Machine, Runtime, is_lanewise, lanewise, numbers_of, semantics
+from mlopt.interp.data import require_room
 from mlopt.interp.indexing import grid
 from mlopt.ir import BaseMemRefType
 
@@ -24,6 +27,8 @@ def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
         return nest.results()
     in_lanes = _loops_in_lanes(nest)
     in_order = [loop for loop in range(len(nest.sizes)) if loop not in (in_lanes or ())]
+    if nest.payload.first is not nest.payload.last:
+        require_room(prod(nest.sizes[loop] for loop in in_lanes or ()), np.dtype(np.float32))
     if in_lanes is not None and not in_order:
         _run_payload(nest, None)
     elif in_lanes is None or not reduce_at_once(nest, in_order):

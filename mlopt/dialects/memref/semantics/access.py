@@ -66,7 +66,7 @@ def _run_from(run: Machine, start: Element, steps: Array) -> Index:
 def dma_start(op: ops.DmaStartOp, run: Machine) -> None:
     """A stride applies to the side in the slower memory space, which has the lower number."""
     transfer = op.transfer
-    steps = [np.arange(run.index(transfer.count, "a size"))] * 2
+    steps = [np.arange(run.index(transfer.num_elements, "a size"))] * 2
     if transfer.striding:
         stride, length = run.indices(transfer.striding, "a size")
         if length <= 0:

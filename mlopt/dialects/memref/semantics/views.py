@@ -101,7 +101,7 @@ def _collapsed_stride(source: Buffer, group: Sequence[int]) -> int:
 @semantics
 @lanewise
 def dim(op: ops.DimOp, run: Machine) -> Data:
-    return index_data(dimension(run, *op.operands))
+    return dimension(run, op.source, op.index)
 
 
 @semantics
