@@ -90,8 +90,14 @@ class Analysis:
         racing = use if access.writes and self.races(use) else next((c.racing for c in classes if c.racing), None)
         if racing and any(c.is_read for c in classes):
             return SharedByThreads(racing)
+        if access.exclusive and (rival := next(self._writes_during(use.op, classes), None)):
+            return Conflict(self.flow.origins(use.value)[0], rival, use)
         conflicts = (self._test.between(*pair) for pair in self._new_pairs(access, classes))
         return next(filter(None, conflicts), None)
+
+    def _writes_during(self, op: Operation, classes: list[AliasClass]) -> Iterator[Use]:
+        for each in classes:
+            yield from each.writes.within(self.flow.order.start[op], self.flow.order.end[op])
 
     def _new_pairs(self, access: Access, classes: list[AliasClass]) -> Iterator[tuple[Use, Use]]:
         if access.writes:
@@ -115,8 +121,11 @@ class Analysis:
         use = access.use
         for alias in access.aliases:
             self._merge(alias.value, use.value)
+        owner = self._classes[use.value]
+        if access.exclusive:
+            self._test.claims.add(use)
+            owner.reads.add(self.flow.order.start[use.op], self.flow.order.end[use.op], use)
         if access.writes:
-            owner = self._classes[use.value]
             owner.writes.add(self.flow.order.end[use.op], use)
             if not owner.racing and self.races(use):
                 owner.racing = use

@@ -24,6 +24,8 @@ class ConflictTest:
         self._order = flow.order
         self._subset = cache(self._find_subset)
         self._footprints = Footprints(flow) if flow.context.options.compare_slices else None
+        self.claims: set[Use] = set()
+        """The exclusive accesses that are in place."""
         self._descendants: dict[Value, dict[Value, bool]] = {}
 
     # Which writes matter to a read
@@ -31,8 +33,6 @@ class ConflictTest:
     def spans(self, access: Access) -> Iterator[tuple[int, int]]:
         """Ranges that hold the end of every op whose write could conflict with this access."""
         order, op = self._order, access.use.op
-        if access.exclusive:
-            yield order.start[op], order.end[op]
         if not self._flow.needs_contents(access) or not (definitions := self._flow.definitions(access.use.value)):
             return
         last = order.end[op]
@@ -64,7 +64,7 @@ class ConflictTest:
         """The conflict that the two would have if they shared a buffer."""
         flow, order = self._flow, self._order
         access = flow.accesses[read]
-        if access.exclusive and write is not read and order.holds(read.op, write.op):
+        if read in self.claims and write is not read and order.holds(read.op, write.op):
             return Conflict(flow.origins(read.value)[0], write, read)
         definitions = flow.definitions(read.value) if flow.needs_contents(access) else []
         in_one_trip = not any(order.can_alternate(read.op, write.op, definition) for definition in definitions)

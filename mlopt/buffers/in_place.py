@@ -62,11 +62,10 @@ def _candidate(copy: memref.CopyOp) -> Candidate | None:
 def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bool:
     copy, temporary, reshapes = candidate
     whole, layouts = view_base(copy.target), _layouts_backwards(candidate)
-    types = layouts and view_types(temporary.memref, layouts[-1])
-    if not layouts or not types or pressure.length(temporary) > _LONGEST_LIFE or not pressure.affords(temporary, whole):
+    if not layouts or not pressure.ends_within(temporary, _LONGEST_LIFE) or not pressure.affords(temporary, whole):
         return False
-    fills = _fills_to_hoist(candidate, pressure.last_user(temporary), dominance)
-    if fills is None:
+    types = view_types(temporary.memref, layouts[-1])
+    if types is None or (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), dominance)) is None:
         return False
     captured = [value for fill in fills for op in fill.walk() for value in op.operands if not fill.defines(value)]
     late = late_definitions([copy.target, *captured], temporary, dominance, _may_move)

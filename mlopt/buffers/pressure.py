@@ -6,10 +6,10 @@ from itertools import accumulate
 from math import prod
 
 from mlopt.analysis.aliases import buffers_among
+from mlopt.buffers.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import ViewLike
-from mlopt.ir import DYNAMIC, Block, FloatType, IntegerType, MemRefType, Operation, Value
-from mlopt.ir.elements import storage_bytes
+from mlopt.ir import DYNAMIC, Block, MemRefType, Operation, Value
 
 _TYPICAL_SIZE = 128
 """Stands in for a dynamic size."""
@@ -22,6 +22,7 @@ class _Life:
     first: int
     last: int
     size: int
+    is_local: bool = True
 
 
 class Pressure:
@@ -40,15 +41,17 @@ class Pressure:
     def _life(self, alloc: AllocOp, block: Block) -> _Life:
         first = last = self._positions[alloc]
         pending: list[Value] = [alloc.memref]
+        is_local = True
         while pending:
             for user in pending.pop().users:
                 anchor = block.ancestor_of(user)
                 last = max(last, self._positions[anchor] if anchor else len(self._ops) - 1)
+                is_local &= anchor is not None
                 if isinstance(user, ViewLike):
                     pending += user.results[:1]
                 elif anchor and buffers_among(anchor.results):
                     last = len(self._ops) - 1
-        return _Life(first, last, _estimated_bytes(alloc.memref.type))
+        return _Life(first, last, _estimated_bytes(alloc.memref.type), is_local)
 
     def _overlap(self, part: _Life, whole: Value) -> _Life:
         outer = self._lives.get(whole, part)
@@ -62,9 +65,10 @@ class Pressure:
                 steps[life.last + 1] -= life.size
         return list(accumulate(steps))
 
-    def length(self, alloc: AllocOp) -> int:
+    def ends_within(self, alloc: AllocOp, ops: int) -> bool:
+        """Whether its last use is in this block, at most so many ops on."""
         life = self._lives[alloc.memref]
-        return life.last - life.first
+        return life.is_local and life.last - life.first <= ops
 
     def last_user(self, alloc: AllocOp) -> Operation:
         """An op of the block that comes no earlier than the last use."""
@@ -96,5 +100,5 @@ class Pressure:
 
 
 def _estimated_bytes(type: MemRefType) -> int:
-    element = storage_bytes(type.element) if isinstance(type.element, FloatType | IntegerType) else _TYPICAL_ELEMENT
+    element = byte_size(type.element) or _TYPICAL_ELEMENT
     return element * prod(_TYPICAL_SIZE if size == DYNAMIC else size for size in type.shape)

@@ -56,7 +56,7 @@ class Symbols:
 
     def __init__(self) -> None:
         self._tables: dict[Operation, dict[str, Operation]] = {}
-        self._suffixes: dict[tuple[Operation, str], Iterator[int]] = defaultdict(count)
+        self._suffixes: dict[Operation, Iterator[int]] = defaultdict(count)
 
     def table(self, owner: Operation) -> dict[str, Operation]:
         if owner not in self._tables:
@@ -76,7 +76,7 @@ class Symbols:
         assert stem is not None
         name = stem
         while table.setdefault(name, symbol) is not symbol:
-            name = f"{stem}_{next(self._suffixes[symbol.parent, stem])}"
+            name = f"{stem}_{next(self._suffixes[symbol.parent])}"
         symbol.attrs["sym_name"] = StringAttr(name)
 
 

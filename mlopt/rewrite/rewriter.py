@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from mlopt.interfaces import ConstantLike
 from mlopt.ir import Attribute, Block, Builder, InsertPoint, Operation, Type, Use, Value
 from mlopt.ir.values import OpT
-from mlopt.rewrite.patterns import fold, materialize_constant
+from mlopt.rewrite.patterns import IN_PLACE, fold, materialize_constant
 
 
 class Rewriter(Builder):
@@ -36,6 +36,8 @@ class Rewriter(Builder):
         """Like `value`, but if the op folds it is dropped, and what it folds to is returned."""
         result = self.value(op)
         outcome = None if isinstance(op, ConstantLike) else fold(op)
+        while outcome is IN_PLACE:
+            outcome = fold(op)
         if not outcome:
             return result
         (replacement,) = outcome

@@ -29,9 +29,10 @@ def memref_like(type: ShapedType, space: Attribute | None = None, dynamic: bool 
 
 
 class BufferTypes:
-    def __init__(self, rule_for: Callable[[Value], TypeRule]) -> None:
+    def __init__(self, rule_for: Callable[[Value], TypeRule], remembers_results: bool = False) -> None:
         self._rule_for = rule_for
-        self._arguments: dict[Value, BaseMemRefType] = {}
+        self._remembers_results = remembers_results
+        self._known: dict[Value, BaseMemRefType] = {}
         """Each use of a block argument would otherwise walk the whole loop again."""
 
     def forget(self, op: Operation) -> None:
@@ -39,13 +40,13 @@ class BufferTypes:
         for region in op.regions:
             for block in region.blocks:
                 for arg in block.args:
-                    self._arguments.pop(arg, None)
+                    self._known.pop(arg, None)
 
     def of(self, value: Value) -> BaseMemRefType:
         rules: dict[Value, TypeRule] = {}
 
         def sources(node: Value) -> Sequence[Value]:
-            rule = rules[node] = self._arguments.get(node) or self._rule_for(node)
+            rule = rules[node] = self._known.get(node) or self._rule_for(node)
             return () if isinstance(rule, BaseMemRefType) else rule.sources
 
         order = postorder([value], sources)
@@ -60,7 +61,7 @@ class BufferTypes:
         if value not in types:
             culprit = next(node for node in order if node not in types)
             raise owner_of(culprit).error("could not infer buffer type of block argument")
-        self._arguments.update((node, type) for node, type in types.items() if node.op is None)
+        self._known.update((node, type) for node, type in types.items() if self._remembers_results or not node.op)
         return types[value]
 
 

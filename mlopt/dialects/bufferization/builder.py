@@ -38,6 +38,8 @@ class BufferBuilder(Rewriter):
         self.context = context
         self.options = context.options
         self.types = BufferTypes(self._type_rule)
+        self._spaces = BufferTypes(self._type_rule, remembers_results=True)
+        """Copies change layouts but no memory space, so these answers can all be kept."""
         self.created: list[Operation] = []
         self.allocations: list[memref.AllocOp] = []
 
@@ -180,5 +182,5 @@ class BufferBuilder(Rewriter):
             dynamic = [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims]
         else:
             dynamic = self.dynamic_sizes(value)
-        space = self.type_of(value).space or IntegerAttr(0)
+        space = self._spaces.of(value).space or IntegerAttr(0)
         return self.value(AllocTensorOp(dynamic_sizes=dynamic, memory_space=space, result=value.type))
