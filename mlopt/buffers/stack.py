@@ -3,9 +3,10 @@
 from mlopt.analysis.dominance import enclosing_blocks
 from mlopt.analysis.loops import has_known_control_flow, is_loop
 from mlopt.buffers.lifetimes import Lifetimes
+from mlopt.buffers.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocaOp, AllocOp, RankOp
 from mlopt.interfaces import AllocationScope
-from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, Operation, Type, Value, VectorType
+from mlopt.ir import FloatType, IntegerType, Operation, Value
 from mlopt.rewrite import Rewriter
 
 
@@ -26,27 +27,11 @@ def _is_small(alloc: AllocOp, max_bytes: int, max_rank: int) -> bool:
     if not type.has_static_shape:
         # A rank is a small number, and so is a product of few ranks.
         return type.rank <= max_rank and all(size.defined_by(RankOp) for size in alloc.operands)
-    bits = _storage_bits(type.element)
-    return bits is not None and type.num_elements * bits <= 8 * max_bytes
-
-
-def _storage_bits(type: Type) -> int | None:
-    """The size in MLIR's default data layout."""
-    if isinstance(type, IntegerType | FloatType):
-        return type.width
-    if isinstance(type, IndexType):
-        return 64
-    if not isinstance(type, ComplexType | VectorType) or (bits := _storage_bits(type.element)) is None:
-        return None
-    size = -(-bits // 8)
-    if isinstance(type, ComplexType):
-        return 8 * _next_power_of_two(size) + bits
-    row = type.shape[-1] if type.shape else 1
-    return type.num_elements // row * _next_power_of_two(row) * size * 8
-
-
-def _next_power_of_two(number: int) -> int:
-    return 1 << (number - 1).bit_length()
+    if isinstance(type.element, IntegerType | FloatType):
+        # mlir-opt counts numbers by their bits, with no padding.
+        return type.num_elements * type.element.width <= 8 * max_bytes
+    size = byte_size(type)
+    return size is not None and size <= max_bytes
 
 
 def _dies_with_its_scope(buffer: Value, lifetimes: Lifetimes) -> bool:

@@ -1,10 +1,15 @@
 """Every pass by its flag. A pass's module loads only when it is asked for."""
 
+from collections.abc import Callable
 from importlib import import_module
+from typing import TypeVar
 
+from mlopt.ods.registry import find_plugins
 from mlopt.passes.base import Pass
 
-PASSES = {
+PassT = TypeVar("PassT", bound=type[Pass])
+
+PASSES: dict[str, str | type[Pass]] = {
     "canonicalize": "cleanup:Canonicalize",
     "cse": "cleanup:CSE",
     "loop-invariant-code-motion": "cleanup:LoopInvariantCodeMotion",
@@ -17,6 +22,7 @@ PASSES = {
     "build-in-place": "least_memory:BuildInPlace",
     "choose-destinations": "least_memory:ChooseDestinations",
     "fold-constant-transposes": "least_memory:FoldConstantTransposes",
+    "plan-memory": "plan_memory:PlanMemory",
     "buffer-hoisting": "placement:BufferHoisting",
     "buffer-loop-hoisting": "placement:BufferLoopHoisting",
     "buffer-results-to-out-params": "placement:BufferResultsToOutParams",
@@ -36,7 +42,26 @@ PASSES = {
 }
 
 
+def register_pass(flag: str) -> Callable[[PassT], PassT]:
+    """Give a plug-in's pass its flag."""
+
+    def register(pass_class: PassT) -> PassT:
+        if PASSES.setdefault(flag, pass_class) is not pass_class:
+            raise ValueError(f"there is already a pass called '{flag}'")
+        return pass_class
+
+    return register
+
+
+def has_pass(flag: str) -> bool:
+    if flag not in PASSES:
+        find_plugins()
+    return flag in PASSES
+
+
 def load_pass(flag: str) -> type[Pass]:
-    module, _, name = PASSES[flag].partition(":")
+    if not isinstance(entry := PASSES[flag], str):
+        return entry
+    module, _, name = entry.partition(":")
     pass_class: type[Pass] = getattr(import_module(f"mlopt.passes.{module}"), name)
     return pass_class

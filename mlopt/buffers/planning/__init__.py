@@ -1,0 +1,1 @@
+"""When the buffers of a function are live, and packing them into an arena."""

@@ -1,0 +1,34 @@
+"""How many bytes a value takes in memory."""
+
+from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, MemRefType, Type, VectorType
+
+
+def byte_size(type: Type) -> int | None:
+    """Of the elements of a memref, or of one element with its padding. None if only the run or the target can tell.
+
+    As in LLVM, a number and a vector's row are padded to a power of two.
+    """
+    if isinstance(type, IntegerType | FloatType | IndexType):
+        return _next_power_of_two((type.width + 7) // 8)
+    if isinstance(type, ComplexType):
+        count = 2
+    elif isinstance(type, VectorType) and not type.is_scalable:
+        row = type.shape[-1] if type.shape else 1
+        count = type.num_elements // row * _next_power_of_two(row)
+    elif isinstance(type, MemRefType) and type.has_static_shape and not isinstance(type.element, MemRefType):
+        count = type.num_elements
+    else:
+        return None
+    size = byte_size(type.element)
+    return None if size is None else count * size
+
+
+def natural_alignment(element: Type) -> int:
+    """What a load of one `element` may assume."""
+    if isinstance(element, VectorType):
+        element = VectorType(element.element, element.shape[-1:])
+    return byte_size(element) or 1
+
+
+def _next_power_of_two(number: int) -> int:
+    return 1 << max(number - 1, 0).bit_length()

@@ -1,0 +1,57 @@
+"""Splits a problem into independent parts, and shares a fixed amount of work among them."""
+
+from collections.abc import Iterator, Sequence
+
+from mlopt.packing.greedy import find_rivals, sweep
+from mlopt.packing.problem import Item, align_up, extent, peak_of
+from mlopt.packing.search import search
+
+_WORK = 3_000_000
+"""How often the search may look at one item from another: about a second."""
+
+_WORK_PER_ITEM = 10
+_MAX_TRIES = 2000
+_MIN_TRIES = 4
+
+_MAX_PAIRS_PER_ITEM = 100
+
+
+def pack(items: Sequence[Item]) -> list[int]:
+    """An offset for each item. The same items always get the same offsets."""
+    # No offset falls between the multiples of the least alignment, so padding to them shows the bound within reach.
+    granule = min((item.alignment for item in items), default=1)
+    padded = [item._replace(size=align_up(item.size, granule)) for item in items]
+    goal, offsets = peak_of(padded).size, [0] * len(items)
+    for indices in _independent_parts(padded):
+        part = [padded[index] for index in indices]
+        placed = _pack_part(part, goal, _WORK * len(part) // len(items))
+        goal = max(goal, extent(part, placed))
+        for index, offset in zip(indices, placed, strict=True):
+            offsets[index] = offset
+    return offsets
+
+
+def _independent_parts(items: Sequence[Item]) -> Iterator[list[int]]:
+    """The items that take room, by their first time, cut wherever none is live."""
+    part: list[int] = []
+    last = 0
+    for first, index in sorted((item.first, index) for index, item in enumerate(items) if item.size):
+        if part and first > last:
+            yield part
+            part = []
+        last = max(last, items[index].last)
+        part.append(index)
+    if part:
+        yield part
+
+
+def _pack_part(items: Sequence[Item], goal: int, work: int) -> list[int]:
+    swept = sweep(items)
+    if extent(items, swept) <= goal:
+        return swept
+    rivals = find_rivals(items, max(_MAX_PAIRS_PER_ITEM * len(items), work // _MIN_TRIES))
+    if rivals is None:
+        return swept
+    tries = work // (_WORK_PER_ITEM * len(items) + sum(map(len, rivals)))
+    found = search(items, rivals, goal, min(max(tries, _MIN_TRIES), _MAX_TRIES))
+    return min(found, swept, key=lambda offsets: extent(items, offsets))

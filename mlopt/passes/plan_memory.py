@@ -1,0 +1,52 @@
+"""`--plan-memory`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from mlopt.buffers.planning.arenas import Plan, plan_memory
+from mlopt.buffers.planning.temporaries import Obstacle
+from mlopt.diagnostics import Diagnostic
+from mlopt.interfaces import FunctionLike
+from mlopt.ir import Operation
+from mlopt.packing import peak_of
+from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
+
+_NO_LIMIT = -1
+_Limit = Check("a number of bytes, or -1 for no limit", lambda value: value >= _NO_LIMIT)
+_Addressable = Check("at most 2^32", lambda value: value <= 2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanMemory(Pass):
+    """Pack the statically sized temporaries of each function into one arena."""
+
+    alignment: Annotated[int, PowerOfTwo, _Addressable, Help("least byte alignment of each buffer")] = 64
+    limit: Annotated[int, _Limit, Help("fail if an arena needs more bytes than this")] = _NO_LIMIT
+    arena_argument: Annotated[bool, Help("take the arena as a last argument instead of allocating it")] = False
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        if self.arena_argument and isinstance(op, FunctionLike):
+            raise op.loc.error("'arena-argument' changes the callers of a function, so it must run on the module")
+        limit = None if self.limit == _NO_LIMIT else self.limit
+        for plan in plan_memory(op, self.alignment, limit, self.arena_argument):
+            context.statistics["num-left-on-heap"] += len(plan.left)
+            for arena in plan.arenas:
+                context.statistics["num-planned"] += len(arena.buffers)
+                context.statistics["arena-bytes"] += arena.size
+                context.statistics["peak-live-bytes"] += peak_of(arena.items).size
+            if self.arena_argument:
+                context.diagnostics += _heap_warnings(plan)
+
+
+def _heap_warnings(plan: Plan) -> Iterator[Diagnostic]:
+    """Who passes the arena in may have no heap, and needs to know what still uses one."""
+    function = plan.function
+    if plan.arenas and not plan.takes_arenas:
+        message = f"@{function.sym_name} allocates its own arena, since it is recursive or its address is taken"
+        yield Diagnostic("warning", message, function.loc.span)
+    for buffer, obstacle in plan.left.items():
+        way_out = Diagnostic("note", "run --buffer-results-to-out-params first to have the caller pass it in")
+        hints = (way_out,) if obstacle is Obstacle.RETURNED else ()
+        message = f"this buffer stays on the heap, since {obstacle.value}"
+        yield Diagnostic("warning", message, buffer.loc.span, hints=hints)
