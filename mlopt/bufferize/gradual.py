@@ -4,12 +4,11 @@ There is no analysis. One invariant takes its place: a buffer that stands for a 
 every write gets a new buffer, and functions, branches and loops can pass buffers around without any copy.
 """
 
-from mlopt.bufferize.copies import outside_wrapper
 from mlopt.bufferize.one_shot import bufferize
 from mlopt.bufferize.op_filter import OpFilter
 from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.casts import cast_or_copy
-from mlopt.dialects.bufferization.model import is_tensor
+from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.bufferization.sharing import is_visibly_changed
@@ -23,13 +22,16 @@ from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, Conv
 CONTROL_FLOW = "scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region", "affine.for", "affine.if"
 """The ops that only hand their tensors on, so that converting their types bufferizes them."""
 
+FORALL = "scf.forall", "scf.forall.in_parallel"
+"""This loop writes, so it takes its model. The insertions inside go with it."""
+
 
 def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[memref.AllocOp]:
     """Bufferize the `wanted` ops by their models. Returns the new allocations."""
     changed = {op for op in root.find_all(ToBufferOp) if _needs_own_buffer(op)}
 
     def allows(op: Operation) -> bool:
-        return op in changed if isinstance(op, ToBufferOp) else wanted(outside_wrapper(op))
+        return op in changed if isinstance(op, ToBufferOp) else wanted(with_wrapper(op))
 
     for loop in filter(wanted, root.find_all(ForallOp)):
         _read_from_inits(loop)

@@ -16,11 +16,11 @@ from mlopt.ir import Block, Builder, InsertPoint, Operation, Value
 def hoist_allocations(root: Operation, allocs: Sequence[Operation]) -> None:
     """Move each allocation of a static shape to the start of the nearest parallel region, or of its function.
 
-    One that lives into the next trip of a loop stays.
+    They keep their order. One that lives into the next trip of a loop stays.
     """
     static = [alloc for alloc in _still_there(root, allocs) if not alloc.operand_uses]
     lifetimes = Lifetimes(root, [alloc.results[0] for alloc in static], through_tensors=True)
-    for alloc in static:
+    for alloc in reversed(static):
         if target := _barrier(alloc.results[0], lifetimes):
             alloc.move_to(target, target.first)
 

@@ -280,7 +280,7 @@ class Machine:
     def in_parallel(self, races: Races, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
         """The points of a parallel loop. Memory is watched for races until the last has run."""
         self.memory.parallel_loops.append(races)
-        for point in _points(ranges):
+        for point in grid_points(ranges):
             races.begin(point)
             yield point
         self.memory.parallel_loops.pop()
@@ -301,11 +301,11 @@ class Machine:
             raise
 
 
-def _points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+def grid_points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
     """Like `product`, which would first list every range, however long."""
     if not ranges:
         yield ()
     elif all(ranges):
         for first in ranges[0]:
-            for rest in _points(ranges[1:]):
+            for rest in grid_points(ranges[1:]):
                 yield (first, *rest)

@@ -58,7 +58,7 @@ from mlopt.ods.fields import (
     same_type_as,
 )
 from mlopt.ods.op import Op, UnregisteredOp, family
-from mlopt.ods.registry import find_op, register_attribute
+from mlopt.ods.registry import allow_unknown_ops, find_op, register_attribute
 from mlopt.ods.rules import RuleTable, annotated_roots
 
 __all__ = [
@@ -98,6 +98,7 @@ __all__ = [
     "SymbolName",
     "SymbolRef",
     "UnregisteredOp",
+    "allow_unknown_ops",
     "annotated_roots",
     "array_kind",
     "default",

@@ -26,7 +26,14 @@ BUILTIN_DIALECTS = (
 
 _packages = {name: f"mlopt.dialects.{name}" for name in BUILTIN_DIALECTS}
 _ops: dict[str, type[Op]] = {}
+_open_dialects: set[str] = set()
 _attribute_readers: dict[str, AttributeReader] = {}
+
+
+def register_dialect(name: str, package: str) -> None:
+    """Have a dialect's facets, the modules of `package`, load on first use."""
+    _packages[name] = package
+    load_facet.cache_clear()
 
 
 def register_op(op_class: type[Op]) -> None:
@@ -35,6 +42,16 @@ def register_op(op_class: type[Op]) -> None:
 
 def register_attribute(mnemonic: str, read: AttributeReader) -> None:
     _attribute_readers[mnemonic] = read
+
+
+def allow_unknown_ops(dialect: str) -> None:
+    """Let the ops that a dialect does not declare pass in generic form, with no flag."""
+    _open_dialects.add(dialect)
+
+
+def allows_unknown_ops(dialect: str) -> bool:
+    load_facet(dialect, "ops")
+    return dialect in _open_dialects
 
 
 def dialect_names() -> list[str]:
@@ -49,9 +66,23 @@ def load_facet(dialect: str, facet: str) -> None:
         import_module(f"{package}.{facet}")
 
 
+def find_plugins() -> None:
+    """Load the installed plug-ins. That is slow, so it waits until a name turns out not to be mlopt's own."""
+    from mlopt.ods.plugins import load_installed_plugins
+
+    load_installed_plugins()
+
+
+def _load_owner(name: str) -> None:
+    dialect, dot, _ = name.partition(".")
+    if dot and dialect not in _packages:
+        find_plugins()
+    load_facet(dialect, "ops")
+
+
 def find_op(name: str) -> type[Op] | None:
     if name not in _ops:
-        load_facet(name.partition(".")[0], "ops")
+        _load_owner(name)
     return _ops.get(name)
 
 
@@ -61,5 +92,5 @@ def ops_of(dialect: str) -> list[type[Op]]:
 
 
 def find_attribute_reader(mnemonic: str) -> AttributeReader | None:
-    load_facet(mnemonic.partition(".")[0], "ops")
+    _load_owner(mnemonic)
     return _attribute_readers.get(mnemonic)

@@ -7,6 +7,7 @@ from mlopt.bufferize.annotations import annotate
 from mlopt.bufferize.empty_tensors import eliminate_empty_tensors, empty_to_alloc_tensor
 from mlopt.bufferize.equivalent_results import drop_equivalent_results
 from mlopt.bufferize.one_shot import bufferize
+from mlopt.bufferize.op_filter import OpFilter
 from mlopt.dialects.bufferization.options import Heuristic, Layouts, Options
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.ir import Operation
@@ -74,7 +75,7 @@ class OneShotBufferize(Pass):
         shared = {field.name: getattr(self, field.name) for field in fields(Options) if hasattr(self, field.name)}
         shared["allow_return_allocs_from_loops"] |= self.allow_return_allocs
         dialects = self.dialect_filter
-        return Options(**shared, op_filter=(lambda op: op.dialect in dialects) if dialects else None)
+        return Options(**shared, op_filter=OpFilter().allow(*dialects) if dialects else None)
 
     def _finalize(self, op: Operation, allocations: list[AllocOp]) -> None:
         if not self.hoist_allocations and not self.create_deallocs:

@@ -44,7 +44,7 @@ _materializers: dict[str, Materializer] = {}
 canonical_patterns: Patterns = CANONICALIZATIONS.all
 
 
-def pattern_set(patterns: Patterns | Iterable[Rewrite]) -> Patterns:
+def pattern_set(patterns: Patterns | Iterable[Callable[[Any, Any], bool]]) -> Patterns:
     """Each plain function applies to the ops that its first parameter is annotated with."""
     if callable(patterns):
         return patterns

@@ -5,7 +5,7 @@ import re
 from mlopt.diagnostics import DiagnosticError
 from mlopt.diagnostics.suggestions import closest
 from mlopt.ir import Location
-from mlopt.ods.registry import dialect_names, ops_of
+from mlopt.ods.registry import allows_unknown_ops, dialect_names, ops_of
 
 
 def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError:
@@ -25,9 +25,9 @@ def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError
 
 
 def check_unregistered(name: str, loc: Location, is_allowed: bool) -> None:
-    if is_allowed:
-        return
     dialect = name.partition(".")[0]
+    if is_allowed or allows_unknown_ops(dialect):
+        return
     if dialect in dialect_names():
         error = loc.error(
             f"unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown operations"

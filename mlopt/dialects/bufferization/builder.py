@@ -150,7 +150,7 @@ class BufferBuilder(Rewriter):
         if buffer.type is type or not (isinstance(buffer.type, MemRefType) and isinstance(type, MemRefType)):
             return self.cast(buffer, type)
         place, self.loc = self.loc, ExplainedLocation(self.loc, Required(f"the buffer must have the layout of {type}"))
-        adapted = cast_or_copy(self, buffer, type, self.options.buffer_alignment)
+        adapted = cast_or_copy(self, buffer, type, self.options.buffer_alignment * self.options.align_layout_copies)
         self.loc = place
         if adapted is None:
             raise place.error(f"cannot cast or copy a buffer of type '{buffer.type}' to '{type}'")

@@ -32,6 +32,8 @@ class Options:
     unknown_type_conversion: Layouts = "fully-dynamic-layout-map"
     use_encoding_for_memory_space: bool = False
 
+    align_layout_copies: bool = True
+    """Whether `buffer_alignment` also holds for a copy that only changes the layout."""
     op_filter: Callable[[Operation], bool] | None = None
     """Ops that it denies keep their tensors."""
 

@@ -1,0 +1,28 @@
+"""Following memory across `to_tensor` and `to_buffer`, in IR that is only partly bufferized."""
+
+from collections.abc import Callable, Iterator
+
+from mlopt.interfaces import HasEffects, ViewLike
+from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
+
+
+def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _: True) -> Iterator[Use]:
+    """The uses of `value`, and of each tensor or memref that a user which `passes_on` its memory returns."""
+    seen, pending = {value}, [value]
+    while pending:
+        for use in pending.pop().use_set:
+            yield use
+            for result in use.op.results if passes_on(use.op) else ():
+                if isinstance(result.type, TensorType | BaseMemRefType) and result not in seen:
+                    seen.add(result)
+                    pending.append(result)
+
+
+def is_visibly_changed(buffer: Value) -> bool:
+    """Whether some op declares that it writes to or frees the buffer, or a view of it."""
+    return any(
+        effect.value is use.value and effect.kind in ("write", "free")
+        for use in shared_uses(buffer, lambda op: isinstance(op, ViewLike))
+        if isinstance(use.op, HasEffects)
+        for effect in use.op.effects()
+    )

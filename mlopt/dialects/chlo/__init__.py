@@ -1,0 +1,1 @@
+"""The client-level HLO dialect: its op on broadcast shapes."""

@@ -1,0 +1,1 @@
+"""The dialect of HLO ops on buffers."""

@@ -1,0 +1,159 @@
+"""Bufferization of the mhlo dialect. Broadcasts and reshapes become views."""
+
+from collections.abc import Iterator, Sequence
+
+from mlopt.dialects.arith import ops as arith
+from mlopt.dialects.bufferization.buffer_types import memref_like
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Derived,
+    Model,
+    TypeRule,
+    bufferizable,
+    is_tensor,
+)
+from mlopt.dialects.common.sizes import new_dim
+from mlopt.dialects.lmhlo import ops as lmhlo
+from mlopt.dialects.memref import ops as memref
+from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
+from mlopt.interfaces import Mixed
+from mlopt.ir import (
+    DYNAMIC,
+    INDEX,
+    BaseMemRefType,
+    MemRefType,
+    StridedLayout,
+    UnrankedMemRefType,
+    Value,
+    dynamic_layout,
+)
+
+
+@bufferizable
+class BroadcastModel(Model[DynamicBroadcastInDimOp]):
+    """A dimension that repeats gets the stride 0."""
+
+    def accesses(self, op: DynamicBroadcastInDimOp, context: Context) -> Iterator[Access]:
+        operand, shape = op.operand_uses
+        yield Access(operand, reads=True, aliases=[Alias(op.result, equivalent=False)])
+        yield Access(shape, reads=True)
+
+    def is_writable(self, op: DynamicBroadcastInDimOp, value: Value, context: Context) -> bool:
+        """The elements of the view overlap."""
+        return False
+
+    def buffer_type(self, op: DynamicBroadcastInDimOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        def view_type(source: BaseMemRefType) -> BaseMemRefType:
+            if not value.type.has_rank:
+                return memref_like(value.type, source.space)
+            offset = DYNAMIC if _strided(source, len(op.targets)).layout else 0
+            layout = StridedLayout((DYNAMIC,) * value.type.rank, offset)
+            return MemRefType(source.element, value.type.shape, layout, source.space)
+
+        return Derived([op.operand], view_type)
+
+    def bufferize(self, op: DynamicBroadcastInDimOp, builder: BufferBuilder) -> Sequence[Value] | None:
+        if not op.result.type.has_rank:
+            return None
+        type, (source, shape) = builder.type_of(op.result), builder.buffers_of(op.operands)
+        source = builder.adapt(source, _strided(source.type, len(op.targets)))
+        zero = arith.index_value(builder, 0)
+        base, offset, extents = _take_apart(source, builder)
+        placed = dict(zip(op.targets, extents, strict=True))
+        sizes: list[Mixed] = []
+        strides = []
+        for dim, static in enumerate(op.result.type.shape):
+            size = builder.value(memref.LoadOp(memref=shape, indices=[arith.index_value(builder, dim)]))
+            if size.type is not INDEX:
+                size = builder.value(arith.IndexCastOp.create([size], [INDEX]))
+            sizes.append(size if static == DYNAMIC else static)
+            strides.append(zero)
+            if dim in placed:
+                own_size, stride = placed[dim]
+                repeats = builder.value(arith.CmpIOp(predicate="slt", lhs=own_size, rhs=size))
+                strides[dim] = builder.value(arith.SelectOp(condition=repeats, true_value=zero, false_value=stride))
+        return [builder.value(memref.ReinterpretCastOp.of(base, offset, sizes, strides, type))]
+
+
+def _strided(type: BaseMemRefType, rank: int) -> MemRefType:
+    """The type in which a buffer has known strides."""
+    if not isinstance(type, MemRefType):
+        return MemRefType(type.element, (DYNAMIC,) * rank, dynamic_layout(rank), type.space)
+    return type if type.strided else type.replace(layout=None)
+
+
+def _take_apart(buffer: Value, builder: BufferBuilder) -> tuple[Value, Mixed, list[tuple[Value, Value]]]:
+    """The memory under a buffer, its offset, and the size and stride of each dimension."""
+    if buffer.type.layout:
+        parts = builder.add(memref.ExtractStridedMetadataOp.of(buffer))
+        return parts.base_buffer, parts.offset, list(zip(parts.sizes, parts.strides, strict=True))
+    stride, extents = arith.index_value(builder, 1), []
+    for dim, static in reversed(list(enumerate(buffer.type.shape))):
+        size = builder.value(new_dim(builder, buffer, dim)) if static == DYNAMIC else arith.index_value(builder, static)
+        extents.append((size, stride))
+        if dim:
+            stride = builder.value(arith.MulIOp(lhs=stride, rhs=size))
+    return buffer, 0, extents[::-1]
+
+
+@bufferizable
+class ReshapeModel(Model[ReshapeOp | DynamicReshapeOp]):
+    def accesses(self, op: ReshapeOp | DynamicReshapeOp, context: Context) -> Iterator[Access]:
+        # The operand is read if it has to be made contiguous.
+        for use in op.operand_uses:
+            yield Access(use, reads=True, aliases=[] if use.index else [Alias(op.result)])
+
+    def buffer_type(self, op: ReshapeOp | DynamicReshapeOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        return Derived([op.operand], lambda source: memref_like(value.type, source.space))
+
+    def bufferize(self, op: ReshapeOp | DynamicReshapeOp, builder: BufferBuilder) -> Sequence[Value] | None:
+        if isinstance(op, ReshapeOp) and op.operand.type.has_rank:
+            return None
+        source, type = _contiguous(op.operand, builder), builder.type_of(op.result)
+        if isinstance(op, ReshapeOp):
+            # A cast only asserts a shape, so the buffer is given that shape first.
+            shape, reshaped = _stack_shape(op.result.type.shape, builder), UnrankedMemRefType(type.element, type.space)
+        else:
+            shape, reshaped = _contiguous(op.output_shape, builder), type
+            if isinstance(type, MemRefType):
+                shape = builder.cast(shape, shape.type.replace(shape=(type.rank,)))
+        return [builder.cast(builder.value(memref.ReshapeOp(source=source, shape=shape, result=reshaped)), type)]
+
+
+def _contiguous(tensor: Value, builder: BufferBuilder) -> Value:
+    """The tensor's buffer, copied if it has a layout. One that never had a rank is taken to be contiguous."""
+    buffer = ranked = builder.buffer_of(tensor)
+    while not ranked.type.has_rank and isinstance(ranked.op, memref.CastOp):
+        ranked = ranked.op.source
+    if not ranked.type.has_rank or not ranked.type.layout:
+        return buffer
+    return builder.cast(
+        builder.adapt(ranked, ranked.type.replace(layout=None)), memref_like(tensor.type, buffer.type.space)
+    )
+
+
+def _stack_shape(sizes: Sequence[int], builder: BufferBuilder) -> Value:
+    shape = builder.value(memref.AllocaOp(dynamic_sizes=(), memref=MemRefType(INDEX, (len(sizes),))))
+    for dim, size in enumerate(sizes):
+        value, index = arith.index_value(builder, size), arith.index_value(builder, dim)
+        builder.add(memref.StoreOp(value=value, memref=shape, indices=[index]))
+    return shape
+
+
+@bufferizable
+class CustomCallModel(Model[CustomCallOp]):
+    def buffer_type(self, op: CustomCallOp, value: Value, builder: BufferBuilder) -> TypeRule:
+        return memref_like(value.type)
+
+    def bufferize(self, op: CustomCallOp, builder: BufferBuilder) -> Sequence[Value]:
+        if not all(map(is_tensor, [*op.args, *op.results])) or not all(t.has_static_shape for t in op.result_types):
+            raise op.error("failed to bufferize op").hint("it may only take tensors, and return static tensors")
+        inputs = [_contiguous(arg, builder) for arg in op.args]
+        outputs = [builder.allocate(MemRefType(result.type.element, result.type.shape), ()) for result in op.results]
+        builder.add(
+            lmhlo.CustomCallOp.create(inputs + outputs, (), dict(op.attrs), segments=(len(inputs), len(outputs)))
+        )
+        return outputs
