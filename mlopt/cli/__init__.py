@@ -1,20 +1,16 @@
 """The `mlopt` command."""
 
 import atexit
-import gc
 import os
 import sys
 from contextlib import suppress
 
-_RECURSION_LIMIT = 20_000  # Room for regions, types and attributes that all nest as deep as they may.
+from mlopt.limits import lift_limits
 
 
 def main() -> None:
     """Set the process up for one short run, and make it."""
-    # IR is full of cycles and nearly all of it stays alive, so collecting would double the time for nothing.
-    gc.disable()
-    sys.setrecursionlimit(_RECURSION_LIMIT)
-    sys.set_int_max_str_digits(0)  # An integer type may be wider than Python likes to print.
+    lift_limits()
     status: list[int] = []
     atexit.register(_leave, status)
 

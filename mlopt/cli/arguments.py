@@ -7,7 +7,7 @@ import click
 
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import DiagnosticError
-from mlopt.passes.table import PASSES
+from mlopt.passes.table import PASSES, has_pass
 
 _FLAGS = {field.name.replace("_", "-"): field for field in fields(Settings) if field.metadata}
 
@@ -46,7 +46,7 @@ def sort_arguments(arguments: list[str]) -> tuple[list[str], list[PassFlag]]:
 
 def check_passes(passes: list[PassFlag]) -> None:
     for flag, _ in passes:
-        if flag not in PASSES:
+        if not has_pass(flag):
             known = [f"--{name}" for name in (*PASSES, *_FLAGS)]
             error = DiagnosticError(f"unknown command line argument '--{flag}'").suggest(f"--{flag}", known)
             raise error.hint("--help lists the flags and passes")

@@ -41,6 +41,10 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
     settings = Settings(**flags)
     driver = Driver(settings)
     with driver.reporting():
+        for plugin in settings.load_plugin:
+            from mlopt.ods.plugins import load_plugin
+
+            load_plugin(plugin)
         if answer := listing(settings, click.get_current_context()):
             write_output("-", [answer])
         else:

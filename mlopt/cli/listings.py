@@ -5,7 +5,7 @@ from inspect import getdoc
 import click
 
 from mlopt.cli.settings import Settings
-from mlopt.ods.registry import dialect_names
+from mlopt.ods.registry import dialect_names, find_plugins
 from mlopt.passes.options import Option, options_of, spell_value
 from mlopt.passes.table import PASSES, load_pass
 from mlopt.version import __version__
@@ -14,10 +14,11 @@ from mlopt.version import __version__
 def listing(settings: Settings, context: click.Context) -> str | None:
     if settings.version:
         return f"mlopt {__version__}\n"
+    if not (settings.help or settings.list_passes or settings.show_dialects):
+        return None
+    find_plugins()
     if settings.show_dialects:
         return f"Available Dialects: {','.join(dialect_names())}\n"
-    if not settings.help and not settings.list_passes:
-        return None
     formatter = click.HelpFormatter(width=120)
     if settings.help:
         context.command.format_help(context, formatter)

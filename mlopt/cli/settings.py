@@ -32,6 +32,7 @@ class Settings:
 
     # Reading and checking
     pass_pipeline: str | None = valued("TEXT", "Run nested passes: 'builtin.module(func.func(cse),symbol-dce)'.")
+    load_plugin: tuple[str, ...] = valued("FILE.py|MODULE", "Add a plug-in's dialects and passes.", (), multiple=True)
     allow_unregistered_dialect: bool = switch("Accept unknown ops in generic form.")
     split_input_file: str | None = valued("MARKER", "Process each chunk between markers alone.", bare=SPLIT_MARKER)
     output_split_marker: str = valued("MARKER", "Put this line between the chunks' outputs.", SPLIT_MARKER)

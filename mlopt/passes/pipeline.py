@@ -9,7 +9,7 @@ from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ods.registry import find_op, ops_of
 from mlopt.passes.base import Pass, PassPipeline
 from mlopt.passes.options import configure, spell_options
-from mlopt.passes.table import PASSES, load_pass
+from mlopt.passes.table import PASSES, has_pass, load_pass
 
 _ELEMENT = re.compile(r"\s*([\w.-]+)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\})?\s*")
 _TITLES = {
@@ -21,7 +21,7 @@ _TITLES = {
 
 
 def check_flag(flag: str) -> str:
-    if flag not in PASSES:
+    if not has_pass(flag):
         raise DiagnosticError(f"'{flag}' does not refer to a registered pass or pass pipeline").suggest(flag, PASSES)
     return flag
 

@@ -1,0 +1,119 @@
+"""The names that `import mlopt` gives. docs/python-api.md describes them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlopt import rewrite, verifier
+from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
+from mlopt.dialects.builtin.ops import ModuleOp
+from mlopt.interfaces import IsolatedFromAbove
+from mlopt.ir import Builder, InsertPoint, Operation, Value
+from mlopt.limits import lifted_limits
+from mlopt.ods.plugins import load_plugin
+from mlopt.passes.base import PassContext
+from mlopt.passes.manager import run_pipeline
+from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
+from mlopt.rewrite import GreedyConfig, Rewriter
+from mlopt.rewrite.patterns import Rewrite
+from mlopt.syntax import PrintOptions, parse_source, print_op
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from mlopt.interp import Array
+
+__all__ = [
+    "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",
+    "apply_patterns", "execute", "load_plugin", "parse", "parse_file", "run_passes", "to_text", "verify",
+]  # fmt: skip
+
+
+@lifted_limits
+def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False) -> ModuleOp:
+    """The verified module that `text` holds, or a new one around its ops. Diagnostics call the text `name`."""
+    module = parse_source(Source(text, name), allow_unregistered)
+    verifier.verify(module)
+    assert isinstance(module, ModuleOp)
+    return module
+
+
+def parse_file(path: str | PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
+    """Like `parse`, for the text of a file."""
+    text = Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
+    return parse(text, fspath(path), allow_unregistered=allow_unregistered)
+
+
+@lifted_limits
+def verify(op: Operation) -> None:
+    """Raise `DiagnosticError` if `op`, or anything in it, is invalid."""
+    verifier.verify(op)
+
+
+@lifted_limits
+def to_text(op: Operation, options: PrintOptions | None = None) -> str:
+    """The text of `op`. Only the generic form can show invalid IR, so any other verifies it first."""
+    options = options or PrintOptions()
+    if not options.generic:
+        verifier.verify(op)
+    if op.parent is None:
+        return print_op(op, options)
+    scope = op if isinstance(op, IsolatedFromAbove) else op.enclosing(IsolatedFromAbove)
+    return print_op(op, options._replace(local_scope=True), scope)
+
+
+@lifted_limits
+def apply_patterns(op: Operation, *patterns: Rewrite, fold: bool = True) -> bool:
+    """Apply patterns inside `op`, and erase dead ops, until nothing changes. Returns whether that point was reached.
+
+    A pattern is a function of an op and a `Rewriter`. The annotation of its first parameter says which ops it gets.
+    """
+    return rewrite.apply_patterns(op, patterns, GreedyConfig(fold=fold))
+
+
+@lifted_limits
+def run_passes(op: Operation, *passes: str, verify_each: bool = True) -> list[Diagnostic]:
+    """Transform `op` in place, and return the passes' warnings and remarks.
+
+    Each string is in the syntax of `--pass-pipeline`, where the outer `builtin.module(...)` may be left out.
+    """
+    pipeline = Pipeline(op.name, [])
+    for text in passes:
+        if text.partition("(")[0].strip() == op.name:
+            pipeline.steps.extend(parse_pipeline(text).steps)
+        else:
+            pipeline.extend(text)
+    reported: list[Diagnostic] = []
+
+    @contextmanager
+    def collect(step: Step, target: Operation, context: PassContext) -> Iterator[None]:
+        yield
+        reported.extend(context.diagnostics)
+
+    verifier.verify(op)
+    run_pipeline(pipeline, op, [collect], verify_each)
+    return reported
+
+
+@lifted_limits
+def execute(
+    module: Operation,
+    entry: str = "main",
+    inputs: Sequence[ArrayLike] = (),
+    *,
+    output: Callable[[str], object] | None = None,
+    max_steps: int | None = None,
+) -> list[Array]:
+    """Run a function in the checked interpreter, and return its results. `inputs` are never written.
+
+    What the program prints goes to `output`, or to standard output.
+    """
+    from mlopt.interp import entry as interpreter  # It imports NumPy, which nothing else here needs.
+    from mlopt.interp.machine import DEFAULT_MAX_STEPS
+
+    verifier.verify(module)
+    return interpreter.execute(module, entry, inputs, output=output, max_steps=max_steps or DEFAULT_MAX_STEPS)

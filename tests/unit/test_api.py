@@ -1,0 +1,98 @@
+"""The names that `import mlopt` gives. The sessions in docs/python-api.md cover their ordinary use."""
+
+import gc
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import mlopt
+from mlopt import api
+from mlopt.dialects.arith import ops as arith
+
+DOUBLE = """
+func.func @main(%x: memref<2xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %v = memref.load %x[%c0] : memref<2xi32>
+  %w = arith.addi %v, %v : i32
+  memref.store %w, %x[%c0] : memref<2xi32>
+  vector.print %w : i32
+  return %w : i32
+}"""
+
+
+def test_the_package_gives_the_api_and_no_more():
+    assert sorted(mlopt.__all__) == sorted([*api.__all__, "__version__"]) == dir(mlopt)
+    assert all(getattr(mlopt, name) is getattr(api, name) for name in api.__all__)
+    assert not hasattr(mlopt, "parse_source")
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import mlopt", "mlopt.ir"),
+        ("import mlopt; mlopt.run_passes(mlopt.parse('func.func @f() { return }'), 'cse')", "numpy"),
+        ("from mlopt.cli.command import run; run(['examples/dsp.mlir', '--version'])", "mlopt.api"),
+    ],
+)
+def test_nothing_loads_before_it_is_needed(code, unwanted):
+    subprocess.run([sys.executable, "-c", f"{code}; import sys; assert '{unwanted}' not in sys.modules"], check=True)
+
+
+def test_deep_nesting_needs_no_setting_and_leaves_none():
+    depth = 190
+    type = "tuple<" * depth + "i1" + ">" * depth
+    text = f"func.func @main(%c: i1) {{ {'scf.if %c { ' * depth} vector.print %c : i1 {'}' * depth} return }}"
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(500)
+    try:
+        module, printed = mlopt.parse(f"{text} func.func private @f({type})"), []
+        mlopt.run_passes(module, "cse", "bufferize-pipeline")
+        mlopt.execute(module, inputs=[True], output=printed.append)
+        assert "".join(printed) == "1\n"
+        assert type in mlopt.to_text(module)
+        with pytest.raises(mlopt.DiagnosticError):
+            mlopt.parse(text[:-20])
+        assert sys.getrecursionlimit() == 500
+        assert gc.isenabled()
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def test_execute_leaves_its_inputs_alone():
+    given, printed = np.array([21, 0], np.int32), []
+    assert mlopt.execute(mlopt.parse(DOUBLE), inputs=[given], output=printed.append) == [42]
+    assert given.tolist() == [21, 0]
+    assert "".join(printed) == "42\n"
+
+
+def test_a_fault_is_located_in_the_file(tmp_path):
+    (path := tmp_path / "outside.mlir").write_text(DOUBLE.replace("constant 0", "constant 2"))
+    with pytest.raises(mlopt.DiagnosticError) as raised:
+        mlopt.execute(mlopt.parse_file(path), inputs=[[1, 2]])
+    assert str(raised.value.diagnostics[0].span) == f"{path}:4:8"
+
+
+@pytest.mark.parametrize("passes", ["cse", "func.func(cse)", " builtin.module(func.func(cse))"])
+def test_the_outer_op_of_a_pipeline_is_optional(passes):
+    module = mlopt.parse(DOUBLE.replace("%c0 =", "%dead = arith.constant 1 : index %c0 ="))
+    mlopt.run_passes(module, passes)
+    assert len(module.find_all(arith.ConstantOp)) == 1
+
+
+def test_an_unknown_pass_changes_nothing():
+    module = mlopt.parse("%0 = arith.constant 1 : i8")
+    with pytest.raises(mlopt.DiagnosticError, match="did you mean 'canonicalize'"):
+        mlopt.run_passes(module, "cse", "canonicalise")
+    assert module.find_all(arith.ConstantOp)
+
+
+def test_invalid_ir_prints_only_in_generic_form():
+    module = mlopt.parse(DOUBLE)
+    (add,) = module.find_all(arith.AddIOp)
+    add.move_before(add.block.first)
+    for use in mlopt.verify, mlopt.to_text, mlopt.run_passes, mlopt.execute:
+        with pytest.raises(mlopt.DiagnosticError, match="does not dominate"):
+            use(module)
+    assert '"arith.addi"' in mlopt.to_text(module, mlopt.PrintOptions(generic=True))
