@@ -19,7 +19,7 @@ _SPOKEN_BY_OPS = re.compile(r'"\w+"|INT|NAT|KEYWORD|STRING|SYMBOL')
 _SUGGESTED = TERMINALS.keys() - {"HASH_NAME"}  # An alias is always the second way to write something.
 
 # The search looks only this far out, which keeps it quick in a phrase that nests deeply.
-_RULES_AROUND = 4
+_RULES_AROUND = 6
 _STATES_KEPT = 200
 
 
