@@ -34,7 +34,7 @@ def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
     convention = Convention(root, private_dynamic_ownership)
     with_flags = []
     for function in definitions_in(root):
-        if convention.returns_flags(function) or not free_statically(function, kept):
+        if not free_statically(function, convention, kept):
             insert_deallocs(function, convention, kept)
             with_flags.append(function)
     for function in with_flags:

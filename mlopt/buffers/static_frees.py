@@ -7,34 +7,41 @@ wasted work. What is left is the same: each block ends by freeing, in order, the
 from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base
 from mlopt.buffers.existing_frees import MANUAL, needs_free
 from mlopt.buffers.functions import checked_regions
+from mlopt.buffers.ownership import Convention
 from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
-from mlopt.interfaces import ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
+from mlopt.interfaces import CallLike, ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
 from mlopt.ir import I1, Block, Builder, Operation, Value
 
 _NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
 
 
-def free_statically(function: FuncOp, kept: set[Value]) -> bool:
+def free_statically(function: FuncOp, convention: Convention, kept: set[Value]) -> bool:
     """Free the buffers of `function`. If one changes hands, do nothing and return False."""
+    if convention.returns_flags(function):
+        return False
     owned: dict[Block, list[Value]] = {}
     for region in checked_regions(function):
         for block in region.blocks:
-            buffers = _owned_by(block, kept)
+            buffers = _owned_by(block, convention, kept)
             if buffers is None or len(region.blocks) > 1:
                 return False
             owned[block] = buffers
     entry = function.body.entry
     returned = buffers_among(entry.terminator.operands)
+    escaping = set(map(view_base, returned))
     if not (isinstance(entry.last, ReturnOp) and all(map(_has_one_source, returned))):
         return False
+    # A call's result takes an alias check against any other buffer, so it must be alone, and go straight on.
+    for buffers in owned.values():
+        if any(isinstance(buffer.op, CallLike) for buffer in buffers) and (len(buffers) > 1 or {*buffers} != escaping):
+            return False
     _raise_flag_constants(entry, kept)
     ours, builder = set(owned[entry]), Builder().move_before(entry.terminator)
     for use in entry.terminator.operand_uses:
         if is_buffer(use.value) and view_base(use.value) not in ours:
             use.set(builder.value(bufferization.CloneOp(input=use.value)))
-    escaping = set(map(view_base, returned))
     for block, buffers in owned.items():
         for buffer in buffers:
             if buffer not in escaping:
@@ -42,15 +49,17 @@ def free_statically(function: FuncOp, kept: set[Value]) -> bool:
     return True
 
 
-def _owned_by(block: Block, kept: set[Value]) -> list[Value] | None:
-    """The buffers that `block` must free, or None if it may own one that it did not allocate."""
-    owned = []
+def _owned_by(block: Block, convention: Convention, kept: set[Value]) -> list[Value] | None:
+    """The buffers that `block` must free, or None if it may own one that is not new."""
+    owned: list[Value] = []
     for op in block:
         if MANUAL in op.attrs or isinstance(op, _NOT_STATIC):
             return None
         for result in buffers_among(op.results):
             if allocation_of(result):
                 owned += [result] if needs_free(result) and result not in kept else []
+            elif isinstance(op, CallLike) and result not in kept and not convention.gets_flags(op):
+                owned.append(result)
             elif not isinstance(op, ViewLike | GetGlobalOp | bufferization.ToBufferOp):
                 return None
     has_buffer_args = buffers_among(block.args) and not isinstance(block.parent, FuncOp)
