@@ -1,6 +1,7 @@
 """Checked indices and slices, and affine expressions over integers or arrays of them."""
 
 from collections.abc import Iterable, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ def grid(shape: Sequence[int]) -> list[Any]:
 
 def vector_index(start: Sequence[int], shape: Sequence[int]) -> list[Any]:
     """The index of each element of a vector that lies along the last dimensions, from `start` on."""
+    if prod(shape[: max(len(shape) - len(start), 0)]) > 1:
+        raise Fault(f"out of bounds: a vector of {spell_shape(shape)} in a buffer of rank {len(start)}")
     steps = [*[0] * (len(start) - len(shape)), *grid(shape)[max(len(shape) - len(start), 0) :]]
     return [first + step for first, step in zip(start, steps, strict=True)]
 

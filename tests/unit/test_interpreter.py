@@ -125,7 +125,8 @@ def test_a_payload_with_a_branch_runs_point_by_point():
       }
       linalg.yield %y : i32
     }"""
-    assert execute(function("%t: tensor<3xi32>", "tensor<3xi32>", body), inputs=[[5, 0, -3]])[0].tolist() == [
+    module = function("%t: tensor<3xi32>", "tensor<3xi32>", body)
+    assert execute(module, inputs=[[5, 0, -3]])[0].tolist() == [
         20,
         0,
         -33,

@@ -54,6 +54,8 @@ def _borrowing_recipes(function: FunctionLike) -> Iterator[_Recipe]:
 
 def _sample(type: Type, recipe: _Recipe, trial: int, position: int) -> Array:
     numbers = numbers_of(type)
+    if str(type) == "!shape.witness":
+        return np.asarray(True, numbers.dtype)
     if not numbers.width:
         raise Unrunnable(f"cannot make up an input of type '{type}'")
     shape: tuple[int, ...] = ()

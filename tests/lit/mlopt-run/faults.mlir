@@ -336,3 +336,14 @@ func.func @main() {
   %u = arith.addi %t, %t : tensor<1000000000000xi32>
   return
 }
+
+// -----
+
+func.func @main() {
+  %mask = vector.constant_mask [2] : vector<2xi1>
+  %v = arith.constant dense<1> : vector<2xi32>
+  %m = memref.alloca() : memref<i32>
+  // expected-error @below {{out of bounds: a vector of 2 in a buffer of rank 0}}
+  vector.maskedstore %m[], %mask, %v : memref<i32>, vector<2xi1>, vector<2xi32>
+  return
+}

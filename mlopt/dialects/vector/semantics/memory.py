@@ -68,7 +68,7 @@ def transfer_write(op: ops.TransferWriteOp, run: Machine) -> Data | None:
 
 
 def _contiguous(run: Machine, base: Value, indices: list[Value], shape: tuple[int, ...]) -> list[Any]:
-    if len(shape) == 1 and not lanes_of(base.type):
+    if indices and len(shape) == 1 and not lanes_of(base.type):
         return _advanced(run, base, indices, np.arange(shape[0]))
     return vector_index(run.indices(indices), () if lanes_of(base.type) else shape)
 
