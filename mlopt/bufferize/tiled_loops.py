@@ -40,7 +40,8 @@ def bufferize_tiled_loops(root: Operation, alignment: int) -> None:
     inside = {op for loop in outermost for op in loop.walk() if not isinstance(op, ToTensorOp)}
     # The decisions come first, as the new ops would count as uses.
     outputs = [use for loop in outermost for use in loop.init_uses]
-    owned, blank = set(filter(_is_last_use, outputs)), {use for use in outputs if _is_blank(use.value)}
+    blank = {use for use in outputs if not use.value.has_one_use and _is_blank(use.value)}
+    owned = set(filter(_is_last_use, outputs))
     untouched, builder = set(root.walk()) - inside, Builder()
     for loop in outermost:
         for seam in loop.find_all(ToBufferOp):
@@ -88,7 +89,7 @@ def _is_blank(tensor: Value) -> bool:
 
 def _entrance(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -> Value:
     """An equal tensor, with which the analysis can start."""
-    if is_blank and not is_owned:
+    if is_blank:
         sizes = [builder.value(new_dim(builder, tensor, dim)) for dim in tensor.type.dynamic_dims]
         return builder.value(AllocTensorOp(dynamic_sizes=sizes, result=tensor.type))
     buffer = builder.value(ToBufferOp(tensor=tensor, buffer=memref_like(tensor.type)))
