@@ -1,0 +1,1 @@
+"""Times mlopt beside mlir-opt. docs/benchmarks.md gives the method."""

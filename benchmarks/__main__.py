@@ -1,0 +1,62 @@
+"""python -m benchmarks [ROW...] prints Markdown tables."""
+
+import os
+import platform
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import rows
+from benchmarks.bench import TOOLS, Bench, Line
+
+_VERDICTS = {True: "yes", False: "**no**", None: None}
+
+
+@click.command()
+@click.argument("patterns", nargs=-1, metavar="[ROW]...")
+@click.option("--list", "only_lists", is_flag=True, help="Name the rows instead of measuring them.")
+@click.option("--size", default=1000, show_default=True, type=click.IntRange(min=1), help="The smaller N for growth.")
+@click.option("--patience", default=10.0, show_default=True, help="Seconds that mlir-opt gets in a row about growth.")
+def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float) -> None:
+    """Time mlopt beside mlir-opt, on all rows or those whose names start with a ROW. Fails if a target is missed."""
+    races = [row for row in rows.RACES if row.name.startswith(patterns or "")]
+    growths = [row for row in rows.GROWTHS if row.name.startswith(patterns or "")]
+    if not races and not growths:
+        raise click.UsageError("no row has such a name; --list shows them")
+    if only_lists:
+        click.echo("\n".join(row.name for row in (*races, *growths)))
+        return
+    absent = "".join(f" {tool} is not installed." for tool, path in TOOLS.items() if not path)
+    click.echo(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.{absent}")
+    with TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), size, patience)
+        verdicts = _table(["Row", *TOOLS, "Result", "Target"], map(bench.race, races))
+        costs = [f"{tool}, N = {count:,}" for tool in ("mlopt", "mlir-opt") for count in bench.sizes]
+        factors = f"Time, at most {rows.MAX_TIME_FACTOR}x", f"Memory, at most {rows.MAX_MEMORY_FACTOR}x"
+        verdicts += _table(["Row", *costs, *factors], map(bench.growth, growths))
+    click.echo(f"\nTargets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
+    sys.exit(False in verdicts)
+
+
+def _table(heads: list[str], lines: Iterable[Line]) -> list[bool | None]:
+    """Print each line as soon as it is measured."""
+    verdicts: list[bool | None] = []
+    for line in lines:
+        if not verdicts:
+            click.echo(f"\n| {' | '.join(heads)} | Met |\n{'|---' * len(heads)}|---|")
+        click.echo(f"| {' | '.join(str(cell or '-') for cell in [*line.cells, _VERDICTS[line.is_met]])} |")
+        verdicts.append(line.is_met)
+    return verdicts
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return named[1] if named else platform.machine()
+
+
+main(prog_name="python -m benchmarks")

@@ -1,0 +1,99 @@
+"""Prepares the inputs of each row, measures it, and judges it by its target."""
+
+import lzma
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import rows
+from benchmarks.measure import Command, Cost, side_by_side
+from benchmarks.shapes import program
+
+_MODELS = Path(__file__).parent / "models"
+_LIMIT = 120.0
+_SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+TOOLS = {
+    name.removesuffix("-22"): shutil.which(name, path=_SEARCH_PATH) for name in ("mlopt", "mlir-opt-22", "xdsl-opt")
+}
+
+
+class Line(NamedTuple):
+    cells: list[object]
+    is_met: bool | None
+    """None if there is no target, or nothing to compare with."""
+
+
+class Bench:
+    def __init__(self, folder: Path, size: int, patience: float) -> None:
+        self.folder = folder
+        self.sizes = size, size * rows.SIZE_FACTOR
+        self.patience = patience
+        """How long mlir-opt may take in a row about growth."""
+
+    def race(self, row: rows.Race) -> Line:
+        path = self._input(row.pipeline, row.input, row.count)
+        ours, upstream, xdsl, imports = side_by_side(
+            _command("mlopt", row.pipeline, path),
+            _command("mlir-opt", row.pipeline, path),
+            _command("xdsl-opt", row.pipeline, path) if row.pipeline == "round-trip" else None,
+            Command([sys.executable, "-c", "import lark, click"], _LIMIT) if row.rival == "imports" else None,
+        )
+        rival, result = imports or upstream, None
+        target = row.max_ratio and _spell_ratio(row.max_ratio)
+        is_met = None if _is_done(ours) else False
+        if ours and _is_done(ours) and rival and rival.outcome != "failed":
+            ratio = ours.seconds / rival.seconds
+            result = "at least " * (rival.outcome == "stopped") + _spell_ratio(ratio)
+            result += f" of the imports' {rival.seconds:.3f} s" * (rival is imports)
+            if row.max_ratio:
+                is_met = ratio <= row.max_ratio and ours.megabytes < (row.max_megabytes or float("inf"))
+        if row.max_megabytes:
+            target = f"{target}, under {row.max_megabytes} MB"
+        return Line([row.name, _with_complaint(ours), upstream, xdsl, result, target], is_met)
+
+    def growth(self, row: rows.Growth) -> Line:
+        paths = [self._input(row.pipeline, row.shape, size) for size in self.sizes]
+        small, large = side_by_side(*(_command("mlopt", row.pipeline, path) for path in paths))
+        upstream: list[Cost | None] = [None, None]
+        for index, path in enumerate(paths if row.pipeline not in rows.ONLY_IN_MLOPT else ()):
+            if index == 0 or _is_done(upstream[0]):
+                (upstream[index],) = side_by_side(_command("mlir-opt", row.pipeline, path, self.patience))
+        cells: list[object] = [row.name, _with_complaint(small), _with_complaint(large), *upstream]
+        if not (small and large and _is_done(small) and _is_done(large)):
+            return Line([*cells, None, None], False)
+        time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+        is_met = time <= rows.MAX_TIME_FACTOR and memory <= rows.MAX_MEMORY_FACTOR
+        return Line([*cells, f"{time:.1f}x", f"{memory:.1f}x"], is_met)
+
+    def _input(self, pipeline: str, name: str, count: int) -> str:
+        # A child's peak of memory starts from its parent's, so no whole program is ever held here.
+        path = self.folder / f"{name}-{count}.mlir"
+        with path.open("w") as file:
+            if count:
+                file.writelines(program(name, count))
+            elif name != "empty":
+                with lzma.open(_MODELS / f"{name}.mlir.xz", "rt") as model:
+                    file.writelines(model)
+        if passes := rows.PREPARATIONS.get(pipeline):
+            subprocess.run([sys.executable, "-m", "mlopt", path, *passes, "-o", path], check=True)
+        return str(path)
+
+
+def _command(tool: str, pipeline: str, path: str, limit: float = _LIMIT) -> Command | None:
+    program = TOOLS[tool]
+    return Command([program, path, *rows.PIPELINES[pipeline]], limit) if program else None
+
+
+def _is_done(cost: Cost | None) -> bool:
+    return cost is not None and cost.outcome == "done"
+
+
+def _with_complaint(cost: Cost | None) -> object:
+    return f"fails: {cost.complaint}" if cost and cost.outcome == "failed" else cost
+
+
+def _spell_ratio(ratio: float) -> str:
+    return f"{ratio:.3g}x the time" if ratio > 0.5 else f"{1 / ratio:.3g}x faster"

@@ -1,0 +1,78 @@
+"""What is measured, and the target of each row."""
+
+from typing import NamedTuple
+
+from benchmarks.shapes import SHAPES
+
+_BOUNDARIES = "--one-shot-bufferize=bufferize-function-boundaries"
+_IDENTITY_LAYOUTS = f"{_BOUNDARIES} function-boundary-type-conversion=identity-layout-map"
+PIPELINES = {
+    "round-trip": [],
+    "one-shot": [_BOUNDARIES],
+    "clean-up": ["--canonicalize", "--cse"],
+    "deallocation": ["--buffer-deallocation-pipeline"],
+    "stock": [
+        "--eliminate-empty-tensors",
+        _IDENTITY_LAYOUTS,
+        "--canonicalize",
+        "--cse",
+        "--buffer-deallocation-pipeline",
+        "--optimize-allocation-liveness",
+    ],
+    "bufferize-pipeline": ["--bufferize-pipeline"],
+}
+PREPARATIONS = {"deallocation": [_IDENTITY_LAYOUTS]}
+"""Passes that the input of a pipeline goes through before the clock starts."""
+
+ONLY_IN_MLOPT = {"bufferize-pipeline"}
+
+
+class Race(NamedTuple):
+    """mlopt against a rival on one input: a model, `empty`, or a shape with its `count`."""
+
+    pipeline: str
+    input: str
+    count: int = 0
+    max_ratio: float | None = None
+    """The most that mlopt's time may be, over the rival's."""
+    max_megabytes: int | None = None
+    rival: str = "mlir-opt"
+
+    @property
+    def name(self) -> str:
+        return f"{self.pipeline}/{self.input}" + (f"-{self.count}" if self.count else "")
+
+
+class Growth(NamedTuple):
+    """One shape at two sizes."""
+
+    pipeline: str
+    shape: str
+
+    @property
+    def name(self) -> str:
+        return f"growth/{self.pipeline}/{self.shape}"
+
+
+RACES = [
+    Race("round-trip", "empty", max_ratio=1.3, rival="imports"),
+    Race("round-trip", "resnet50", max_ratio=5),
+    Race("round-trip", "llama_32l", max_ratio=10, max_megabytes=100),
+    Race("clean-up", "llama_32l"),
+    Race("one-shot", "resnet50"),
+    Race("stock", "resnet50"),
+    Race("stock", "llama_32l", max_ratio=0.8),
+    Race("one-shot", "tiles", 100, max_ratio=1 / 10),
+    Race("one-shot", "inserts", 300, max_ratio=1 / 10),
+    Race("one-shot", "ifs", 100, max_ratio=1 / 3),
+    Race("one-shot", "residual", 1000, max_ratio=1 / 15),
+    Race("deallocation", "fresh_empty", 10_000, max_ratio=1 / 3),
+]
+
+GROWTHS = [
+    Growth(pipeline, shape)
+    for pipeline in ("one-shot", "clean-up", "stock", "bufferize-pipeline")
+    for shape in SHAPES
+    if shape != "conflicts" or pipeline == "one-shot"
+]
+SIZE_FACTOR, MAX_TIME_FACTOR, MAX_MEMORY_FACTOR = 10, 13, 10

@@ -1,0 +1,157 @@
+"""Tensor programs of any size: python -m benchmarks.shapes SHAPE N
+
+Each repeats one step N times on a tensor of 64 integers, and has a @main that prints one element of the result.
+"""
+
+from collections.abc import Callable, Iterator
+
+import click
+
+SIZE, TILE = 64, 4
+WHOLE, PART = f"tensor<{SIZE}xi32>", f"tensor<{TILE}xi32>"
+SIGNATURE = f"(%v0: {WHOLE}, %k: i32) -> {WHOLE}"
+PRELUDE = """\
+#same = affine_map<(i) -> (i)>
+#pointwise = {indexing_maps = [#same, #same, #same], iterator_types = ["parallel"]}
+"""
+MAIN = f"""\
+func.func @main() {{
+  %at = arith.constant 1 : index
+  %k = arith.constant 1 : i32
+  %ones = tensor.splat %k : {WHOLE}
+  %result = func.call @work(%ones, %k) : ({WHOLE}, i32) -> {WHOLE}
+  %element = tensor.extract %result[%at] : {WHOLE}
+  vector.print %element : i32
+  return
+}}
+"""
+
+Step = Callable[[int, str, str], str]
+"""The ops of step `i`, which lead from the value `old` to the value `new`."""
+
+
+def _at(position: int) -> str:
+    return f"%at{position % SIZE}"
+
+
+def _add(new: str, left: str, right: str, out: str, type: str = WHOLE) -> str:
+    return f"""\
+  {new} = linalg.generic #pointwise ins({left}, {right} : {type}, {type}) outs({out} : {type}) {{
+  ^bb0(%left: i32, %right: i32, %out: i32):
+    %sum = arith.addi %left, %right : i32
+    linalg.yield %sum : i32
+  }} -> {type}
+"""
+
+
+def _bump(new: str, old: str, source: str, target: str, read: str = "") -> str:
+    """new = old, but with new[target] = read[source] + k. `read` is `old` by default."""
+    return f"""\
+  {new}.read = tensor.extract {read or old}[{source}] : {WHOLE}
+  {new}.sum = arith.addi {new}.read, %k : i32
+  {new} = tensor.insert {new}.sum into {old}[{target}] : {WHOLE}
+"""
+
+
+def inserts(i: int, old: str, new: str) -> str:
+    """Read one element and write the next."""
+    return _bump(new, old, _at(i), _at(i + 1))
+
+
+def tiles(i: int, old: str, new: str) -> str:
+    """Take a slice, compute on it and put it back."""
+    tile = f"[{i * TILE % SIZE}] [{TILE}] [1]"
+    return (
+        (f"  %bias = tensor.splat %k : {PART}\n" if i == 0 else "")
+        + f"  {old}.tile = tensor.extract_slice {old}{tile} : {WHOLE} to {PART}\n"
+        + _add(f"{new}.part", f"{old}.tile", "%bias", f"{old}.tile", PART)
+        + f"  {new} = tensor.insert_slice {new}.part into {old}{tile} : {PART} into {WHOLE}\n"
+    )
+
+
+def _layer(i: int, old: str, new: str, other: str) -> str:
+    return (f"  %shared = tensor.empty() : {WHOLE}\n" if i == 0 else "") + _add(new, old, other, "%shared")
+
+
+def shared_empty(i: int, old: str, new: str) -> str:
+    """An elementwise layer. All layers name one `tensor.empty`, as they do after CSE."""
+    return _layer(i, old, new, "%v0")
+
+
+def residual(i: int, old: str, new: str) -> str:
+    """Like `shared_empty`, with a skip connection around every four layers."""
+    return _layer(i, old, new, f"%v{i - 3 if i % 4 == 3 else 0}")
+
+
+def fresh_empty(i: int, old: str, new: str) -> str:
+    """An elementwise layer with a `tensor.empty` of its own."""
+    return f"  {new}.out = tensor.empty() : {WHOLE}\n" + _add(new, old, "%v0", f"{new}.out")
+
+
+def loops(i: int, old: str, new: str) -> str:
+    """A loop that carries the tensor and updates it."""
+    return f"""\
+  {new} = scf.for %i = %at0 to %at{TILE} step %at1 iter_args(%carried = {old}) -> {WHOLE} {{
+{_bump("%updated", "%carried", "%i", "%i")}  scf.yield %updated : {WHOLE}
+  }}
+"""
+
+
+def ifs(i: int, old: str, new: str) -> str:
+    """Update the tensor or pass it on, as one of its elements says."""
+    return f"""\
+  {old}.seen = tensor.extract {old}[{_at(i)}] : {WHOLE}
+  {old}.large = arith.cmpi sge, {old}.seen, %k : i32
+  {new} = scf.if {old}.large -> {WHOLE} {{
+{inserts(i, old, "%updated")}  scf.yield %updated : {WHOLE}
+  }} else {{
+  scf.yield {old} : {WHOLE}
+  }}
+"""
+
+
+def conflicts(i: int, old: str, new: str) -> str:
+    """Read the tensor's version before last, which makes nearly every write need a copy."""
+    return _bump(new, old, _at(i), _at(i), read=f"%v{max(i - 1, 0)}")
+
+
+def _one_function(step: Step, count: int) -> Iterator[str]:
+    yield f"func.func @work{SIGNATURE} {{\n"
+    for position in range(SIZE):
+        yield f"  {_at(position)} = arith.constant {position} : index\n"
+    for i in range(count):
+        yield step(i, f"%v{i}", f"%v{i + 1}")
+    yield f"  return %v{count} : {WHOLE}\n}}\n"
+
+
+def _chain_of_calls(count: int) -> Iterator[str]:
+    for i in range(count):
+        yield f"func.func {f'private @work{i}' if i else '@work'}{SIGNATURE} {{\n"
+        yield f"  %at = arith.constant {i % SIZE} : index\n" + _bump("%v1", "%v0", "%at", "%at")
+        if i == count - 1:
+            yield f"  return %v1 : {WHOLE}\n}}\n"
+        else:
+            yield f"  %v2 = func.call @work{i + 1}(%v1, %k) : ({WHOLE}, i32) -> {WHOLE}\n  return %v2 : {WHOLE}\n}}\n"
+
+
+_STEPS = {step.__name__: step for step in (inserts, tiles, shared_empty, residual, fresh_empty, loops, ifs, conflicts)}
+SHAPES = [*_STEPS, "calls"]
+
+
+def program(shape: str, count: int) -> Iterator[str]:
+    """The text, in pieces."""
+    yield PRELUDE
+    yield from _chain_of_calls(count) if shape == "calls" else _one_function(_STEPS[shape], count)
+    yield MAIN
+
+
+@click.command()
+@click.argument("shape", type=click.Choice(SHAPES))
+@click.argument("count", metavar="N", type=click.IntRange(min=1))
+def main(shape: str, count: int) -> None:
+    """Print a tensor program that repeats a shape N times."""
+    click.echo("".join(program(shape, count)), nl=False)
+
+
+if __name__ == "__main__":
+    main()
