@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 from mlopt import rewrite, verifier
 from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
+from mlopt.diagnostics.decoding import decode_source
 from mlopt.dialects.builtin.ops import ModuleOp
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Builder, InsertPoint, Operation, Value
 from mlopt.limits import lifted_limits
+from mlopt.ods import annotated_roots
 from mlopt.ods.plugins import load_plugin
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
@@ -36,7 +38,7 @@ __all__ = [
 @lifted_limits
 def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False) -> ModuleOp:
     """The verified module that `text` holds, or a new one around its ops. Diagnostics call the text `name`."""
-    module = parse_source(Source(text, name), allow_unregistered)
+    module = parse_source(Source(text.removeprefix("\ufeff"), name), allow_unregistered)
     verifier.verify(module)
     assert isinstance(module, ModuleOp)
     return module
@@ -44,8 +46,8 @@ def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False
 
 def parse_file(path: str | PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
     """Like `parse`, for the text of a file."""
-    text = Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
-    return parse(text, fspath(path), allow_unregistered=allow_unregistered)
+    source = decode_source(Path(path).read_bytes(), fspath(path))
+    return parse(source.text, source.name, allow_unregistered=allow_unregistered)
 
 
 @lifted_limits
@@ -72,6 +74,9 @@ def apply_patterns(op: Operation, *patterns: Rewrite, fold: bool = True) -> bool
 
     A pattern is a function of an op and a `Rewriter`. The annotation of its first parameter says which ops it gets.
     """
+    for pattern in patterns:
+        if not pattern.__annotations__ or not all(isinstance(root, type) for root in annotated_roots(pattern)):
+            raise TypeError(f"the first parameter of {pattern.__name__} must be annotated with op classes, unquoted")
     return rewrite.apply_patterns(op, patterns, GreedyConfig(fold=fold))
 
 
@@ -79,11 +84,15 @@ def apply_patterns(op: Operation, *patterns: Rewrite, fold: bool = True) -> bool
 def run_passes(op: Operation, *passes: str, verify_each: bool = True) -> list[Diagnostic]:
     """Transform `op` in place, and return the passes' warnings and remarks.
 
-    Each string is in the syntax of `--pass-pipeline`, where the outer `builtin.module(...)` may be left out.
+    Each string is one flag, as in `--plan-memory=alignment=16`, or is in the syntax of `--pass-pipeline`, where the
+    outer `builtin.module(...)` may be left out.
     """
     pipeline = Pipeline(op.name, [])
     for text in passes:
-        if text.partition("(")[0].strip() == op.name:
+        if text.startswith("-"):
+            flag, _, options = text.lstrip("-").partition("=")
+            pipeline.add(flag, options)
+        elif text.partition("(")[0].strip() == op.name:
             pipeline.steps.extend(parse_pipeline(text).steps)
         else:
             pipeline.extend(text)
@@ -108,12 +117,14 @@ def execute(
     output: Callable[[str], object] | None = None,
     max_steps: int | None = None,
 ) -> list[Array]:
-    """Run a function in the checked interpreter, and return its results. `inputs` are never written.
+    """Run a function in the checked interpreter, and return its results as new arrays.
 
-    What the program prints goes to `output`, or to standard output.
+    `inputs` are never written. What the program prints goes to `output`, or to standard output.
     """
     from mlopt.interp import entry as interpreter  # It imports NumPy, which nothing else here needs.
     from mlopt.interp.machine import DEFAULT_MAX_STEPS
 
     verifier.verify(module)
-    return interpreter.execute(module, entry, inputs, output=output, max_steps=max_steps or DEFAULT_MAX_STEPS)
+    limit = DEFAULT_MAX_STEPS if max_steps is None else max_steps
+    results = interpreter.execute(module, entry.removeprefix("@"), inputs, output=output, max_steps=limit)
+    return [result.copy() for result in results]  # A result may be an input, or a read-only view of a splat.

@@ -9,16 +9,7 @@ from contextlib import suppress
 import click
 
 from mlopt.diagnostics import DiagnosticError, Source
-
-_RESAVE = "save it as UTF-8, for instance with `iconv -f {0} -t UTF-8`"
-_FOREIGN = (
-    (rb"ML\xefR", "MLIR bytecode", "convert it to text with `mlir-opt FILE -o FILE.mlir`"),
-    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text", _RESAVE.format("UTF-32")),
-    (rb"\xff\xfe|\xfe\xff", "UTF-16 text", _RESAVE.format("UTF-16")),
-    (rb"[^\0]\0[^\0]\0", "UTF-16 text", _RESAVE.format("UTF-16LE")),
-    (rb"\0[^\0]\0[^\0]", "UTF-16 text", _RESAVE.format("UTF-16BE")),
-)
-"""How files that mlopt cannot read begin, what they are, and the way out."""
+from mlopt.diagnostics.decoding import decode_source
 
 _BLOCK_SIZE = 1 << 20
 
@@ -30,10 +21,7 @@ def read_source(path: str) -> Source:
             data = file.read()
     except OSError as error:
         raise DiagnosticError(f"cannot open input file '{name}': {error.strerror}") from None
-    for signature, kind, way_out in _FOREIGN:
-        if re.match(signature, data):
-            raise DiagnosticError(f"'{name}' is {kind}, which mlopt does not read").hint(way_out)
-    return Source(data.decode("utf-8-sig", "surrogateescape"), name)
+    return decode_source(data, name)
 
 
 def split_source(source: Source, marker: str) -> Iterator[Source]:

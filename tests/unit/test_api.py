@@ -96,3 +96,37 @@ def test_invalid_ir_prints_only_in_generic_form():
         with pytest.raises(mlopt.DiagnosticError, match="does not dominate"):
             use(module)
     assert '"arith.addi"' in mlopt.to_text(module, mlopt.PrintOptions(generic=True))
+
+
+def test_a_pass_may_be_written_as_a_flag():
+    module = mlopt.parse("func.func @f(%t: tensor<2xi8>) { return }")
+    options = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+    mlopt.run_passes(module, f"--one-shot-bufferize={options}", "-cse")
+    assert "@f(%arg0: memref<2xi8>)" in mlopt.to_text(module)
+
+
+def test_results_are_the_callers_own():
+    module = mlopt.parse("""
+        func.func @f(%t: tensor<2xi8>) -> (tensor<2xi8>, tensor<2xi8>) {
+          %splat = arith.constant dense<7> : tensor<2xi8>
+          return %t, %splat : tensor<2xi8>, tensor<2xi8>
+        }""")
+    same, splat = mlopt.execute(module, "@f", [given := np.int8([1, 2])])
+    same[0] = splat[0] = 0
+    assert (given.tolist(), splat.tolist()) == ([1, 2], [0, 7])
+
+
+@pytest.mark.parametrize(("data", "kind"), [(b"ML\xefR\x0d", "bytecode"), ("module {}".encode("utf-16"), "UTF-16")])
+def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path, data, kind):
+    (path := tmp_path / "input").write_bytes(data)
+    with pytest.raises(mlopt.DiagnosticError, match=f"{kind}.* which mlopt does not read"):
+        mlopt.parse_file(path)
+
+
+def test_a_pattern_that_could_never_match_is_refused():
+    def quoted(op: "arith.AddIOp", rewriter):
+        return False
+
+    for pattern in quoted, lambda op, rewriter: False:
+        with pytest.raises(TypeError, match="must be annotated with op classes"):
+            mlopt.apply_patterns(mlopt.parse(DOUBLE), pattern)

@@ -1,0 +1,24 @@
+"""From a file's bytes to its text."""
+
+import re
+
+from mlopt.diagnostics.diagnostic import DiagnosticError
+from mlopt.diagnostics.source import Source
+
+_RESAVE = "save it as UTF-8, for instance with `iconv -f {0} -t UTF-8`"
+_FOREIGN = (
+    (rb"ML\xefR", "MLIR bytecode", "convert it to text with `mlir-opt FILE -o FILE.mlir`"),
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "UTF-32 text", _RESAVE.format("UTF-32")),
+    (rb"\xff\xfe|\xfe\xff", "UTF-16 text", _RESAVE.format("UTF-16")),
+    (rb"[^\0]\0[^\0]\0", "UTF-16 text", _RESAVE.format("UTF-16LE")),
+    (rb"\0[^\0]\0[^\0]", "UTF-16 text", _RESAVE.format("UTF-16BE")),
+)
+"""How files that mlopt cannot read begin, what they are, and the way out."""
+
+
+def decode_source(data: bytes, name: str) -> Source:
+    """Bytes that are not UTF-8 become surrogate escapes, whatever the locale."""
+    for signature, kind, way_out in _FOREIGN:
+        if re.match(signature, data):
+            raise DiagnosticError(f"'{name}' is {kind}, which mlopt does not read").hint(way_out)
+    return Source(data.decode("utf-8-sig", "surrogateescape"), name)
