@@ -1,9 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DEMO := .venv-demo/bin
 COUNT ?= 10000
 SEED ?= 0
 
-.PHONY: test lint unit lit fuzz
+.PHONY: demo test lint unit lit wheel fuzz bench docs
+
+demo: .venv-demo/installed
+	@mkdir -p build
+	$(DEMO)/mlopt examples/resnet.mlir --bufferize-pipeline --plan-memory --verify-semantics -o build/resnet.mlir
+	@$(DEMO)/mlopt build/resnet.mlir --mlir-elide-resource-strings-if-larger=0
 
 test: lint unit lit
 
@@ -14,15 +20,29 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 unit: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -rs
 
 lit: .venv/installed
 	$(BIN)/lit -sv --show-unsupported tests/lit
 
+wheel: .venv/installed
+	$(BIN)/pytest -q -rs tests/install
+
 fuzz: .venv/installed
 	$(BIN)/python -m tests.fuzz --count $(COUNT) --seed $(SEED)
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(ROWS)
+
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	$(DEMO)/pip install --quiet --editable .
 	touch $@

@@ -1,0 +1,111 @@
+"""Writes the reference pages, passes.md and ops.md, from the code. Run it with `make docs`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from inspect import getdoc
+from pathlib import Path
+from typing import Any
+
+from mlopt.dialects.bufferization.model import MODELS
+from mlopt.interfaces import Terminator
+from mlopt.interp.machine import SEMANTICS
+from mlopt.ods import Op, RuleTable
+from mlopt.ods.fields import Field
+from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops, ops_of
+from mlopt.passes.base import PassPipeline
+from mlopt.passes.options import Option, options_of, spell_value
+from mlopt.passes.table import PASSES, load_pass
+from mlopt.rewrite.patterns import CANONICALIZATIONS, FOLDS
+
+NOTICE = "<!-- docs/generate.py writes this page from the code. Change the code, and run `make docs`. -->"
+
+PASSES_INTRODUCTION = """\
+A pass is a flag, and its options are one argument: `--plan-memory="alignment=16 arena-argument"`. In a
+[pipeline](command-line.md#passes) that is `plan-memory{alignment=16 arena-argument}`. A switch takes `=true` or
+`=false`, and alone means true."""
+
+OPS_INTRODUCTION = """\
+mlopt parses, verifies and prints each of these ops. They mean what they mean in MLIR 22.
+
+| Column | Meaning |
+|---|---|
+| Class | Its name in `mlopt.dialects.NAME.ops`, if it has one. `mlopt.op_class` gives the class of any op. |
+| Fields | Its names in the [Python API](python-api.md), with results last. `?` marks an optional one, `*` a list. |
+| Canonicalize | It has folds or patterns of its own. |
+| Bufferize | It has a [bufferization model](in-place-analysis.md#what-an-op-declares). |
+| Run | The [interpreter](interpreter.md) has a rule for it, or it is a terminator that its parent handles. |"""
+
+_ARITY_MARKS = {"one": "", "optional": "?", "variadic": "*"}
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (heads, *rows)]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]])
+
+
+def passes_page() -> Iterator[str]:
+    yield from ("# Passes", NOTICE, PASSES_INTRODUCTION)
+    flags = sorted(PASSES)
+    yield table(["Pass", "Does"], ([f"[`--{flag}`](#{flag})", _summary(flag)] for flag in flags))
+    for flag in flags:
+        pass_class = load_pass(flag)
+        yield from (f"## {flag}", getdoc(pass_class) or "")
+        if issubclass(pass_class, PassPipeline):
+            yield "It stands for several passes, which `--dump-pass-pipeline` lists."
+        elif pass_class.anchor:
+            yield f"It runs on `{pass_class.anchor}`."
+        if options := options_of(pass_class).values():
+            yield table(["Option", "Default", "Meaning"], map(_option_row, options))
+
+
+def _summary(flag: str) -> str:
+    return (getdoc(load_pass(flag)) or "").partition("\n")[0]
+
+
+def _option_row(option: Option) -> list[str]:
+    default = "" if option.default in ("", (), None) else f"`{spell_value(option.default)}`"
+    meaning = "; ".join([option.help, *(f"must be {check.summary}" for check in option.checks)])
+    return [f"`{option.name}{option.placeholder}`", default, meaning]
+
+
+def ops_page() -> Iterator[str]:
+    yield from ("# Ops", NOTICE, OPS_INTRODUCTION)
+    dialects = {name: sorted(ops_of(name), key=lambda op: op.name) for name in BUILTIN_DIALECTS}
+    yield ", ".join(f"[{name}](#{name}) ({len(ops)})" for name, ops in dialects.items())
+    for name, ops in dialects.items():
+        yield f"## {name}"
+        if allows_unknown_ops(name):
+            yield "Its other ops pass through in generic form, with no flag."
+        yield table(["Op", "Class", "Fields", "Canonicalize", "Bufferize", "Run"], map(_op_row, ops))
+
+
+def _op_row(op_class: type[Op]) -> list[str]:
+    definition = op_class.definition
+    inputs = _fields([*definition.operands, *definition.attrs, *definition.regions, *definition.successors])
+    results = f" -> {_fields(definition.results)}" if definition.results else ""
+    facets = (
+        _has_rule(FOLDS, op_class) or _has_rule(CANONICALIZATIONS, op_class),
+        _has_rule(MODELS, op_class),
+        _has_rule(SEMANTICS, op_class) or issubclass(op_class, Terminator),
+    )
+    is_named = hasattr(import_module(f"mlopt.dialects.{op_class.name.partition('.')[0]}.ops"), op_class.__name__)
+    cells = op_class.name, op_class.__name__ * is_named, f"{inputs}{results}".strip()
+    return [*(cell and f"`{cell}`" for cell in cells), *("yes" * has for has in facets)]
+
+
+def _fields(fields: Iterable[Field]) -> str:
+    return ", ".join(field.name + _ARITY_MARKS[field.arity] for field in fields)
+
+
+def _has_rule(rules: RuleTable[Any], op_class: type[Op]) -> bool:
+    return bool(rules.all(object.__new__(op_class)))  # A table looks only at the class of the op.
+
+
+def pages() -> dict[Path, str]:
+    parts = {"passes.md": passes_page(), "ops.md": ops_page()}
+    return {Path(__file__).with_name(name): "\n\n".join(page) + "\n" for name, page in parts.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
