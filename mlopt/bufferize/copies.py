@@ -39,7 +39,10 @@ def planned_copies(analysis: Analysis) -> list[Copy]:
 
 def copies_before_writes(flow: Dataflow) -> list[Copy]:
     """With no analysis, every write gets a buffer of its own, unless its only purpose is its effect."""
-    reason = Required("without an analysis, every write goes to a new buffer")
+    reason = Required(
+        "without an analysis, every write goes to a new buffer",
+        "use --bufferize-pipeline, or --one-shot-bufferize without copy-before-write",
+    )
     return [
         Copy(use, reason, flow.needs_contents(access))
         for use, access in flow.accesses.items()

@@ -11,6 +11,7 @@ from mlopt.dialects.bufferization.casts import cast_or_copy
 from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import is_visibly_changed
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
@@ -24,6 +25,8 @@ CONTROL_FLOW = "scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execut
 
 FORALL = "scf.forall", "scf.forall.in_parallel"
 """This loop writes, so it takes its model. The insertions inside go with it."""
+
+_WRITTEN_BUFFER = Required("the result of bufferization.to_buffer is written, and its tensor must not change")
 
 
 def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[memref.AllocOp]:
@@ -111,7 +114,7 @@ def _remove_to_buffer(op: ToBufferOp, rewriter: ConversionRewriter) -> bool:
     if isinstance(type, MemRefType) and is_visibly_changed(op.buffer):
         sizes = [rewriter.value(new_dim(rewriter, buffer, dim)) for dim in type.dynamic_dims]
         copy = rewriter.value(memref.AllocOp(dynamic_sizes=sizes, memref=type.replace(layout=None)))
-        rewriter.add(memref.CopyOp(source=buffer, target=copy))
+        add_explained(rewriter, memref.CopyOp(source=buffer, target=copy), _WRITTEN_BUFFER)
         buffer = rewriter.as_type(copy, type)
     rewriter.replace(op, buffer)
     return True

@@ -12,8 +12,14 @@ from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Builder, InsertPoint, Use, Value
 
-_NEW_BUFFER = Required("a loop keeps its tensor in one buffer, and this trip's result is in another")
-_LENT_INIT = Required("a loop needs a buffer of its own, and the caller's argument is not donated")
+_NEW_BUFFER = Required(
+    "a loop keeps its tensor in one buffer, and this trip's result is in another",
+    "compute what the loop yields with its iter_arg as the destination",
+)
+_LENT_INIT = Required(
+    "a loop needs a buffer of its own, and the caller's argument is not donated",
+    "mark the argument `bufferization.writable = true`, or set the option donate-arguments",
+)
 
 
 class StrayYield(NamedTuple):

@@ -10,6 +10,7 @@ from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.model import tensor_uses
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.func import ops as func
@@ -101,7 +102,8 @@ def _snapshot(seam: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
     tensor = seam.tensor
     is_input = tensor.op is None and tensor.block is loop.body.entry and tensor not in loop.iter_args
     if loop.defines(tensor) and not is_input and not isinstance(tensor.op, ToTensorOp | ConstantLike):
-        seam.tensor = builder.value(AllocTensorOp(copy=tensor, result=tensor.type))
+        reason = Required("gml_st.loop may overwrite a tensor that is also read as a memref")
+        seam.tensor = add_explained(builder, AllocTensorOp(copy=tensor, result=tensor.type), reason).result
 
 
 def _drop_idle_copies(loop: LoopOp) -> None:

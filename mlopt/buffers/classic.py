@@ -17,6 +17,7 @@ from mlopt.analysis.origins import OriginAnalysis
 from mlopt.buffers.edges import start_of_edge
 from mlopt.buffers.existing_frees import needs_free
 from mlopt.dialects.bufferization.ops import CloneOp
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, SelectLike, may_be_terminator
@@ -131,7 +132,9 @@ def _may_write(use: Use) -> bool:
 
 
 def _clone(use: Use) -> CloneOp:
-    clone = Builder().move_before(use.op).add(CloneOp(input=use.value))
+    remedy = "use --buffer-deallocation-pipeline, which passes ownership along instead"
+    reason = Required("--buffer-deallocation gives a value that may be one of several buffers its own", remedy)
+    clone = add_explained(Builder().move_before(use.op), CloneOp(input=use.value), reason)
     use.set(clone.output)
     return clone
 

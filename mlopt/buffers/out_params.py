@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mlopt.analysis.loops import Cycles
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref.ops import AllocLike, AllocOp, CastOp, CopyOp
 from mlopt.interfaces import Symbols
 from mlopt.ir import UNIT, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
+
+_INTO_PARAM = Required(
+    "a result is copied into its out parameter",
+    "return a new allocation, and set the option hoist-static-allocs or hoist-dynamic-allocs",
+)
 
 
 class OutParamOptions(NamedTuple):
@@ -56,7 +62,7 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
             if hoists and buffer not in hoisted and _can_be_the_param(buffer, op, index, returns, cycles):
                 hoisted[buffer] = param
             if hoisted.get(buffer) is not param:
-                rewriter.move_before(op).add(CopyOp(source=buffer, target=param))
+                add_explained(rewriter.move_before(op), CopyOp(source=buffer, target=param), _INTO_PARAM)
     for op in returns:
         op.values = [value for index, value in enumerate(op.values) if index not in buffers]
     for buffer, replacement in hoisted.items():

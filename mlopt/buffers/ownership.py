@@ -17,6 +17,7 @@ from mlopt.buffers.existing_frees import MANUAL, needs_free
 from mlopt.buffers.functions import checked_regions
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
+from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.cf import ops as cf
 from mlopt.dialects.func.ops import ConstantOp, FuncOp
 from mlopt.dialects.memref.ops import ExtractStridedMetadataOp, ReinterpretCastOp
@@ -191,8 +192,8 @@ class _Deallocation:
             choice = builder.add(IfOp.of(flag, [buffer.type]))
             Builder(InsertPoint.end_of(choice.then_block), builder.loc).add(YieldOp(values=[buffer]))
             otherwise = Builder(InsertPoint.end_of(choice.else_region.entry), builder.loc)
-            otherwise.add(YieldOp(values=[otherwise.value(CloneOp(input=buffer))]))
-        owned = choice.results[0] if flag else builder.value(CloneOp(input=buffer))
+            otherwise.add(YieldOp(values=[add_explained(otherwise, CloneOp(input=buffer), NOT_OWNED).output]))
+        owned = choice.results[0] if flag else add_explained(builder, CloneOp(input=buffer), NOT_OWNED).output
         self._own(owned, arith.bool_value(builder, True))
         return owned
 

@@ -1,12 +1,15 @@
 """Spelling out `memref.realloc`, so that deallocation sees its allocation and its free."""
 
 from mlopt.dialects.arith.ops import CmpIOp, index_value
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import Mixed
 from mlopt.ir import InsertPoint
 from mlopt.rewrite import Rewriter
+
+_GROWS = Required("memref.realloc moves a buffer that grows", "allocate the largest size from the start")
 
 
 def expand_realloc(op: memref.ReallocOp, emit_dealloc: bool) -> None:
@@ -22,7 +25,7 @@ def expand_realloc(op: memref.ReallocOp, emit_dealloc: bool) -> None:
     with rewriter.at(InsertPoint.end_of(choice.then_block)):
         larger = rewriter.value(memref.AllocOp(dynamic_sizes=op.operands[1:], alignment=op.alignment, memref=type))
         front = rewriter.value(memref.SubViewOp.of(larger, [0], [old_size], [1]))
-        rewriter.add(memref.CopyOp(source=source, target=front))
+        add_explained(rewriter, memref.CopyOp(source=source, target=front), _GROWS)
         if emit_dealloc:
             rewriter.add(memref.DeallocOp(memref=source))
         rewriter.add(YieldOp(values=[larger]))

@@ -9,6 +9,7 @@ from mlopt.buffers.existing_frees import MANUAL, needs_free
 from mlopt.buffers.functions import checked_regions
 from mlopt.buffers.ownership import Convention
 from mlopt.dialects.bufferization import ops as bufferization
+from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
 from mlopt.interfaces import CallLike, ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
@@ -41,7 +42,7 @@ def free_statically(function: FuncOp, convention: Convention, kept: set[Value]) 
     ours, builder = set(owned[entry]), Builder().move_before(entry.terminator)
     for use in entry.terminator.operand_uses:
         if is_buffer(use.value) and view_base(use.value) not in ours:
-            use.set(builder.value(bufferization.CloneOp(input=use.value)))
+            use.set(add_explained(builder, bufferization.CloneOp(input=use.value), NOT_OWNED).output)
     for block, buffers in owned.items():
         for buffer in buffers:
             if buffer not in escaping:

@@ -22,10 +22,17 @@ from mlopt.dialects.bufferization.ops import (
     ToBufferOp,
     ToTensorOp,
 )
+from mlopt.dialects.bufferization.reasons import Required
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import is_effect_free
 from mlopt.ir import MemRefType, Use, Value
 from mlopt.rewrite import Rewriter
+
+_MATERIALIZED = Required(
+    "the source of bufferization.materialize_in_destination was not computed in place",
+    "compute the source with the destination as its `outs`",
+    "eliminate-empty-tensors",
+)
 
 
 @bufferizable
@@ -87,7 +94,7 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
 
     def bufferize(self, op: MaterializeInDestinationOp, builder: BufferBuilder) -> Sequence[Value]:
         dest = builder.buffer_of(op.dest)
-        builder.copy(builder.buffer_of(op.source), dest, "bufferization.materialize_in_destination asks for it")
+        builder.copy(builder.buffer_of(op.source), dest, _MATERIALIZED)
         return [dest] if op.result else []
 
 

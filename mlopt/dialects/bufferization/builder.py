@@ -149,11 +149,9 @@ class BufferBuilder(Rewriter):
         """Like `cast`, but copies a buffer whose layout may not fit."""
         if buffer.type is type or not (isinstance(buffer.type, MemRefType) and isinstance(type, MemRefType)):
             return self.cast(buffer, type)
-        place, self.loc = self.loc, ExplainedLocation(self.loc, Required(f"the buffer must have the layout of {type}"))
         adapted = cast_or_copy(self, buffer, type, self.options.buffer_alignment * self.options.align_layout_copies)
-        self.loc = place
         if adapted is None:
-            raise place.error(f"cannot cast or copy a buffer of type '{buffer.type}' to '{type}'")
+            raise self.loc.error(f"cannot cast or copy a buffer of type '{buffer.type}' to '{type}'")
         return adapted
 
     def subview(self, buffer: Value, slice: Slice, shape: Sequence[int]) -> Value:
@@ -164,11 +162,11 @@ class BufferBuilder(Rewriter):
         alignment = self.options.buffer_alignment or None
         return self.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment, memref=type))
 
-    def copy(self, source: Value, target: Value, why: str) -> None:
+    def copy(self, source: Value, target: Value, why: str | Required) -> None:
         """`why` is the reason to give, unless the op being rewritten stands for a copy and has its own."""
         copy = self.add(memref.CopyOp(source=source, target=target))
         if not isinstance(copy.loc, ExplainedLocation):
-            copy.loc = ExplainedLocation(copy.loc, Required(why))
+            copy.loc = ExplainedLocation(copy.loc, Required(why) if isinstance(why, str) else why)
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
         return [self.value(new_dim(self, value, dim)) for dim in value.type.dynamic_dims]

@@ -1,11 +1,18 @@
 """Giving a buffer another type: by a cast where that cannot fail at run time, else by a copy."""
 
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
+from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
 from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter
+
+_OTHER_LAYOUT = Required(
+    "a call, a return or another op needs a layout that the buffer may not have",
+    "pass a whole tensor instead of a slice, or let functions take any layout with "
+    "function-boundary-type-conversion=infer-layout-map",
+)
 
 
 def always_casts(source: BaseMemRefType, target: BaseMemRefType) -> bool:
@@ -41,7 +48,7 @@ def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignmen
         return None
     sizes = [builder.value(new_dim(builder, buffer, dim)) for dim in type.dynamic_dims]
     copy = builder.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment or None, memref=allocated))
-    builder.add(memref.CopyOp(source=buffer, target=copy))
+    add_explained(builder, memref.CopyOp(source=buffer, target=copy), _OTHER_LAYOUT)
     return copy if allocated is type else builder.value(memref.CastOp(source=copy, dest=type))
 
 

@@ -27,6 +27,10 @@ from mlopt.dialects.tensor.ops import (
 from mlopt.interfaces import Mixed, static_if_constant
 from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, Type, Value
 
+_IN_A_SLICE = "compute the operand in a slice of the result"
+_PADDED = Required("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
+_JOINED = Required("tensor.concat copies its inputs", _IN_A_SLICE, "build-in-place")
+
 _SUM = AffineMap(2, 0, (AffineDim(0) + AffineDim(1),))
 _SUM_OF_SYMBOLS = AffineMap(0, 3, (AffineSymbol(0) + AffineSymbol(1) + AffineSymbol(2),))
 
@@ -97,7 +101,7 @@ class PadModel(FreshModel[PadOp]):
 
     def fill(self, op: PadOp, fresh: Value, builder: BufferBuilder) -> Value:
         margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
-        builder.loc = ExplainedLocation(op.loc, Required("tensor.pad copies its source"))
+        builder.loc = ExplainedLocation(op.loc, _PADDED)
         offsets = list(map(static_if_constant, op.mixed_low))
         return builder.value(InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes)))
 
@@ -112,7 +116,7 @@ class ConcatModel(FreshModel[ConcatOp]):
             sizes = list(whole)
             sizes[op.dim] = size_of(builder, input, op.dim)
             part = builder.add(memref.SubViewOp.of(buffer, offsets, sizes, [1] * rank))
-            builder.copy(input, part.result, "tensor.concat copies its inputs")
+            builder.copy(input, part.result, _JOINED)
             offsets[op.dim] = computed_size(builder, _SUM, [offsets[op.dim], sizes[op.dim]])
         return buffer
 

@@ -15,6 +15,7 @@ from mlopt.dialects.bufferization.model import (
     TypeRule,
     bufferizable,
 )
+from mlopt.dialects.bufferization.reasons import Required
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
@@ -53,7 +54,9 @@ class InsertionModel(Model[InsertT]):
     def copy_into_slice(self, op: InsertT, builder: BufferBuilder) -> Value:
         dest = builder.buffer_of(op.dest)
         part = builder.subview(dest, op.slice, op.source.type.shape)
-        builder.copy(builder.buffer_of(op.source), part, f"the source of {op.name} was not computed in place")
+        remedy = "compute the source in a tensor.extract_slice of the same part of the destination"
+        reason = Required(f"the source of {op.name} was not computed in place", remedy, "build-in-place")
+        builder.copy(builder.buffer_of(op.source), part, reason)
         return dest
 
 

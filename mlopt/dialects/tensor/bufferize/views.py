@@ -29,7 +29,8 @@ class ViewModel(Model[OpT]):
 
 
 def _contiguous_copy(tensor: Value, builder: BufferBuilder) -> Value:
-    builder.loc = ExplainedLocation(builder.loc, Required("a reshape needs its source to be contiguous"))
+    remedy = "reshape the whole tensor and slice afterwards; if it is an argument, give it the identity layout"
+    builder.loc = ExplainedLocation(builder.loc, Required("a reshape needs its source to be contiguous", remedy))
     return builder.buffer_of(builder.tensor_like(tensor, copy=True))
 
 
