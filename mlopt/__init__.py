@@ -13,11 +13,30 @@ from mlopt.version import __version__
 
 __all__ = [
     "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",
-    "__version__", "apply_patterns", "execute", "load_plugin", "parse", "parse_file", "run_passes", "to_text", "verify",
+    "__version__", "apply_patterns", "execute", "load_plugin", "op_class", "parse", "parse_file", "run_passes",
+    "to_text", "verify",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from mlopt.api import *  # noqa: F403
+    from mlopt.api import (
+        Builder,
+        Diagnostic,
+        DiagnosticError,
+        InsertPoint,
+        Operation,
+        PrintOptions,
+        Rewriter,
+        Value,
+        apply_patterns,
+        execute,
+        load_plugin,
+        op_class,
+        parse,
+        parse_file,
+        run_passes,
+        to_text,
+        verify,
+    )
 else:
 
     def __getattr__(name: str) -> object:

@@ -15,8 +15,9 @@ from mlopt.dialects.builtin.ops import ModuleOp
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Builder, InsertPoint, Operation, Value
 from mlopt.limits import lifted_limits
-from mlopt.ods import annotated_roots
+from mlopt.ods import Op, annotated_roots
 from mlopt.ods.plugins import load_plugin
+from mlopt.ods.registry import find_op, ops_of
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",
-    "apply_patterns", "execute", "load_plugin", "parse", "parse_file", "run_passes", "to_text", "verify",
+    "apply_patterns", "execute", "load_plugin", "op_class", "parse", "parse_file", "run_passes", "to_text", "verify",
 ]  # fmt: skip
 
 
@@ -66,6 +67,15 @@ def to_text(op: Operation, options: PrintOptions | None = None) -> str:
         return print_op(op, options)
     scope = op if isinstance(op, IsolatedFromAbove) else op.enclosing(IsolatedFromAbove)
     return print_op(op, options._replace(local_scope=True), scope)
+
+
+def op_class(name: str) -> type[Op]:
+    """The class of the ops called `name`. Most named linalg ops are rows of a table, with no class to import."""
+    found = find_op(name)
+    if found is None:
+        siblings = [op.name for op in ops_of(name.partition(".")[0])]
+        raise DiagnosticError(f"there is no op called '{name}'").suggest(name, siblings)
+    return found
 
 
 @lifted_limits

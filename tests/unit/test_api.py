@@ -130,3 +130,12 @@ def test_a_pattern_that_could_never_match_is_refused():
     for pattern in quoted, lambda op, rewriter: False:
         with pytest.raises(TypeError, match="must be annotated with op classes"):
             mlopt.apply_patterns(mlopt.parse(DOUBLE), pattern)
+
+
+def test_every_op_has_a_class():
+    module = mlopt.parse("""func.func @f(%m: memref<2xi8>) {
+        linalg.add ins(%m, %m : memref<2xi8>, memref<2xi8>) outs(%m : memref<2xi8>) return }""")
+    assert [op.name for op in module.find_all(mlopt.op_class("linalg.add"))] == ["linalg.add"]
+    assert mlopt.op_class("arith.addi") is arith.AddIOp
+    with pytest.raises(mlopt.DiagnosticError, match=r"did you mean 'linalg\.matmul'"):
+        mlopt.op_class("linalg.matmull")
