@@ -57,6 +57,8 @@ class Driver:
     def run(self, pipeline: Pipeline) -> None:
         settings = self.settings
         self._extensions = [extension(settings, pipeline, self.report) for extension in extensions_for(settings)]
+        for extension in self._extensions:
+            extension.start()
         source, marker = read_source(settings.input), settings.split_input_file
         outputs: list[str] = []
         for index, chunk in enumerate(split_source(source, marker) if marker else [source]):
@@ -66,9 +68,14 @@ class Driver:
                 outputs += self._process(chunk, pipeline)
         for extension in self._extensions:
             extension.finish()
-        # The chunks that worked still reach standard output, but a file is never left half right.
-        if settings.output == "-" or self.status is Status.SUCCESS:
-            write_output(settings.output, outputs)
+        if self.status is Status.SUCCESS:
+            with ExitStack() as stack:
+                for extension in self._extensions:
+                    stack.enter_context(extension.saving())
+                write_output(settings.output, outputs)
+        elif settings.output == "-":
+            # The chunks that worked still reach standard output, but a file is never left half right.
+            write_output("-", outputs)
 
     def _process(self, chunk: Source, pipeline: Pipeline) -> list[str]:
         settings, extensions = self.settings, self._extensions

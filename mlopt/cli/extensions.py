@@ -26,6 +26,8 @@ EXTENSIONS = {
     ],
     "statistics:Statistics": ["mlir_pass_statistics"],
     "run_verification:VerifySemantics": ["verify_semantics"],
+    "reports.explanation:ExplainCopies": ["explain_copies"],
+    "reports.memory:MemoryReport": ["memory_report"],
     "run:Run": ["run", "run_inputs", "run_outputs"],
     "timing:Timing": ["mlir_timing"],
 }
@@ -39,6 +41,9 @@ class Extension:
         self.settings = settings
         self.pipeline = pipeline
         self.report = report
+
+    def start(self) -> None:
+        """Runs once, before the input is read."""
 
     def around_stage(self, name: str) -> AbstractContextManager[object]:
         """Wraps the work other than passes: `Parser` and `Output`."""
@@ -57,6 +62,10 @@ class Extension:
 
     def finish(self) -> None:
         """Runs once, after the last chunk, even if some failed."""
+
+    def saving(self) -> AbstractContextManager[object]:
+        """Wraps writing the output if nothing has failed, so that other files can change with it or not at all."""
+        return nullcontext()
 
 
 def extensions_for(settings: Settings) -> list[type[Extension]]:

@@ -15,8 +15,16 @@ _MAX_EXCERPT = 240
 
 
 def show_diagnostic(diagnostic: Diagnostic) -> None:
-    text = "".join(map(_render, (diagnostic, *diagnostic.notes, *diagnostic.hints)))
+    show_styled("".join(map(_render, (diagnostic, *diagnostic.notes, *diagnostic.hints))))
+
+
+def show_styled(text: str) -> None:
     write_stderr(text if sys.stderr.isatty() and not os.environ.get("NO_COLOR") else click.unstyle(text))
+
+
+def printable(text: str) -> str:
+    """One line of the user's text, with nothing in it that a terminal would obey."""
+    return _CONTROL.sub("?", text).replace("\n", "?")
 
 
 def _render(diagnostic: Diagnostic) -> str:

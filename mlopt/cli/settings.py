@@ -69,6 +69,14 @@ class Settings:
     mlir_print_stacktrace_on_diagnostic: bool = switch("Show the Python traceback of an internal error.")
     mlir_disable_threading: bool = switch("Accepted for compatibility: mlopt has one thread.")
 
+    # Reporting on memory
+    explain_copies: str | None = valued(
+        "largest|all", "Say why each copy exists.", bare="largest", type=click.Choice(["largest", "all"])
+    )
+    memory_report: str | None = valued(
+        "FILE", "Report allocations, copies and the peak: as a table, or in a .json or .html file.", bare="-"
+    )
+
     # Running
     run: str | None = valued("ENTRY", "Execute a function after the passes; main by default.", bare="main")
     run_inputs: str | None = valued("FILE.npz", "Take the arguments from input_0, input_1, ...")

@@ -1,0 +1,1 @@
+"""What a program spends on buffers and copies, and why."""

@@ -1,0 +1,1 @@
+"""`--explain-copies` and `--memory-report`."""

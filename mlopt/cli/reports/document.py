@@ -1,0 +1,92 @@
+"""The memory report as JSON. docs/memory-planning.md describes the format."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mlopt.buffers.accounting.amounts import Amount, Total, total
+from mlopt.buffers.accounting.copies import Copy, by_cause
+from mlopt.buffers.accounting.memory import Account, Buffer
+from mlopt.cli.reports.places import excerpt, users_line
+from mlopt.dialects.bufferization.reasons import Required
+from mlopt.ir import Location
+
+Json = dict[str, Any]
+Remedies = Callable[[Required], str | None]
+
+FORMAT_VERSION = 1
+"""Goes up when a key is dropped or changes its meaning, but not when one is added."""
+
+_MAX_LINE = 240
+
+
+def document_of(accounts: Sequence[Account], input: str, remedy_for: Remedies) -> Json:
+    return {
+        "format_version": FORMAT_VERSION,
+        "input": "<stdin>" if input == "-" else input,
+        "functions": [_function(account, remedy_for) for account in accounts],
+    }
+
+
+def _function(account: Account, remedy_for: Remedies) -> Json:
+    time, live = account.peak()
+    homes = [number for number, arena in enumerate(account.arenas) for _ in arena.buffers]
+    buffers = list(zip(account.buffers, [*homes, *[None] * len(account.others)], strict=True))
+    return {
+        "name": account.function.sym_name,
+        "allocations": {"count": len(account.allocations), **_total(total(account.allocations))},
+        "copied": {"count": len(account.copies), **_total(total(copy.moved for copy in account.copies))},
+        "peak": {
+            **_total(total(buffer.size for buffer in live)),
+            "time": time,
+            "op": account.ops[time].name,
+            "source": _source(account.ops[time].loc),
+            "live": [number for number, (buffer, _) in enumerate(buffers) if buffer.period.holds(time)],
+        },
+        "footprint_bytes": account.footprint(),
+        "arenas": [
+            {"bytes": it.size, "peak_bytes": it.peak, "gap_bytes": it.size - it.peak, "is_argument": it.is_argument}
+            for it in account.arenas
+        ],
+        "buffers": [_buffer(buffer, arena) for buffer, arena in buffers],
+        "causes": [
+            {"why": group[0].cause.why, "remedy": remedy_for(group[0].cause), "copies": list(map(_copy, group))}
+            for group in by_cause(account.copies)
+        ],
+    }
+
+
+def _buffer(buffer: Buffer, arena: int | None) -> Json:
+    return {
+        "type": str(buffer.type) if buffer.type else None,
+        **_amount(buffer.size),
+        "home": buffer.home,
+        "arena": arena,
+        "offset": buffer.offset,
+        **buffer.period._asdict(),
+        "note": buffer.note,
+        "source": _source(buffer.loc),
+    }
+
+
+def _copy(copy: Copy) -> Json:
+    return {
+        "type": str(copy.type),
+        **_amount(copy.moved),
+        "runs": copy.runs.exact,
+        "source": _source(copy.op.loc),
+        "spans": {role: _source(loc) for role, loc in copy.witnesses},
+    }
+
+
+def _amount(amount: Amount) -> Json:
+    return {"bytes": amount.exact, "dynamic": None if amount.exact is not None else amount._asdict()}
+
+
+def _total(total: Total) -> Json:
+    return {"bytes": total.static, "num_dynamic": total.num_dynamic}
+
+
+def _source(loc: Location) -> Json | None:
+    if (span := loc.span) is None:
+        return None
+    return {"line": span.line, "column": span.column, "text": excerpt(span, _MAX_LINE).text, "origin": users_line(loc)}

@@ -1,0 +1,84 @@
+"""`--explain-copies`."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+
+import click
+
+from mlopt.buffers.accounting.amounts import Amount, total
+from mlopt.buffers.accounting.causes import Witness
+from mlopt.buffers.accounting.copies import Copy, by_cause, copies_in
+from mlopt.cli.rendering import printable, show_styled
+from mlopt.cli.reports.places import excerpt, users_line
+from mlopt.cli.reports.tracking import CopyTracking
+from mlopt.cli.reports.wording import counted, spell_amount, spell_total
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.ir import MemRefType, Operation
+
+_IN_FULL = 3
+_IN_BRIEF = 5
+_WIDTH = 120
+_MARGIN = " " * 13
+
+
+class ExplainCopies(CopyTracking):
+    def after_passes(self, module: Operation) -> None:
+        copies = copies_in(module)
+        groups = by_cause(copies)
+        heading = f"{_summary(copies)}, for {counted(len(groups), 'cause')}" if copies else "no copies"
+        lines = [click.style(heading, bold=True)]
+        for number, group in enumerate(groups, 1):
+            lines += ["", *self._group(number, group)]
+        show_styled("\n".join(lines) + "\n")
+
+    def _group(self, number: int, copies: Sequence[Copy]) -> Iterator[str]:
+        cause = copies[0].cause
+        yield click.style(f"{number}. {_summary(copies)}: ", fg="blue", bold=True) + click.style(cause.why, bold=True)
+        if remedy := self.remedy_for(cause):
+            text = f"\n{' ' * 10}".join(wrap(remedy, _WIDTH - 10, break_on_hyphens=False))
+            yield f"  {click.style('remedy:', fg='green', bold=True)} {text}"
+        # The spans of many copies with one cause look alike, so the largest stands for them.
+        in_full = len(copies) if self.settings.explain_copies == "all" or len(copies) <= _IN_FULL else 1
+        for copy in copies[:in_full]:
+            yield from ("", *_in_full(copy))
+        if brief := copies[in_full : in_full + _IN_BRIEF]:
+            yield from ("", *map(_in_brief, brief))
+        if rest := copies[in_full + _IN_BRIEF :]:
+            yield f"  and {_summary(rest)}, which --explain-copies=all shows"
+
+
+def _summary(copies: Sequence[Copy]) -> str:
+    return f"{counted(len(copies), 'copy', 'copies')} of {spell_total(total(copy.moved for copy in copies))}"
+
+
+def _headline(copy: Copy) -> str:
+    function, type = copy.op.enclosing(FuncOp), copy.type
+    text = f"of {type.replace(layout=None) if isinstance(type, MemRefType) else type}"
+    if copy.runs != Amount(1):
+        text += " on each trip of a loop" if copy.runs.exact is None else f", {copy.runs.exact:,} times over,"
+    text += f" in @{function.sym_name}" if function else ""
+    return f"  {click.style(spell_amount(copy.moved), bold=True)} {printable(text)}"
+
+
+def _in_brief(copy: Copy) -> str:
+    place = users_line(copy.op.loc) or copy.op.loc.span
+    return _headline(copy) + (printable(f" at {place}") if place else "")
+
+
+def _in_full(copy: Copy) -> Iterator[str]:
+    yield _headline(copy)
+    for witness in copy.witnesses:
+        yield from _witness(witness)
+    if all(witness.loc.span != copy.op.loc.span for witness in copy.witnesses):
+        yield from _witness(Witness("copied", copy.op.loc))
+
+
+def _witness(witness: Witness) -> Iterator[str]:
+    span, origin = witness.loc.span, users_line(witness.loc)
+    yield click.style(f"    {witness.role:9}", fg="cyan") + printable(str(span or "by an op that a pass made"))
+    if origin:
+        yield f"{_MARGIN}from {printable(origin)}"
+    if span:
+        text, column = excerpt(span, _WIDTH - len(_MARGIN))
+        yield _MARGIN + printable(text)
+        yield _MARGIN + " " * column + click.style("^", fg="green", bold=True)
