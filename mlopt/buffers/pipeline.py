@@ -15,10 +15,16 @@ from mlopt.interfaces import Symbols
 from mlopt.ir import Operation
 from mlopt.rewrite import GreedyConfig, apply_patterns, canonical_patterns
 from mlopt.rewrite.cse import eliminate_common_subexpressions
+from mlopt.rewrite.patterns import Pattern
+
+
+def _lowerable_patterns(op: Operation) -> list[Pattern]:
+    """Upstream's lowering cannot allocate the layouts that `SimplifyCastedAlloc` makes."""
+    return [pattern for pattern in canonical_patterns(op) if pattern.label != "SimplifyCastedAlloc"]
 
 
 def _canonicalize(root: Operation) -> None:
-    apply_patterns(root, canonical_patterns, GreedyConfig(top_down=True, simplification="normal"))
+    apply_patterns(root, _lowerable_patterns, GreedyConfig(top_down=True, simplification="normal"))
 
 
 def _expand_reallocs(root: Operation) -> None:
