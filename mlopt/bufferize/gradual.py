@@ -64,6 +64,12 @@ def _read_from_inits(loop: ForallOp) -> None:
                 use.set(init)
 
 
+def is_by_product(op: Operation) -> bool:
+    """Whether the op is of a kind that the pass for one dialect leaves in another: a size, or a generated tensor."""
+    is_of_kind = op.name == "tensor.dim" or (op.name == "linalg.map" and len(op.operands) == 1)
+    return is_of_kind and is_tensor(op.operands[0]) and op.operands[0].op is not None
+
+
 def tensors_to_memrefs() -> TypeConverter:
     """Each tensor type becomes a memref with the identity layout."""
     converter = TypeConverter()

@@ -23,7 +23,7 @@ from mlopt.ir import Builder, Operation, Use, Value, bool_attr
 
 def donated_arguments(module: Operation) -> list[Value]:
     """The tensor arguments that a tiled loop may update in place: as outputs, in a function that nothing calls."""
-    called = {op.callee for op in module.find_all(func.CallOp)} | {op.value for op in module.find_all(func.ConstantOp)}
+    called = func.called_names(module)
     return [
         arg
         for function in module.find_all(func.FuncOp)

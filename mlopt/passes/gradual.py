@@ -3,8 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from mlopt.bufferize.gradual import CONTROL_FLOW, FORALL, bufferize_partly, remove_seams, tensors_to_memrefs
-from mlopt.bufferize.op_filter import OpFilter
+from mlopt.bufferize.gradual import (
+    CONTROL_FLOW,
+    FORALL,
+    bufferize_partly,
+    is_by_product,
+    remove_seams,
+    tensors_to_memrefs,
+)
+from mlopt.bufferize.op_filter import OpFilter, Rule
 from mlopt.buffers.new_allocations import hoist_allocations
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
@@ -20,9 +27,9 @@ from mlopt.rewrite.conversion import (
 )
 
 
-def _bufferize(root: Operation, *names: str, alignment: int = 64) -> None:
+def _bufferize(root: Operation, *rules: Rule, alignment: int = 64) -> None:
     """The bufferization dialect goes along with any other, as the copies are made with its ops."""
-    hoist_allocations(root, bufferize_partly(root, OpFilter().allow("bufferization", *names), alignment))
+    hoist_allocations(root, bufferize_partly(root, OpFilter().allow("bufferization", *rules), alignment))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +112,8 @@ class FinalizingBufferize(Pass):
     """Remove the to_tensor and to_buffer ops that gradual bufferization left, and fail if any op needs them."""
 
     def run(self, op: Operation, context: PassContext) -> None:
+        if any(map(is_by_product, op.walk())):
+            _bufferize(op, is_by_product)
         target, converter = ConversionTarget(), tensors_to_memrefs()
         target.legal(Operation, when=converter.is_legal)
         apply_full_conversion(op, target, remove_seams(target), converter)

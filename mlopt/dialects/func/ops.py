@@ -15,7 +15,7 @@ from mlopt.interfaces import (
     Symbols,
     SymbolUser,
 )
-from mlopt.ir import DictionaryAttr, FunctionType, Type, Use, types_of
+from mlopt.ir import DictionaryAttr, FunctionType, Operation, Type, Use, types_of
 from mlopt.ods import (
     Attr,
     Body,
@@ -235,3 +235,8 @@ class ConstantOp(ConstantLike, Pure, SymbolUser, name="func.constant"):
             raise self.error(f"reference to undefined function '{self.value}'")
         if function.function_type is not self.result.type:
             raise self.error("reference to function with mismatched type")
+
+
+def called_names(root: Operation) -> set[str]:
+    """The names of the functions that an op under `root` calls or takes as a value."""
+    return {op.callee for op in root.find_all(CallOp)} | {op.value for op in root.find_all(ConstantOp)}

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
+from mlopt.dialects.gml_st.ops import LoopOp, YieldOp
+from mlopt.ir import Use, Value
+from mlopt.plugin import constant_int
+from mlopt.plugin.bufferize import (
     Access,
     Alias,
+    BufferBuilder,
     Context,
     Facts,
     Model,
@@ -14,9 +17,6 @@ from mlopt.dialects.bufferization.model import (
     is_tensor,
     same_buffer_type,
 )
-from mlopt.dialects.gml_st.ops import LoopOp, YieldOp
-from mlopt.interfaces import constant_int
-from mlopt.ir import Use, Value
 
 
 @bufferizable

@@ -3,32 +3,36 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.buffer_types import memref_like
-from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
+from mlopt.dialects.bufferization.ops import ToTensorOp
+from mlopt.dialects.func import ops as func
+from mlopt.dialects.lmhlo import ops as lmhlo
+from mlopt.dialects.memref import ops as memref
+from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
+from mlopt.dialects.scf import ops as scf
+from mlopt.ir import (
+    DYNAMIC,
+    INDEX,
+    BaseMemRefType,
+    InsertPoint,
+    MemRefType,
+    RankedTensorType,
+    StridedLayout,
+    UnrankedMemRefType,
+    Value,
+    dynamic_layout,
+)
+from mlopt.plugin import Mixed, new_dim
+from mlopt.plugin.bufferize import (
     Access,
     Alias,
+    BufferBuilder,
     Context,
     Derived,
     Model,
     TypeRule,
     bufferizable,
     is_tensor,
-)
-from mlopt.dialects.common.sizes import new_dim
-from mlopt.dialects.lmhlo import ops as lmhlo
-from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
-from mlopt.interfaces import Mixed
-from mlopt.ir import (
-    DYNAMIC,
-    INDEX,
-    BaseMemRefType,
-    MemRefType,
-    StridedLayout,
-    UnrankedMemRefType,
-    Value,
-    dynamic_layout,
+    memref_like,
 )
 
 
@@ -56,16 +60,16 @@ class BroadcastModel(Model[DynamicBroadcastInDimOp]):
         return Derived([op.operand], view_type)
 
     def bufferize(self, op: DynamicBroadcastInDimOp, builder: BufferBuilder) -> Sequence[Value] | None:
-        if not op.result.type.has_rank:
+        if not isinstance(type := builder.type_of(op.result), MemRefType):
             return None
-        type, (source, shape) = builder.type_of(op.result), builder.buffers_of(op.operands)
+        source, shape = builder.buffers_of(op.operands)
         source = builder.adapt(source, _strided(source.type, len(op.targets)))
         zero = arith.index_value(builder, 0)
         base, offset, extents = _take_apart(source, builder)
         placed = dict(zip(op.targets, extents, strict=True))
         sizes: list[Mixed] = []
         strides = []
-        for dim, static in enumerate(op.result.type.shape):
+        for dim, static in enumerate(type.shape):
             size = builder.value(memref.LoadOp(memref=shape, indices=[arith.index_value(builder, dim)]))
             if size.type is not INDEX:
                 size = builder.value(arith.IndexCastOp.create([size], [INDEX]))
@@ -113,26 +117,57 @@ class ReshapeModel(Model[ReshapeOp | DynamicReshapeOp]):
         if isinstance(op, ReshapeOp) and op.operand.type.has_rank:
             return None
         source, type = _contiguous(op.operand, builder), builder.type_of(op.result)
+        reshaped = type
         if isinstance(op, ReshapeOp):
             # A cast only asserts a shape, so the buffer is given that shape first.
             shape, reshaped = _stack_shape(op.result.type.shape, builder), UnrankedMemRefType(type.element, type.space)
         else:
-            shape, reshaped = _contiguous(op.output_shape, builder), type
+            shape = _contiguous(op.output_shape, builder)
             if isinstance(type, MemRefType):
                 shape = builder.cast(shape, shape.type.replace(shape=(type.rank,)))
         return [builder.cast(builder.value(memref.ReshapeOp(source=source, shape=shape, result=reshaped)), type)]
 
 
 def _contiguous(tensor: Value, builder: BufferBuilder) -> Value:
-    """The tensor's buffer, copied if it has a layout. One that never had a rank is taken to be contiguous."""
-    buffer = ranked = builder.buffer_of(tensor)
-    while not ranked.type.has_rank and isinstance(ranked.op, memref.CastOp):
-        ranked = ranked.op.source
-    if not ranked.type.has_rank or not ranked.type.layout:
+    """The tensor's buffer, copied if it may have a layout."""
+    buffer = origin = builder.buffer_of(tensor)
+    while not origin.type.has_rank and isinstance(origin.op, memref.CastOp):
+        origin = origin.op.source
+    if not origin.type.has_rank:
+        is_contiguous = isinstance(origin.op, memref.ReshapeOp) or _comes_from_outside(tensor, builder.context)
+        return buffer if is_contiguous else _copy_unranked(buffer, builder)
+    if not origin.type.layout:
         return buffer
-    return builder.cast(
-        builder.adapt(ranked, ranked.type.replace(layout=None)), memref_like(tensor.type, buffer.type.space)
-    )
+    copy = builder.adapt(origin, origin.type.replace(layout=None))
+    return builder.cast(copy, memref_like(tensor.type, buffer.type.space))
+
+
+def _comes_from_outside(tensor: Value, context: Context) -> bool:
+    """Whether it is an argument of a function that the module never calls. Other callers pass contiguous memory."""
+    value = tensor.op.buffer if isinstance(tensor.op, ToTensorOp) else tensor
+    function = value.block.parent
+    if value.op or not isinstance(function, func.FuncOp) or value.block is not function.body.entry:
+        return False
+    key = _comes_from_outside, function.parent
+    if key not in context.scratch:
+        context.scratch[key] = func.called_names(function.parent or function)
+    return function.sym_name not in context.scratch[key]
+
+
+def _copy_unranked(buffer: Value, builder: BufferBuilder) -> Value:
+    """An allocation needs a rank, so this one is flat and then takes the shape of `buffer`."""
+    zero, one = arith.index_value(builder, 0), arith.index_value(builder, 1)
+    rank = builder.value(memref.RankOp(memref=buffer, result=INDEX))
+    shape = builder.allocate(MemRefType(INDEX, (DYNAMIC,)), [rank])
+    loop = builder.add(scf.ForOp.of(zero, rank, one, [one]))
+    with builder.at(InsertPoint.start_of(loop.body.entry)):
+        size = builder.value(memref.DimOp(source=buffer, index=loop.induction_variable))
+        builder.add(memref.StoreOp(value=size, memref=shape, indices=[loop.induction_variable]))
+        builder.add(scf.YieldOp(values=[builder.value(arith.MulIOp(lhs=loop.iter_args[0], rhs=size))]))
+    flat = builder.allocate(MemRefType(buffer.type.element, (DYNAMIC,), None, buffer.type.space), loop.results)
+    copy = builder.value(memref.ReshapeOp(source=flat, shape=shape, result=buffer.type))
+    builder.copy(buffer, copy, "an unranked buffer may not be contiguous")
+    return copy
 
 
 def _stack_shape(sizes: Sequence[int], builder: BufferBuilder) -> Value:
@@ -149,7 +184,8 @@ class CustomCallModel(Model[CustomCallOp]):
         return memref_like(value.type)
 
     def bufferize(self, op: CustomCallOp, builder: BufferBuilder) -> Sequence[Value]:
-        if not all(map(is_tensor, [*op.args, *op.results])) or not all(t.has_static_shape for t in op.result_types):
+        is_static = (isinstance(type, RankedTensorType) and type.has_static_shape for type in op.result_types)
+        if not (all(map(is_tensor, op.args)) and all(is_static)):
             raise op.error("failed to bufferize op").hint("it may only take tensors, and return static tensors")
         inputs = [_contiguous(arg, builder) for arg in op.args]
         outputs = [builder.allocate(MemRefType(result.type.element, result.type.shape), ()) for result in op.results]

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from mlopt.interfaces import Effect, HasEffects, NoEffects, Pure
 from mlopt.ir import DYNAMIC, I64, ArrayAttr, DenseElementsAttr, RankedTensorType, TensorType, Value
-from mlopt.ods import (
+from mlopt.plugin import (
     Attr,
     AttrKind,
     Boolean,
     Constraint,
+    Effect,
+    HasEffects,
     Int32,
+    NoEffects,
     Op,
     Operand,
     Operands,
     OptionalAttr,
+    Pure,
     Result,
     Results,
     String,

@@ -7,7 +7,7 @@ cancel out, so only those that are still used at the end become materializations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from mlopt.ir import InsertPoint, Operation, Type, Use, Value
+from mlopt.ir import Block, InsertPoint, Operation, Type, Use, Value
 from mlopt.rewrite.conversion.type_converter import Materialization, TypeConverter
 from mlopt.rewrite.rewriter import Rewriter
 
@@ -28,6 +28,8 @@ class ConversionRewriter(Rewriter):
         self._to_old: dict[Operation, Sequence[Materialization]] = {}
         self._to_new: list[Operation] = []
         self._converted: dict[Value, Value] = {}
+        self._last_bridge: dict[Operation | Block, Operation] = {}
+        """The values of one op or block are materialized in the order in which they were asked for."""
 
     def on_insert(self, op: Operation) -> None:
         self.created.append(op)
@@ -40,8 +42,11 @@ class ConversionRewriter(Rewriter):
         if (latest := self._latest(value)).type is type:
             return latest
         if value not in self._converted:
-            with self.at(InsertPoint.after_definition(value)):
+            definer = value.op or value.block
+            previous = self._last_bridge.get(definer)
+            with self.at(InsertPoint.after(previous) if previous else InsertPoint.after_definition(value)):
                 self._converted[value] = self.as_type(value, type)
+            self._last_bridge[definer] = self._to_new[-1]
         return self._converted[value]
 
     def as_type(self, value: Value, type: Type) -> Value:
@@ -54,7 +59,7 @@ class ConversionRewriter(Rewriter):
             use.set(self.converted(use.value))
 
     def convert_definitions(self, values: Iterable[Value]) -> None:
-        """Change the types of results or block arguments in place."""
+        """Change the types of results or block arguments in place. The last one's materialization comes first."""
         for value in values:
             old, value.type = value.type, self.converter.convert(value.type)
             if value.type is not old and (uses := value.uses):

@@ -49,7 +49,7 @@ def convert_control_flow(target: ConversionTarget, converter: TypeConverter, *na
 
 def _convert_types(op: Operation, rewriter: ConversionRewriter) -> bool:
     rewriter.convert_operands(op.operand_uses)
-    rewriter.convert_definitions(op.results)
+    rewriter.convert_definitions(reversed(op.results))
     rewriter.convert_blocks(op)
     return True
 

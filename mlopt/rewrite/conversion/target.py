@@ -28,7 +28,8 @@ class ConversionTarget:
     def is_legal(self, op: Operation) -> bool | None:
         """None for an unknown op."""
         classes = (kind for kind in type(op).__mro__ if kind is not Operation)
-        for selector in (op.name, *classes, op.dialect, Operation):
+        selectors: list[Selector] = [op.name, *classes, op.dialect, Operation]
+        for selector in selectors:
             if rule := self._rules.get(selector):
                 return rule(op)
         return None
