@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := .venv-demo/bin
+PLAN := $(DEMO)/mlopt examples/resnet.mlir --bufferize-pipeline --plan-memory
 COUNT ?= 10000
 SEED ?= 0
 
@@ -8,8 +9,10 @@ SEED ?= 0
 
 demo: .venv-demo/installed
 	@mkdir -p build
-	$(DEMO)/mlopt examples/resnet.mlir --bufferize-pipeline --plan-memory --verify-semantics -o build/resnet.mlir
-	@$(DEMO)/mlopt build/resnet.mlir --mlir-elide-resource-strings-if-larger=0
+	$(PLAN) --verify-semantics --memory-report=build/resnet.html -o build/resnet.mlir
+	@$(DEMO)/mlopt build/resnet.mlir --mlir-elide-elementsattrs-if-larger=16 --mlir-elide-resource-strings-if-larger=0
+	@$(PLAN) --memory-report -o /dev/null
+	@echo "The planned model is build/resnet.mlir. Open build/resnet.html to see its buffers over time."
 
 test: lint unit lit
 
