@@ -47,7 +47,7 @@ def _redo_at_each_use(op: Operation) -> None:
     for use in result.uses:
         is_near = use.op.block is op.block and not isinstance(op, ConstantOp)
         if _is_destination(use) or (is_near and not isinstance(use.op, tensor.DimOp)):
-            use.set(_redo(op, Builder(InsertPoint.before(with_wrapper(use.op)), op.loc)))
+            use.set(_redo(op, Builder(InsertPoint.before(with_wrapper(use.op)), use.op.loc)))
     if not result.is_used:
         op.erase()
 
@@ -64,8 +64,11 @@ def _is_destination(use: Use) -> bool:
 
 
 def _redo(op: Operation, builder: Builder) -> Value:
+    """The new ops take the location of the use, so that a report names the op that a buffer is for."""
     if not isinstance(op, ConstantOp):
-        return builder.value(op.clone())
+        again = op.clone()
+        again.loc = builder.loc
+        return builder.value(again)
     splat = op.value
     assert isinstance(splat, DenseElementsAttr)
     scalar = builder.value(ConstantOp(value=splat.at(0)))
