@@ -11,7 +11,7 @@ from mlopt.interp.faults import Leak, Unrunnable
 from mlopt.interp.machine import Machine, Runtime
 from mlopt.interp.memory import Buffer, row_major
 from mlopt.interp.numbers import numbers_of
-from mlopt.ir import BaseMemRefType, MemRefType, StridedLayout, Type, bool_attr, dynamic_layout
+from mlopt.ir import BaseMemRefType, IntegerType, MemRefType, StridedLayout, Type, bool_attr, dynamic_layout
 
 
 @dataclass
@@ -46,7 +46,9 @@ def observe(
         freed = {n for n, buffer in buffers.items() if buffer.allocation.freed_by}
         return Observation(
             results=[contents(result) for result in results],
-            out_params=[contents(argument) for argument in arguments[len(inputs) :]],
+            out_params=[
+                contents(it) for n, it in enumerate(arguments) if n >= len(inputs) and not _is_arena(function, n)
+            ],
             buffers={n: buffer.read() for n, buffer in buffers.items() if n not in freed},
             lent={n for n, buffer in buffers.items() if buffer.allocation.is_lent},
             freed=freed,
@@ -82,12 +84,22 @@ def _arguments(
             writable = function.argument_attr(position, "bufferization.writable")
             argument.allocation.is_constant = writable is bool_attr(False)
     results = iter(before.results if before else ())
-    for type in types[len(inputs) :]:
+    for position, type in enumerate(types[len(inputs) :], len(inputs)):
+        if isinstance(type, MemRefType) and _is_arena(function, position):
+            arguments.append(as_argument(run, run.undefined(type, type.shape), type))
+            continue
         result = next((result for result in results if _accepts(type, result)), None)
         if result is None or not isinstance(type, BaseMemRefType):
             raise Unrunnable(f"it has a new argument of type '{type}'")
         arguments.append(as_argument(run, run.undefined(type, ()).broadcast(result.shape), type))
     return arguments
+
+
+def _is_arena(function: FunctionLike, position: int) -> bool:
+    """Of an appended argument: whether it is the scratch memory of `--plan-memory`, and so no out parameter."""
+    type = function.signature.inputs[position]
+    is_bytes = isinstance(type, MemRefType) and type.has_static_shape and type.element is IntegerType(8)
+    return is_bytes and function.argument_attr(position, "llvm.align") is not None
 
 
 def _accepts(type: Type, data: Data) -> bool:
