@@ -8,10 +8,12 @@ from mlopt.bufferize.one_shot import bufferize
 from mlopt.bufferize.op_filter import OpFilter
 from mlopt.bufferize.tiled_loops import bufferize_tiled_loops, donated_arguments
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
-from mlopt.dialects.bufferization.model import with_wrapper
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Context, touches_tensors, with_wrapper
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.gml_st.ops import LoopOp
+from mlopt.dialects.mhlo.ops import CustomCallOp
 from mlopt.ir import Operation
 from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.passes.one_shot import Alignment
@@ -39,6 +41,15 @@ def _is_in_tiled_loop(op: Operation) -> bool:
     return isinstance(with_wrapper(op).parent, LoopOp)
 
 
+def _bufferize_calls_without_tensors(root: Operation) -> None:
+    """Bufferization visits only the ops on tensors, yet every custom call must leave the mhlo dialect."""
+    builder = BufferBuilder(Context(Options()))
+    for call in root.find_all(CustomCallOp):
+        if not touches_tensors(call) and (model := builder.context.model_of(call)):
+            model.bufferize(call, builder.move_before(call))
+            call.erase()
+
+
 def _without_compute_ops(converter: TypeConverter, exempt: OpFilter) -> ConversionTarget:
     target = ConversionTarget()
     target.illegal("mhlo")
@@ -60,6 +71,7 @@ class ComputeOpAndFuncBufferize(Pass):
     anchor = "builtin.module"
 
     def run(self, op: Operation, context: PassContext) -> None:
+        _bufferize_calls_without_tensors(op)
         bufferize_partly(op, _COMPUTE_OPS.allow("mhlo").deny(_is_in_tiled_loop), _EARLY_ALIGNMENT)
         donated, converter = donated_arguments(op), tensors_to_memrefs()
         target = _without_compute_ops(converter, exempt=OpFilter().allow(_is_in_tiled_loop))
@@ -109,6 +121,7 @@ class HloOneShotBufferize(Pass):
         for nested in op.walk():
             if nested.dialect == "chlo" and nested.is_used:
                 raise nested.loc.error("op was not bufferized").hint("lower the chlo dialect first")
+        _bufferize_calls_without_tensors(op)
         options = Options(
             allow_return_allocs_from_loops=True,
             bufferize_function_boundaries=True,
