@@ -1,5 +1,6 @@
 """python -m benchmarks [ROW...] prints Markdown tables."""
 
+import compileall
 import os
 import platform
 import re
@@ -10,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+import mlopt
 from benchmarks import rows
 from benchmarks.bench import TOOLS, Bench, Line
 
@@ -32,6 +34,8 @@ def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float
         return
     absent = "".join(f" {tool} is not installed." for tool, path in TOOLS.items() if not path)
     click.echo(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.{absent}")
+    # `pip install` does this. Without it, a checkout under PYTHONDONTWRITEBYTECODE would time Python's compiler.
+    compileall.compile_dir(Path(mlopt.__file__).parent, quiet=1)
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), size, patience)
         verdicts = _table(["Row", *TOOLS, "Result", "Target"], map(bench.race, races))
