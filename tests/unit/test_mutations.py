@@ -19,9 +19,10 @@ TOKEN = re.compile(r'"[^"\n]*"|(?:tensor|memref|vector)<[^<>]*>|[%^#@]?[a-zA-Z_]
 STRAYS = ["0", "1", "-1", "7", "9223372036854775807", "?", "[]", "{}", "()", "unit", "index", "f32", "none", '""', "\\"]
 TYPES = ["tensor<*xf32>", "memref<*xf32>", "tensor<f32>", "memref<?xi8>", "vector<f32>", "vector<[2]xi1>", "i1", "none"]
 ATTRIBUTES = [
-    "array<i64>", "array<i64: -1>", "array<i64: 0, 0>", "array<i64: 9, 1, 0>", "array<i32: 1, 7>", "[]", "[[]]", "[[3]]",
-    "[-1]", "[0, 0]", "[true]", "-1", "0", "9", "0 : index", "0 : i32", '"x"', "@x", "affine_map<() -> ()>",
-    "affine_map<(i)[s] -> (i + s, 0)>", "[affine_map<(i) -> (i)>]", "dense<0> : tensor<2xi64>", "dense<5> : vector<1xi32>",
+    "array<i64>", "array<i64: -1>", "array<i64: 0, 0>", "array<i64: 9, 1, 0>", "array<i32: 1, 7>", "[]", "[[]]",
+    "[[3]]", "[-1]", "[0, 0]", "[true]", "-1", "0", "9", "0 : index", "0 : i32", '"x"', "@x", "affine_map<() -> ()>",
+    "affine_map<(i)[s] -> (i + s, 0)>", "[affine_map<(i) -> (i)>]", "dense<0> : tensor<2xi64>",
+    "dense<5> : vector<1xi32>",
 ]  # fmt: skip
 
 
