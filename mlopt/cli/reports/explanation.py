@@ -48,14 +48,16 @@ class ExplainCopies(CopyTracking):
 
 
 def _summary(copies: Sequence[Copy]) -> str:
-    return f"{counted(len(copies), 'copy', 'copies')} of {spell_total(total(copy.moved for copy in copies))}"
+    moved = total(copy.moved for copy in copies)
+    size = "dynamic size" if moved.num_dynamic == len(copies) else spell_total(moved)
+    return f"{counted(len(copies), 'copy', 'copies')} of {size}"
 
 
 def _headline(copy: Copy) -> str:
     function, type = copy.op.enclosing(FuncOp), copy.type
     text = f"of {type.replace(layout=None) if isinstance(type, MemRefType) else type}"
     if copy.runs != Amount(1):
-        text += " on each trip of a loop" if copy.runs.exact is None else f", {copy.runs.exact:,} times over,"
+        text += " on each trip of a loop" if copy.runs.exact is None else f" over {copy.runs.exact:,} trips"
     text += f" in @{function.sym_name}" if function else ""
     return f"  {click.style(spell_amount(copy.moved), bold=True)} {printable(text)}"
 

@@ -209,12 +209,13 @@ function showLive({ peak, buffers }, plot) {
 function showCauses({ causes }) {
   const showCopy = (copy) => {
     const spans = Object.entries(copy.spans).map(([role, source]) => quoted(source, `${role} at`));
-    const runs = copy.runs === 1 ? "" : copy.runs === null ? " on each trip of a loop" : `, ${counted(copy.runs, "time")} over`;
+    const runs = copy.runs === 1 ? "" : copy.runs === null ? " on each trip of a loop" : ` over ${counted(copy.runs, "trip")}`;
     return html("div", "", html("b", "", sizeOf(copy)), " of ", typeOf(copy), runs, ...spans.length ? spans : [quoted(copy.source)]);
   };
   const showCause = ({ why, remedy, copies }) => {
     const total = { bytes: copies.reduce((sum, it) => sum + it.bytes, 0), num_dynamic: copies.filter((it) => it.dynamic).length };
-    const summary = html("summary", "", html("b", "", `${counted(copies.length, "copy", "copies")} of ${totalOf(total)}: `), why);
+    const size = total.num_dynamic === copies.length ? "dynamic size" : totalOf(total);
+    const summary = html("summary", "", html("b", "", `${counted(copies.length, "copy", "copies")} of ${size}: `), why);
     const advice = remedy && html("div", "", html("b", "", "Remedy: "), remedy);
     return html("details", "", summary, advice, ...copies.slice(0, MAX_ROWS).map(showCopy), html("div", "soft", more(copies)));
   };

@@ -1,0 +1,76 @@
+"""The packer against the validator, and the validator against the definition."""
+
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlopt.packing import Item, extent, find_fault, pack, peak_of
+from mlopt.packing.greedy import find_rivals, sweep
+from mlopt.packing.search import search
+
+ITEMS = st.builds(
+    lambda first, length, size, alignment: Item(first, first + length, size, alignment),
+    st.integers(0, 12),
+    st.integers(0, 6),
+    st.integers(0, 40),
+    st.sampled_from([1, 4, 16]),
+)
+
+
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    monkeypatch.setattr("mlopt.packing.solver._MAX_TRIES", 50)
+
+
+@pytest.mark.parametrize("packer", [pack, sweep])
+@given(items=st.lists(ITEMS, max_size=16))
+def test_packings_are_valid(packer, items):
+    offsets = packer(items)
+    assert find_fault(items, offsets, extent(items, offsets)) is None
+    assert extent(items, offsets) >= peak_of(items).size
+
+
+@given(st.lists(ITEMS, max_size=16))
+def test_the_peak_is_the_first_fullest_time(items):
+    live = [sum(item.size for item in items if item.first <= time <= item.last) for time in range(20)]
+    assert peak_of(items) == (max(live), live.index(max(live)))
+
+
+@given(st.lists(st.tuples(ITEMS, st.integers(0, 6)), max_size=5))
+def test_the_validator_finds_exactly_the_overlaps(placed):
+    items, offsets = [item for item, _ in placed], [16 * slot for _, slot in placed]
+    cells = [
+        {(time, byte) for time in range(item.first, item.last + 1) for byte in range(offset, offset + item.size)}
+        for item, offset in zip(items, offsets, strict=True)
+    ]
+    assert (find_fault(items, offsets, 200) is not None) == any(a & b for a, b in combinations(cells, 2))
+
+
+@pytest.mark.parametrize(
+    ("offsets", "size", "fault"),
+    [
+        ([0, 8], 16, None),
+        ([0, 4], 16, "items 0 and 1 overlap"),
+        ([0, 9], 17, "item 1 is misaligned"),
+        ([0, 8], 15, "item 1 is outside the arena"),
+        ([-8, 8], 16, "item 0 is outside the arena"),
+    ],
+)
+def test_the_validator_names_the_fault(offsets, size, fault):
+    assert find_fault([Item(0, 1, 8, 4), Item(1, 2, 8, 4)], offsets, size) == fault
+
+
+def test_the_search_reaches_a_peak_that_the_greedy_orders_miss():
+    items = [Item(*row) for row in [(0, 0, 5), (0, 2, 1), (0, 3, 2), (1, 4, 4), (3, 3, 5), (5, 6, 5)]]
+    peak = peak_of(items).size
+    assert extent(items, sweep(items)) > peak
+    assert extent(items, search(items, find_rivals(items, 100), peak, max_tries=4)) > peak
+    assert extent(items, pack(items)) == peak
+
+
+def test_items_that_are_all_rivals_are_still_packed_tightly():
+    items = [Item(time, 5000, 1 + time % 7) for time in range(3000)]
+    offsets = pack(items)
+    assert find_fault(items, offsets, peak_of(items).size) is None
