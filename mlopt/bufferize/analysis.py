@@ -5,7 +5,7 @@ write. Every class is free of conflicts, so only pairs that the merge brings tog
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 from mlopt.bufferize.alias_class import AliasClass
 from mlopt.bufferize.conflicts import ConflictTest
@@ -32,10 +32,12 @@ class Analysis:
         self._check_boundaries()
         self._record_reads()
         self._place_pinned()
-        for op in analysis_order(root, flow):
-            for use in op.operand_uses:
-                if (access := flow.accesses.get(use)) and not access.pinned:
-                    self._decide(access)
+        undecided = {use: access for use, access in flow.accesses.items() if not access.pinned}
+        # An unranked tensor is costly to copy, so those get the first claim.
+        unranked = [use for use in undecided if not use.value.type.has_rank and context.model_of(use.op)]
+        for use in chain(unranked, (use for op in analysis_order(root, flow) for use in op.operand_uses)):
+            if access := undecided.pop(use, None):
+                self._decide(access)
         self._find_equivalences()
         for op, model in self.modelled:
             model.check(op, self, context.options)
@@ -79,7 +81,7 @@ class Analysis:
 
     def _obstacle(self, access: Access) -> Reason | None:
         use = access.use
-        if not access.writes and not access.aliases:
+        if not access.writes and not access.aliases and not access.exclusive:
             return None
         classes = list({self._classes[v]: None for v in (use.value, *(alias.value for alias in access.aliases))})
         write = use if access.writes else next((c.writes.entries[0][1] for c in classes if c.writes.entries), None)
@@ -90,14 +92,15 @@ class Analysis:
         racing = use if access.writes and self.races(use) else next((c.racing for c in classes if c.racing), None)
         if racing and any(c.is_read for c in classes):
             return SharedByThreads(racing)
-        if access.exclusive and (rival := next(self._writes_during(use.op, classes), None)):
+        if access.exclusive and (rival := next(self._writes_during(access, classes), None)):
             return Conflict(self.flow.origins(use.value)[0], rival, use)
         conflicts = (self._test.between(*pair) for pair in self._new_pairs(access, classes))
         return next(filter(None, conflicts), None)
 
-    def _writes_during(self, op: Operation, classes: list[AliasClass]) -> Iterator[Use]:
+    def _writes_during(self, access: Access, classes: list[AliasClass]) -> Iterator[Use]:
+        first, last = self._test.duration(access)
         for each in classes:
-            yield from each.writes.within(self.flow.order.start[op], self.flow.order.end[op])
+            yield from each.writes.within(first, last)
 
     def _new_pairs(self, access: Access, classes: list[AliasClass]) -> Iterator[tuple[Use, Use]]:
         if access.writes:
@@ -123,8 +126,8 @@ class Analysis:
             self._merge(alias.value, use.value)
         owner = self._classes[use.value]
         if access.exclusive:
-            self._test.claims.add(use)
-            owner.reads.add(self.flow.order.start[use.op], self.flow.order.end[use.op], use)
+            first, last = self._test.claims[use] = self._test.duration(access)
+            owner.reads.add(first, last, use)
         if access.writes:
             owner.writes.add(self.flow.order.end[use.op], use)
             if not owner.racing and self.races(use):

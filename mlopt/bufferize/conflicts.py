@@ -10,8 +10,10 @@ from functools import cache
 from mlopt.bufferize.dataflow import Dataflow
 from mlopt.bufferize.disjoint import Footprints
 from mlopt.dialects.bufferization.model import Access, Subset
+from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.dialects.bufferization.reasons import Conflict
-from mlopt.interfaces import CastLike
+from mlopt.dialects.bufferization.sharing import shared_uses
+from mlopt.interfaces import CastLike, Terminator
 from mlopt.ir import Block, Operation, Region, Use, Value
 
 _SMALL_REGION = 32
@@ -24,8 +26,8 @@ class ConflictTest:
         self._order = flow.order
         self._subset = cache(self._find_subset)
         self._footprints = Footprints(flow) if flow.context.options.compare_slices else None
-        self.claims: set[Use] = set()
-        """The exclusive accesses that are in place."""
+        self.claims: dict[Use, tuple[int, int]] = {}
+        """The exclusive accesses that are in place, with their durations."""
         self._descendants: dict[Value, dict[Value, bool]] = {}
 
     # Which writes matter to a read
@@ -48,6 +50,17 @@ class ConflictTest:
                     yield from self._unordered_blocks(region, definition.block, block)
         yield min(map(order.position, definitions)), last
 
+    def duration(self, access: Access) -> tuple[int, int]:
+        """The range in which an exclusive access has the buffer to itself."""
+        order, op = self._order, access.use.op
+        last = order.end[op]
+        if memref := access.lent_as:
+            for use in shared_uses(memref, lambda user: not isinstance(user, ToTensorOp)):
+                # The memory is not followed through a terminator, or back into tensors.
+                user = order.root if isinstance(use.op, Terminator | ToTensorOp) else use.op
+                last = max(last, order.end.get(user, 0), order.last_repeat(user, memref))
+        return order.start[op], last
+
     def _writes(self, op: Operation) -> bool:
         accesses = self._flow.accesses
         return any(use in accesses and accesses[use].writes for use in op.operand_uses)
@@ -64,7 +77,7 @@ class ConflictTest:
         """The conflict that the two would have if they shared a buffer."""
         flow, order = self._flow, self._order
         access = flow.accesses[read]
-        if read in self.claims and write is not read and order.holds(read.op, write.op):
+        if (claim := self.claims.get(read)) and write is not read and claim[0] <= order.end[write.op] <= claim[1]:
             return Conflict(flow.origins(read.value)[0], write, read)
         definitions = flow.definitions(read.value) if flow.needs_contents(access) else []
         in_one_trip = not any(order.can_alternate(read.op, write.op, definition) for definition in definitions)

@@ -9,7 +9,7 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Access, with_wrapper
 from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.ir import InsertPoint, RankedTensorType, Use, Value
+from mlopt.ir import Block, InsertPoint, RankedTensorType, Use, Value
 
 
 class Copy(NamedTuple):
@@ -43,11 +43,16 @@ def copies_before_writes(flow: Dataflow) -> list[Copy]:
         "without an analysis, every write goes to a new buffer",
         "use --bufferize-pipeline, or --one-shot-bufferize without copy-before-write",
     )
-    return [
-        Copy(use, reason, flow.needs_contents(access))
-        for use, access in flow.accesses.items()
-        if access.writes and (access.aliases or not access.pinned)
-    ]
+    copies = []
+    overwritten: set[tuple[Block | None, Value]] = set()
+    for use, access in flow.accesses.items():
+        if access.writes and (access.aliases or not access.pinned):
+            copies.append(Copy(use, reason, flow.needs_contents(access)))
+        elif access.writes:
+            overwritten.add((use.op.block, use.value))
+        elif overwritten and access.reads and any((use.op.block, v) in overwritten for v in flow.origins(use.value)):
+            copies.append(Copy(use, Required("an earlier insertion of this iteration overwrites the source")))
+    return copies
 
 
 def _lone_view(access: Access, flow: Dataflow) -> Value | None:
@@ -64,8 +69,6 @@ def insert_copies(copies: Iterable[Copy], builder: BufferBuilder) -> None:
         op = use.op
         if builder.context.model_of(op) is None:
             continue
-        if not view and not isinstance(use.value.type, RankedTensorType):
-            raise op.loc.error("copying of unranked tensors is not implemented")
         builder.loc = ExplainedLocation(op.loc, reason)
         if view:
             readers = [reader for reader in view.uses if not isinstance(reader.op, tensor.DimOp)]

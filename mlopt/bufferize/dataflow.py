@@ -12,7 +12,7 @@ from mlopt.dialects.bufferization.model import (
     tensor_uses,
     tensors_defined_by,
 )
-from mlopt.ir import Operation, UnrankedTensorType, Use, Value
+from mlopt.ir import Operation, Use, Value
 
 
 class Dataflow:
@@ -37,8 +37,6 @@ class Dataflow:
         self.values += defined
         model = self.context.model_of(op)
         for access in model.accesses(op, self.context) if model else _unknown_accesses(uses, defined):
-            if isinstance(access.use.value.type, UnrankedTensorType):
-                access = access._replace(pinned=model is not None)
             self.accesses[access.use] = access
             for alias in access.aliases:
                 self.sources[alias.value].append((access.use, alias))

@@ -13,9 +13,10 @@ from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.bufferize.analysis import Analysis
 from mlopt.bufferize.one_shot import analyse
-from mlopt.dialects.bufferization.model import Context, Subset, with_wrapper
+from mlopt.dialects.bufferization.model import Context, Subset, is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.tensor.ops import CastOp, EmptyOp
 from mlopt.interfaces import SymbolTable, is_pure
 from mlopt.ir import InsertPoint, Operation, Use, Value
@@ -35,7 +36,8 @@ def eliminate_empty_tensors(root: Operation, may_move: Callable[[Operation], boo
         for op in scope.walk_postorder():
             if subset := _subset(op, context):
                 for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
-                    _redirect(use, subset, dominance, may_move)
+                    if is_tensor(subset.dest.value) or _may_live_in_memref(use, subset, analysis):
+                        _redirect(use, subset, dominance, may_move)
 
 
 def _subset(op: Operation, context: Context) -> Subset | None:
@@ -60,6 +62,24 @@ def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> 
                 pending.append(origin)
     if not found:
         exhausted |= seen
+
+
+def _may_live_in_memref(use: Use, subset: Subset, analysis: Analysis) -> bool:
+    """No analysis guards a memref. Once it is written, only the source may be read, and only while it is intact."""
+    flow, insertion = analysis.flow, subset.source.op
+    seen, pending = set(), [use]
+    while pending:
+        access = flow.accesses.get(pending.pop())
+        if access is None or access.lent_as:
+            return False
+        if flow.order.start[access.use.op] > flow.order.end[insertion]:
+            is_read_only = access.use.value is subset.source.value and not access.writes and not access.aliases
+            if not is_read_only or not leaves_memory_alone(insertion.next, access.use.op):
+                return False
+        fresh = {alias.value for alias in access.aliases} - seen
+        seen |= fresh
+        pending += (user for value in fresh for user in value.use_set)
+    return True
 
 
 def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable[[Operation], bool]) -> None:

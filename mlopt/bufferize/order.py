@@ -110,6 +110,16 @@ class ProgramOrder:
                 return
             op = region.parent
 
+    def last_repeat(self, op: Operation, definition: Value) -> int:
+        """The end of the outermost loop that can run `op` again without `definition`, or 0."""
+        last = 0
+        for block, region, is_last in self.levels(op, definition):
+            if block is not definition.block:
+                last = max(last, self.cycle_end.get(block, 0))
+            if not is_last and region.parent and self.repeats(region):
+                last = max(last, self.end[region.parent])
+        return last
+
     def can_alternate(self, read: Operation, write: Operation, definition: Value) -> bool:
         """Whether a loop can run `write` and then `read` without running `definition` again."""
         for block, region, is_last in self.levels(read, definition):

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 
 from mlopt.diagnostics import Source
-from mlopt.dialects.arith.ops import AndIOp, CmpIOp, MulIOp, XOrIOp, bool_value, index_value
+from mlopt.dialects.arith.ops import AndIOp, CmpIOp, XOrIOp, bool_value, index_value
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
-from mlopt.dialects.common.sizes import folded_dim, new_dim
+from mlopt.dialects.bufferization.unranked import allocate_unranked
+from mlopt.dialects.common.sizes import folded_dim
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.scf.ops import ForOp, IfOp, YieldOp
+from mlopt.dialects.scf.ops import IfOp
 from mlopt.interfaces import Symbols, SymbolTable
 from mlopt.ir import DYNAMIC, I1, INDEX, Builder, InsertPoint, MemRefType, Operation, Type, Value
 from mlopt.rewrite import Rewriter
@@ -145,7 +146,8 @@ def _lower_several(op: DeallocOp, helper: FuncOp, builder: Builder) -> list[Valu
 def lower_clone(op: CloneOp) -> None:
     """clone(m) -> c = alloc; copy(m, c)"""
     rewriter, type = Rewriter().move_before(op), op.output.type
-    copy = _alloc_like(op, type, rewriter) if isinstance(type, MemRefType) else _alloc_unranked(op, rewriter)
+    is_ranked = isinstance(type, MemRefType)
+    copy = _alloc_like(op, type, rewriter) if is_ranked else allocate_unranked(rewriter, op.input, type)
     rewriter.add(memref.CopyOp(source=op.input, target=copy))
     rewriter.replace(op, copy)
 
@@ -159,19 +161,3 @@ def _alloc_like(op: CloneOp, type: MemRefType, rewriter: Rewriter) -> Value:
     sizes = [folded_dim(rewriter, op.input, dim) for dim in type.dynamic_dims]
     buffer = rewriter.value(memref.AllocOp(dynamic_sizes=sizes, memref=plain))
     return buffer if plain is type else rewriter.value(memref.CastOp(source=buffer, dest=type))
-
-
-def _alloc_unranked(op: CloneOp, builder: Builder) -> Value:
-    """A flat buffer with as many elements as the input, reshaped like it."""
-    type, zero, one = op.output.type, index_value(builder, 0), index_value(builder, 1)
-    rank = builder.value(memref.RankOp(memref=op.input, result=INDEX))
-    shape = builder.value(memref.AllocaOp(dynamic_sizes=[rank], memref=MemRefType(INDEX, (DYNAMIC,))))
-    loop = builder.add(ForOp.of(zero, rank, one, [one]))
-    dim, product = loop.regions[0].entry.args
-    with builder.at(InsertPoint.end_of(dim.block)):
-        size = builder.value(new_dim(builder, op.input, dim))
-        builder.add(memref.StoreOp(value=size, memref=shape, indices=[dim]))
-        builder.add(YieldOp(values=[builder.value(MulIOp(lhs=product, rhs=size))]))
-    flat_type = MemRefType(type.element, (DYNAMIC,), None, type.space)
-    flat = builder.value(memref.AllocOp(dynamic_sizes=loop.results, memref=flat_type))
-    return builder.value(memref.ReshapeOp(source=flat, shape=shape, result=type))

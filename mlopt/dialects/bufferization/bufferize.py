@@ -23,8 +23,8 @@ from mlopt.dialects.bufferization.ops import (
     ToTensorOp,
 )
 from mlopt.dialects.bufferization.reasons import Required
+from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces import is_effect_free
 from mlopt.ir import MemRefType, Use, Value
 from mlopt.rewrite import Rewriter
 
@@ -50,9 +50,15 @@ class AllocTensorModel(Model[AllocTensorOp]):
             return op.results
         original = builder.buffer_of(op.copy) if op.copy else None
         type = builder.type_of(op.result)
-        if not isinstance(type, MemRefType):
-            raise op.loc.error("copying of unranked tensors is not implemented")
-        buffer = builder.allocate(type, builder.dynamic_sizes(original) if original else op.dynamic_sizes)
+        if isinstance(type, MemRefType):
+            buffer = builder.allocate(type, builder.dynamic_sizes(original) if original else op.dynamic_sizes)
+        elif original:
+            # It brings in the scf dialect, which few runs need.
+            from mlopt.dialects.bufferization.unranked import allocate_unranked
+
+            buffer = allocate_unranked(builder, original, type, builder.options.buffer_alignment or None)
+        else:
+            raise op.error("cannot allocate an unranked tensor without a `copy` to take its sizes from")
         if original:
             builder.copy(original, buffer, "bufferization.alloc_tensor asks for it")
         return [buffer]
@@ -83,7 +89,7 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
         def extract(rewriter: Rewriter) -> Value | None:
             if is_tensor(op.dest):
                 return op.dest
-            if not op.restrict or not _nothing_sees_memory_before(op, rewriter):
+            if not op.restrict or not leaves_memory_alone(rewriter.point.anchor, op):
                 return None
             # The promise of `restrict` moves to the tensor that now stands for the buffer.
             op.restrict = False
@@ -98,14 +104,6 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
         return [dest] if op.result else []
 
 
-def _nothing_sees_memory_before(op: MaterializeInDestinationOp, rewriter: Rewriter) -> bool:
-    """Whether the destination could be written from the rewriter's point on, with nobody the wiser."""
-    current = rewriter.point.anchor
-    while current and current is not op and (is_effect_free(current) or isinstance(current, AllocTensorOp)):
-        current = current.next
-    return current is op
-
-
 @bufferizable
 class ToTensorModel(Model[ToTensorOp]):
     def is_writable(self, op: ToTensorOp, value: Value, context: Context) -> bool:
@@ -118,7 +116,7 @@ class ToTensorModel(Model[ToTensorOp]):
 @bufferizable
 class ToBufferModel(Model[ToBufferOp]):
     def accesses(self, op: ToBufferOp, context: Context) -> Iterator[Access]:
-        yield Access(op.use(ToBufferOp.tensor), reads=True, writes=not op.read_only)
+        yield Access(op.use(ToBufferOp.tensor), reads=True, writes=not op.read_only, exclusive=True, lent_as=op.buffer)
 
     def bufferize(self, op: ToBufferOp, builder: BufferBuilder) -> Sequence[Value] | None:
         buffer = builder.see_through(op)

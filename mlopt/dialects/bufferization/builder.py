@@ -171,14 +171,18 @@ class BufferBuilder(Rewriter):
     def dynamic_sizes(self, value: Value) -> list[Value]:
         return [self.value(new_dim(self, value, dim)) for dim in value.type.dynamic_dims]
 
-    def tensor_like(self, value: Value[RankedTensorType], copy: bool = False) -> Value:
+    def tensor_like(self, value: Value, copy: bool = False) -> Value:
         """A new tensor with the sizes and memory space of `value`, and with `copy` its contents too."""
-        if copy:
+        if copy or not value.type.has_rank:
             return self.value(AllocTensorOp(copy=value, result=value.type))
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]
             dynamic = [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims]
         else:
             dynamic = self.dynamic_sizes(value)
+        return self.tensor_sized(value, dynamic)
+
+    def tensor_sized(self, value: Value, dynamic: Sequence[Value]) -> Value:
+        """A new tensor with the type and memory space of `value`, and these dynamic sizes."""
         space = self._spaces.of(value).space or IntegerAttr(0)
         return self.value(AllocTensorOp(dynamic_sizes=dynamic, memory_space=space, result=value.type))

@@ -52,6 +52,8 @@ class Access(NamedTuple):
     """It must be in place."""
     exclusive: bool = False
     """The op works on the buffer under another name, so nothing else may write to it meanwhile."""
+    lent_as: Value | None = None
+    """The memref under which an exclusive access goes on after the op, for as long as that is in use."""
     part: Slice | None = None
     """The only elements that it writes or, if it writes none, reads."""
 
@@ -134,6 +136,8 @@ class Context:
         self.options = options
         self.symbols = Symbols()
         self.summaries: dict[FunctionLike, FunctionSummary] = {}
+        self.called: set[FunctionLike] = set()
+        """The functions that get tensors from, or return them to, a call in the module."""
         self.recursive: set[FunctionLike] = set()
         """The functions that reach a recursion. Their summaries assume the worst."""
         self.scratch: dict[Any, Any] = {}

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from mlopt.interfaces import HasEffects, ViewLike
+from mlopt.dialects.bufferization.ops import AllocTensorOp
+from mlopt.interfaces import HasEffects, ViewLike, is_effect_free
 from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
 
 
@@ -16,6 +17,13 @@ def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _:
                 if isinstance(result.type, TensorType | BaseMemRefType) and result not in seen:
                     seen.add(result)
                     pending.append(result)
+
+
+def leaves_memory_alone(first: Operation | None, stop: Operation) -> bool:
+    """Whether `stop` is `first` or follows it in its block, and no op in front of it can see or change a memref."""
+    while first and first is not stop and (is_effect_free(first) or isinstance(first, AllocTensorOp)):
+        first = first.next
+    return first is stop
 
 
 def is_visibly_changed(buffer: Value) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, bufferizable
+from mlopt.dialects.common.sizes import folded_dim
 from mlopt.dialects.linalg import ops as linalg
 from mlopt.dialects.linalg.tabulate import loop_indices, tabulate
 from mlopt.dialects.memref import ops as memref
@@ -66,6 +67,14 @@ def _indirect_indices(
 
 @bufferizable
 class GatherModel(FreshModel[GatherOp]):
+    def bufferize(self, op: GatherOp, builder: BufferBuilder) -> Sequence[Value]:
+        type, batch = op.result.type, [(op.indices, dim) for dim in range(op.indices.type.rank - 1)]
+        rest = [(op.source, dim) for dim in range(op.source.type.rank)]
+        if len(batch) + len(rest) > type.rank:
+            rest = [(source, dim) for source, dim in rest if dim not in op.gather_dims]
+        sizes = [folded_dim(builder, *(batch + rest)[dim]) for dim in type.dynamic_dims]
+        return [self.fill(op, builder.tensor_sized(op.result, sizes), builder)]
+
     def fill(self, op: GatherOp, fresh: Value, builder: BufferBuilder) -> Value:
         def element_at(at: list[Value]) -> Value:
             position = _indirect_indices(builder, at, op.indices, op.gather_dims, op.source.type.rank)

@@ -10,7 +10,7 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Context, Derived, Model, OpT, TypeRule, bufferizable
 from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
-from mlopt.dialects.common.sizes import computed_size, new_dim, size_of, sizes_of
+from mlopt.dialects.common.sizes import computed_size, folded_dim, new_dim, size_of, sizes_of
 from mlopt.dialects.linalg.tabulate import tabulate
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor.ops import (
@@ -125,8 +125,9 @@ class ConcatModel(FreshModel[ConcatOp]):
 class BitcastModel(FreshModel[BitcastOp]):
     def bufferize(self, op: BitcastOp, builder: BufferBuilder) -> Sequence[Value]:
         if not op.source.type.has_rank or not op.dest.type.has_rank:
-            raise op.loc.error("op was not bufferized").hint("cast the tensors to a known rank first")
-        return super().bufferize(op, builder)
+            raise op.loc.error("op was not bufferized").hint("run --prepare-bufferization to give the tensors a rank")
+        sizes = [folded_dim(builder, op.source, dim) for dim in op.dest.type.dynamic_dims]
+        return [self.fill(op, builder.tensor_sized(op.dest, sizes), builder)]
 
     def fill(self, op: BitcastOp, fresh: Value, builder: BufferBuilder) -> Value:
         def signless(type: Type) -> Type:

@@ -4,11 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Derived, Model, OpT, TypeRule, bufferizable
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Derived,
+    Model,
+    OpT,
+    TypeRule,
+    bufferizable,
+    owner_of,
+)
+from mlopt.dialects.bufferization.ops import ToBufferOp
 from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
+from mlopt.interfaces import FunctionLike
 from mlopt.ir import BaseMemRefType, MemRefType, Value
 
 
@@ -72,6 +84,20 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
         return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
 
 
+def _is_contiguous(buffer: Value, context: Context) -> bool:
+    """An unranked type hides the layout. One that comes from outside the module is taken to have none."""
+    while not buffer.type.has_rank and (cast := buffer.defined_by(memref.CastOp)):
+        buffer = cast.source
+    if isinstance(buffer.type, MemRefType):
+        return buffer.type.layout is None
+    if not isinstance(buffer.op, ToBufferOp):
+        return isinstance(buffer.op, memref.ReshapeOp)
+    tensor = buffer.op.tensor
+    owner = owner_of(tensor)
+    is_argument = isinstance(owner, FunctionLike) and tensor.block.is_entry
+    return owner not in context.called if is_argument else context.model_of(owner) is None
+
+
 @bufferizable
 class ReshapeModel(ViewModel[ReshapeOp]):
     may_copy = True
@@ -81,6 +107,6 @@ class ReshapeModel(ViewModel[ReshapeOp]):
 
     def bufferize(self, op: ReshapeOp, builder: BufferBuilder) -> Sequence[Value]:
         source, shape = builder.buffers_of(op.operands)
-        if isinstance(source.type, MemRefType) and source.type.layout:
+        if not _is_contiguous(source, builder.context):
             source = _contiguous_copy(op.source, builder)
         return [builder.value(memref.ReshapeOp(source=source, shape=shape, result=builder.type_of(op.result)))]
