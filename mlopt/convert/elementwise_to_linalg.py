@@ -1,5 +1,6 @@
 """From arith and math ops on tensors to `linalg.generic`."""
 
+from mlopt.dialects.arith.ops import SelectOp
 from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.linalg.ops import GenericOp, YieldOp, empty_payload, shape_of
@@ -9,12 +10,17 @@ from mlopt.ir import AffineMap, Attribute, Operation, RankedTensorType, TensorTy
 from mlopt.rewrite import Rewriter, fold
 
 
-def convert_elementwise_ops(root: Operation) -> None:
+def convert_elementwise_ops(root: Operation, keep_selects: bool = False) -> None:
     rewriter = Rewriter()
     for op in root.find_all(Elementwise):
-        if _is_convertible(op):
+        if _is_convertible(op) and not (keep_selects and selects_whole_tensors(op)):
             rewriter.move_before(op)
             rewriter.replace(op, _folded(op, rewriter) or _as_generic(op, rewriter))
+
+
+def selects_whole_tensors(op: Operation) -> bool:
+    """Such a select needs no loop: it can pick one of two buffers, even of different sizes."""
+    return isinstance(op, SelectOp) and not isinstance(op.condition.type, TensorType)
 
 
 def _is_convertible(op: Operation) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated
 from mlopt.bufferize.constant_transposes import fold_constant_transposes
 from mlopt.bufferize.destinations import choose_destinations
 from mlopt.buffers.in_place import build_in_place
+from mlopt.convert.preparation import prepare_bufferization
 from mlopt.ir import Operation
 from mlopt.passes.base import Help, Pass, PassContext, PassPipeline
 
@@ -23,7 +24,8 @@ class BufferizePipeline(PassPipeline):
         # Upstream's lowering cannot allocate the layouts that this pattern makes.
         canonicalize = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
         steps = (
-            "convert-elementwise-to-linalg",
+            "prepare-bufferization",
+            "convert-elementwise-to-linalg{keep-selects}",
             "fold-constant-transposes",
             f"choose-destinations{{donate-arguments={donate}}}",
             "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
@@ -39,6 +41,14 @@ class BufferizePipeline(PassPipeline):
             "optimize-allocation-liveness",
         )
         return ",".join(steps)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrepareBufferization(Pass):
+    """Rewrite shape computations, unranked elementwise ops and indirect calls so that they can be bufferized."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        prepare_bufferization(op)
 
 
 @dataclass(frozen=True, kw_only=True)

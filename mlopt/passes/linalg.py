@@ -1,12 +1,13 @@
 """The lowerings that lead from ops on whole tensors down to loops."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from mlopt.convert.elementwise_to_linalg import convert_elementwise_ops
 from mlopt.convert.generalize import generalize
 from mlopt.convert.linalg_to_loops import lower_to_loops
 from mlopt.ir import Operation
-from mlopt.passes.base import Pass, PassContext
+from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.rewrite import apply_patterns
 
 
@@ -14,8 +15,10 @@ from mlopt.rewrite import apply_patterns
 class ConvertElementwiseToLinalg(Pass):
     """Turn arith and math ops on ranked tensors into linalg.generic."""
 
+    keep_selects: Annotated[bool, Help("leave each arith.select whose condition is a scalar")] = False
+
     def run(self, op: Operation, context: PassContext) -> None:
-        convert_elementwise_ops(op)
+        convert_elementwise_ops(op, self.keep_selects)
 
 
 @dataclass(frozen=True, kw_only=True)
