@@ -67,7 +67,7 @@ def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> 
 def _may_live_in_memref(use: Use, subset: Subset, analysis: Analysis) -> bool:
     """No analysis guards a memref. Once it is written, only the source may be read, and only while it is intact."""
     flow, insertion = analysis.flow, subset.source.op
-    seen, pending = set(), [use]
+    seen, pending = set[Value](), [use]
     while pending:
         access = flow.accesses.get(pending.pop())
         if access is None or access.lent_as:

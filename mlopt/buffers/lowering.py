@@ -146,8 +146,10 @@ def _lower_several(op: DeallocOp, helper: FuncOp, builder: Builder) -> list[Valu
 def lower_clone(op: CloneOp) -> None:
     """clone(m) -> c = alloc; copy(m, c)"""
     rewriter, type = Rewriter().move_before(op), op.output.type
-    is_ranked = isinstance(type, MemRefType)
-    copy = _alloc_like(op, type, rewriter) if is_ranked else allocate_unranked(rewriter, op.input, type)
+    if isinstance(type, MemRefType):
+        copy = _alloc_like(op, type, rewriter)
+    else:
+        copy = allocate_unranked(rewriter, op.input, type)
     rewriter.add(memref.CopyOp(source=op.input, target=copy))
     rewriter.replace(op, copy)
 

@@ -97,7 +97,7 @@ class ShapeBuilder(Rewriter):
 
     def _column(self, shapes: Sequence[Value], rank: Value, dim: Value) -> list[Value]:
         """Each shape's size in one dimension, once all are padded to `rank` with leading ones."""
-        column = []
+        column: list[Value] = []
         for extents in shapes:
             missing = self.value(arith.SubIOp(lhs=rank, rhs=self.length(extents)))
             is_padding = self.value(arith.CmpIOp(predicate="ult", lhs=dim, rhs=missing))

@@ -79,8 +79,8 @@ def _close(wanted: Data, got: Array) -> Array:
         return same
     one = np.ones((), got.real.dtype)
     tolerance = (float(np.nextafter(one, one + one)) - 1) ** 0.5 / 4
-    old, new = (np.asarray(array, complex if got.dtype.kind == "c" else float) for array in (wanted.array, got))
     with np.errstate(all="ignore"):
+        old, new = (np.asarray(array, complex if got.dtype.kind == "c" else float) for array in (wanted.array, got))
         finite = abs(old[np.isfinite(old) & (wanted.all_marks == 0)])
         typical = np.median(finite) if finite.size else 0
         near = np.isfinite(old) & (abs(old - new) <= tolerance * (abs(old) + typical))

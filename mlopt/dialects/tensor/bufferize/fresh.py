@@ -25,7 +25,7 @@ from mlopt.dialects.tensor.ops import (
     SplatOp,
 )
 from mlopt.interfaces import Mixed, static_if_constant
-from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, Type, Value
+from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value
 
 _IN_A_SLICE = "compute the operand in a slice of the result"
 _PADDED = Required("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
@@ -124,7 +124,7 @@ class ConcatModel(FreshModel[ConcatOp]):
 @bufferizable
 class BitcastModel(FreshModel[BitcastOp]):
     def bufferize(self, op: BitcastOp, builder: BufferBuilder) -> Sequence[Value]:
-        if not op.source.type.has_rank or not op.dest.type.has_rank:
+        if not op.source.type.has_rank or not isinstance(op.dest.type, RankedTensorType):
             raise op.loc.error("op was not bufferized").hint("run --prepare-bufferization to give the tensors a rank")
         sizes = [folded_dim(builder, op.source, dim) for dim in op.dest.type.dynamic_dims]
         return [self.fill(op, builder.tensor_sized(op.dest, sizes), builder)]

@@ -81,7 +81,12 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
 
     def bufferize(self, op: ExpandShapeOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer, type = builder.buffer_of(op.src), builder.type_of(op.result)
-        return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
+        if op.reassociation or type.has_static_shape:
+            return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
+        # A memref of rank zero only expands to sizes that are known to be one.
+        ones = (1,) * op.result.type.rank
+        unit = memref.ExpandShapeOp.of(buffer, (), ones, expanded_type(buffer.type, ones, ()))
+        return [builder.cast(builder.value(unit), type)]
 
 
 def _is_contiguous(buffer: Value, context: Context) -> bool:
