@@ -35,7 +35,6 @@ def call_order(module: Operation, context: Context) -> CallOrder:
         callees[function] = [callee for callee in found if isinstance(callee, FuncOp) and callee.parent is module]
         for callee in callees[function]:
             callers[callee].append(function)
-    context.called.update(callers)
     waiting = {function: len(callees[function]) for function in functions}
     ready, acyclic = [function for function in functions if not waiting[function]], []
     while ready:

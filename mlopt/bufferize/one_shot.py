@@ -77,11 +77,12 @@ def bufferize(root: Operation, options: Options) -> Outcome:
 
 def _rewrite_functions(order: CallOrder, builder: BufferBuilder) -> None:
     infers = builder.options.function_boundary_type_conversion == "infer-layout-map"
+    called = {callee for callees in order.callees.values() for callee in callees}
     already_called: set[FuncOp] = set()
     for function in order.functions:
         rewrite_in_place(function, builder)
         already_called.update(order.callees[function])
         # A recursive call has been given the declared result types by now.
         if infers and function not in already_called:
-            infer_result_layouts(function, builder.context.called)
+            infer_result_layouts(function, called)
         drop_tensor_attributes(function)

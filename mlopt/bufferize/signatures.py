@@ -4,13 +4,12 @@ from collections.abc import Container
 
 from mlopt.dialects.func.ops import FuncOp, unless_all_empty
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces import FunctionLike
 from mlopt.ir import DictionaryAttr, FunctionType, Value
 
 _CONSUMED = ("bufferization.buffer_layout", "bufferization.writable")
 
 
-def infer_result_layouts(function: FuncOp, called: Container[FunctionLike]) -> None:
+def infer_result_layouts(function: FuncOp, called: Container[FuncOp]) -> None:
     """Return buffers as they are, without the casts to the declared result types."""
     returns = function.returns
     if not returns:

@@ -136,8 +136,6 @@ class Context:
         self.options = options
         self.symbols = Symbols()
         self.summaries: dict[FunctionLike, FunctionSummary] = {}
-        self.called: set[FunctionLike] = set()
-        """The functions that get tensors from, or return them to, a call in the module."""
         self.recursive: set[FunctionLike] = set()
         """The functions that reach a recursion. Their summaries assume the worst."""
         self.scratch: dict[Any, Any] = {}

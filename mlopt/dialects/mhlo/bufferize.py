@@ -3,17 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.func import ops as func
 from mlopt.dialects.lmhlo import ops as lmhlo
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
-from mlopt.dialects.scf import ops as scf
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
     BaseMemRefType,
-    InsertPoint,
     MemRefType,
     RankedTensorType,
     StridedLayout,
@@ -31,6 +27,7 @@ from mlopt.plugin.bufferize import (
     Model,
     TypeRule,
     bufferizable,
+    contiguous_buffer,
     is_tensor,
     memref_like,
 )
@@ -116,58 +113,16 @@ class ReshapeModel(Model[ReshapeOp | DynamicReshapeOp]):
     def bufferize(self, op: ReshapeOp | DynamicReshapeOp, builder: BufferBuilder) -> Sequence[Value] | None:
         if isinstance(op, ReshapeOp) and op.operand.type.has_rank:
             return None
-        source, type = _contiguous(op.operand, builder), builder.type_of(op.result)
+        source, type = contiguous_buffer(op.operand, builder, "a reshape"), builder.type_of(op.result)
         reshaped = type
         if isinstance(op, ReshapeOp):
             # A cast only asserts a shape, so the buffer is given that shape first.
             shape, reshaped = _stack_shape(op.result.type.shape, builder), UnrankedMemRefType(type.element, type.space)
         else:
-            shape = _contiguous(op.output_shape, builder)
+            shape = contiguous_buffer(op.output_shape, builder, "a reshape")
             if isinstance(type, MemRefType):
                 shape = builder.cast(shape, shape.type.replace(shape=(type.rank,)))
         return [builder.cast(builder.value(memref.ReshapeOp(source=source, shape=shape, result=reshaped)), type)]
-
-
-def _contiguous(tensor: Value, builder: BufferBuilder) -> Value:
-    """The tensor's buffer, copied if it may have a layout."""
-    buffer = origin = builder.buffer_of(tensor)
-    while not origin.type.has_rank and isinstance(origin.op, memref.CastOp):
-        origin = origin.op.source
-    if not origin.type.has_rank:
-        is_contiguous = isinstance(origin.op, memref.ReshapeOp) or _comes_from_outside(tensor, builder.context)
-        return buffer if is_contiguous else _copy_unranked(buffer, builder)
-    if not origin.type.layout:
-        return buffer
-    copy = builder.adapt(origin, origin.type.replace(layout=None))
-    return builder.cast(copy, memref_like(tensor.type, buffer.type.space))
-
-
-def _comes_from_outside(tensor: Value, context: Context) -> bool:
-    """Whether it is an argument of a function that the module never calls. Other callers pass contiguous memory."""
-    value = tensor.op.buffer if isinstance(tensor.op, ToTensorOp) else tensor
-    function = value.block.parent
-    if value.op or not isinstance(function, func.FuncOp) or value.block is not function.body.entry:
-        return False
-    key = _comes_from_outside, function.parent
-    if key not in context.scratch:
-        context.scratch[key] = func.called_names(function.parent or function)
-    return function.sym_name not in context.scratch[key]
-
-
-def _copy_unranked(buffer: Value, builder: BufferBuilder) -> Value:
-    """An allocation needs a rank, so this one is flat and then takes the shape of `buffer`."""
-    zero, one = arith.index_value(builder, 0), arith.index_value(builder, 1)
-    rank = builder.value(memref.RankOp(memref=buffer, result=INDEX))
-    shape = builder.allocate(MemRefType(INDEX, (DYNAMIC,)), [rank])
-    loop = builder.add(scf.ForOp.of(zero, rank, one, [one]))
-    with builder.at(InsertPoint.start_of(loop.body.entry)):
-        size = builder.value(memref.DimOp(source=buffer, index=loop.induction_variable))
-        builder.add(memref.StoreOp(value=size, memref=shape, indices=[loop.induction_variable]))
-        builder.add(scf.YieldOp(values=[builder.value(arith.MulIOp(lhs=loop.iter_args[0], rhs=size))]))
-    flat = builder.allocate(MemRefType(buffer.type.element, (DYNAMIC,), None, buffer.type.space), loop.results)
-    copy = builder.value(memref.ReshapeOp(source=flat, shape=shape, result=buffer.type))
-    builder.copy(buffer, copy, "an unranked buffer may not be contiguous")
-    return copy
 
 
 def _stack_shape(sizes: Sequence[int], builder: BufferBuilder) -> Value:
@@ -187,7 +142,7 @@ class CustomCallModel(Model[CustomCallOp]):
         is_static = (isinstance(type, RankedTensorType) and type.has_static_shape for type in op.result_types)
         if not (all(map(is_tensor, op.args)) and all(is_static)):
             raise op.error("failed to bufferize op").hint("it may only take tensors, and return static tensors")
-        inputs = [_contiguous(arg, builder) for arg in op.args]
+        inputs = [contiguous_buffer(arg, builder, "a custom call") for arg in op.args]
         outputs = [builder.allocate(MemRefType(result.type.element, result.type.shape), ()) for result in op.results]
         builder.add(
             lmhlo.CustomCallOp.create(inputs + outputs, (), dict(op.attrs), segments=(len(inputs), len(outputs)))

@@ -4,23 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Derived,
-    Model,
-    OpT,
-    TypeRule,
-    bufferizable,
-    owner_of,
-)
-from mlopt.dialects.bufferization.ops import ToBufferOp
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
+from mlopt.dialects.bufferization.contiguity import contiguous_buffer, contiguous_copy
+from mlopt.dialects.bufferization.model import Access, Alias, Context, Derived, Model, OpT, TypeRule, bufferizable
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
-from mlopt.interfaces import FunctionLike
 from mlopt.ir import BaseMemRefType, MemRefType, Value
 
 
@@ -38,12 +26,6 @@ class ViewModel(Model[OpT]):
 
     def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
         return Derived(op.operands[:1], lambda source: self.view_type(op, source))
-
-
-def _contiguous_copy(tensor: Value, builder: BufferBuilder) -> Value:
-    remedy = "reshape the whole tensor and slice afterwards; if it is an argument, give it the identity layout"
-    builder.loc = ExplainedLocation(builder.loc, Required("a reshape needs its source to be contiguous", remedy))
-    return builder.buffer_of(builder.tensor_like(tensor, copy=True))
 
 
 @bufferizable
@@ -69,7 +51,7 @@ class CollapseShapeModel(ViewModel[CollapseShapeOp]):
     def bufferize(self, op: CollapseShapeOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer = builder.buffer_of(op.src)
         if not is_guaranteed_collapsible(buffer.type, op.reassociation):
-            buffer = _contiguous_copy(op.src, builder)
+            buffer = contiguous_copy(op.src, builder, "a reshape")
         return [builder.value(memref.CollapseShapeOp.of(buffer, op.reassociation))]
 
 
@@ -89,20 +71,6 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
         return [builder.cast(builder.value(unit), type)]
 
 
-def _is_contiguous(buffer: Value, context: Context) -> bool:
-    """An unranked type hides the layout. One that comes from outside the module is taken to have none."""
-    while not buffer.type.has_rank and (cast := buffer.defined_by(memref.CastOp)):
-        buffer = cast.source
-    if isinstance(buffer.type, MemRefType):
-        return buffer.type.layout is None
-    if not isinstance(buffer.op, ToBufferOp):
-        return isinstance(buffer.op, memref.ReshapeOp)
-    tensor = buffer.op.tensor
-    owner = owner_of(tensor)
-    is_argument = isinstance(owner, FunctionLike) and tensor.block.is_entry
-    return owner not in context.called if is_argument else context.model_of(owner) is None
-
-
 @bufferizable
 class ReshapeModel(ViewModel[ReshapeOp]):
     may_copy = True
@@ -111,7 +79,5 @@ class ReshapeModel(ViewModel[ReshapeOp]):
         return memref_like(op.result.type, source.space)
 
     def bufferize(self, op: ReshapeOp, builder: BufferBuilder) -> Sequence[Value]:
-        source, shape = builder.buffers_of(op.operands)
-        if not _is_contiguous(source, builder.context):
-            source = _contiguous_copy(op.source, builder)
+        source, shape = contiguous_buffer(op.source, builder, "a reshape"), builder.buffer_of(op.shape)
         return [builder.value(memref.ReshapeOp(source=source, shape=shape, result=builder.type_of(op.result)))]
