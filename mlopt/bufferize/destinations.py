@@ -4,13 +4,16 @@ An init that the payload does not read only names a buffer, so any tensor of its
 A wrong guess here costs memory, never a result: the in-place analysis still has the last word.
 """
 
+from collections.abc import Iterator
+
 from mlopt.bufferize.donation import is_lent
 from mlopt.bufferize.empty_tensors import eliminate_empty_tensors
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, StructuredOp
+from mlopt.dialects.scf.ops import ConditionOp, WhileOp
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.interfaces import DestinationStyle, LoopLike, is_pure
+from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, is_pure
 from mlopt.ir import (
     AffineConstant,
     AffineDim,
@@ -24,6 +27,7 @@ from mlopt.ir import (
     Value,
 )
 
+_FRESH = (tensor.PadOp, tensor.ConcatOp, tensor.GenerateOp, tensor.SplatOp, tensor.EmptyOp)
 _RESHAPES = (tensor.CastOp, tensor.CollapseShapeOp, tensor.ExpandShapeOp)
 
 
@@ -86,8 +90,8 @@ class _Overwriter:
         """For a reshape or a slice, the value that it is a view of."""
         self._last_user: dict[Value, Operation | None] = {}
         """The op of a value's own block after which no view of it is needed, or None if other blocks use it."""
-        self._off_limits: set[Value] = set()
-        """Values in memory that is not ours to reuse, or in a part of a larger buffer."""
+        self._ours: set[Value] = set()
+        """Values that fill a whole buffer, which the function may reuse."""
         for op in self._ops:
             self._record_uses(op)
 
@@ -107,27 +111,17 @@ class _Overwriter:
             self._track(op)
 
     def _track(self, op: Operation) -> None:
-        """Carry `_off_limits` from each buffer to the values that will live in it."""
-        if isinstance(op, LoopLike):
-            for use, *values in zip(op.init_uses, op.iter_args, op.results, strict=False):
-                self._inherit(use.value, *values)
-        elif isinstance(op, DestinationStyle):
-            for result in filter(is_tensor, op.results):
-                self._inherit(op.tied_init(result).value, result)
+        """Carry `_ours` from each buffer to the values that will live in it."""
+        if isinstance(op, FunctionLike) and not op.is_declaration:
+            self._ours.update(arg for arg in op.code.entry.args if not is_lent(arg, self._donated))
+        elif isinstance(op, _FRESH):
+            self._ours.update(op.results)
         elif isinstance(op, _RESHAPES):
-            if not self._is_ours(op.operand_uses[0].value):
-                self._off_limits.update(op.results)
-        elif not isinstance(op, tensor.PadOp | tensor.ConcatOp | tensor.GenerateOp | tensor.SplatOp | tensor.EmptyOp):
-            self._off_limits.update(op.results)
-
-    def _inherit(self, init: Value, *values: Value) -> None:
-        # A write to a constant goes to a copy, which is ours.
-        if not self._is_ours(init) and not isinstance(init.op, ConstantOp):
-            self._off_limits.update(values)
-
-    def _is_ours(self, value: Value) -> bool:
-        is_merged = value.op is None and not value.block.is_entry
-        return value not in self._off_limits and not is_merged and not is_lent(value, self._donated)
+            if op.operands[0] in self._ours:
+                self._ours.update(op.results)
+        else:
+            # A write to a constant goes to a copy, which is ours.
+            self._ours.update(heir for use, heir in _heirs(op) if use.value in self._ours or _is_constant(use.value))
 
     def _dies_at(self, value: Value, op: Operation) -> bool:
         return self._last_user.get(self._viewed.get(value, value)) is op
@@ -155,13 +149,29 @@ class _Overwriter:
 
     def _can_overwrite(self, value: Value, op: StructuredOp) -> bool:
         whole = self._viewed.get(value, value)
-        if not self._is_ours(value) or not self._dies_at(value, op):
+        if value not in self._ours or not self._dies_at(value, op):
             return False
         inner = (operand for nested in op.regions[0].walk() for operand in nested.operands)
         if any(self._viewed.get(operand, operand) is whole for operand in inner):
             return False
         rivals = [use for use in op.input_uses if self._viewed.get(use.value, use.value) is whole]
         return all(use.value is value and _reads_where_it_writes(op, use) for use in rivals)
+
+
+def _is_constant(value: Value) -> bool:
+    return isinstance(value.op, ConstantOp)
+
+
+def _heirs(op: Operation) -> Iterator[tuple[Use, Value]]:
+    """Each operand whose buffer the op hands on, with a value that gets it."""
+    if isinstance(op, LoopLike):
+        yield from zip(op.init_uses, op.iter_args, strict=False)
+        yield from zip(op.init_uses, () if isinstance(op, WhileOp) else op.results, strict=False)
+    elif isinstance(op, DestinationStyle):
+        yield from ((op.tied_init(result), result) for result in op.results if is_tensor(result))
+    elif isinstance(op, ConditionOp) and isinstance(loop := op.parent, WhileOp):
+        for heirs in loop.after.entry.args, loop.results:
+            yield from zip(op.forwarded_uses, heirs, strict=True)
 
 
 def _reads_where_it_writes(op: StructuredOp, use: Use) -> bool:

@@ -15,16 +15,13 @@ from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import is_visibly_changed
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.scf.ops import ForallOp
+from mlopt.dialects.scf.ops import ForallOp, InParallelOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, Operation, TensorType, Type, Value
 from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, ConversionTarget, TypeConverter
 
 CONTROL_FLOW = "scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region", "affine.for", "affine.if"
-"""The ops that only hand their tensors on, so that converting their types bufferizes them."""
-
-FORALL = "scf.forall", "scf.forall.in_parallel"
-"""This loop writes, so it takes its model. The insertions inside go with it."""
+"""The ops that only hand their tensors on, so that converting their types bufferizes them. `scf.forall` writes."""
 
 _WRITTEN_BUFFER = Required("the result of bufferization.to_buffer is written, and its tensor must not change")
 
@@ -34,7 +31,7 @@ def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[
     changed = {op for op in root.find_all(ToBufferOp) if _needs_own_buffer(op)}
 
     def allows(op: Operation) -> bool:
-        return op in changed if isinstance(op, ToBufferOp) else wanted(with_wrapper(op))
+        return op in changed if isinstance(op, ToBufferOp) else wanted(_leader(op))
 
     for loop in filter(wanted, root.find_all(ForallOp)):
         _read_from_inits(loop)
@@ -47,6 +44,12 @@ def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[
         align_layout_copies=False,
     )
     return bufferize(root, options).allocations
+
+
+def _leader(op: Operation) -> Operation:
+    """The op that decides whether `op` is bufferized. Without their loop, parallel insertions would be lost."""
+    op = with_wrapper(op)
+    return op.parent if isinstance(op, InParallelOp) and op.parent else op
 
 
 def _needs_own_buffer(op: ToBufferOp) -> bool:

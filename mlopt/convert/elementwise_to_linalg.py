@@ -10,12 +10,13 @@ from mlopt.ir import AffineMap, Attribute, Operation, RankedTensorType, TensorTy
 from mlopt.rewrite import Rewriter, fold
 
 
-def convert_elementwise_ops(root: Operation, keep_selects: bool = False) -> None:
+def convert_elementwise_ops(root: Operation, keep_selects: bool, empty_destinations: bool) -> None:
     rewriter = Rewriter()
     for op in root.find_all(Elementwise):
         if _is_convertible(op) and not (keep_selects and selects_whole_tensors(op)):
             rewriter.move_before(op)
-            rewriter.replace(op, _folded(op, rewriter) or _as_generic(op, rewriter))
+            folded = _folded(op, rewriter, only_to_constants=empty_destinations)
+            rewriter.replace(op, folded or _as_generic(op, rewriter, empty_destinations))
 
 
 def selects_whole_tensors(op: Operation) -> bool:
@@ -29,17 +30,22 @@ def _is_convertible(op: Operation) -> bool:
     return op.dialect in ("arith", "math") and bool(tensors) and all(type.has_rank for type in tensors)
 
 
-def _folded(op: Operation, rewriter: Rewriter) -> list[Value]:
+def _folded(op: Operation, rewriter: Rewriter, only_to_constants: bool) -> list[Value]:
+    """A fold to an operand would make that the destination of whatever writes to the result."""
     outcome = fold(op) or ()
+    if only_to_constants and not all(isinstance(item, Attribute) for item in outcome):
+        return []
     return [
         rewriter.constant(item, result.type, op.dialect) if isinstance(item, Attribute) else item
         for item, result in zip(outcome, op.results, strict=False)
     ]
 
 
-def _as_generic(op: Operation, rewriter: Rewriter) -> GenericOp:
+def _as_generic(op: Operation, rewriter: Rewriter, empty_destinations: bool) -> GenericOp:
     inputs, rank = op.operands, op.results[0].type.rank
-    inits = [_init_for(result.type, inputs, rewriter) for result in op.results]
+    # The payload reads no init, so an input of the same type can serve as one.
+    reusable = {} if empty_destinations else {value.type: value for value in reversed(inputs)}
+    inits = [reusable.get(result.type) or _empty_for(result.type, inputs, rewriter) for result in op.results]
     payload = empty_payload(inputs + inits)
     payload.insert(scalar := op.rebuild(payload.args[: len(inputs)], [init.type.element for init in inits]))
     payload.insert(YieldOp(values=scalar.results))
@@ -47,10 +53,7 @@ def _as_generic(op: Operation, rewriter: Rewriter) -> GenericOp:
     return GenericOp.of(inputs, inits, maps, ["parallel"] * rank, payload)
 
 
-def _init_for(type: RankedTensorType, inputs: list[Value], rewriter: Rewriter) -> Value:
-    """An input of the right type, or else an empty tensor. The payload reads neither as an init."""
-    if same := next((value for value in inputs if value.type is type), None):
-        return same
+def _empty_for(type: RankedTensorType, inputs: list[Value], rewriter: Rewriter) -> Value:
     model = next(value for value in inputs if isinstance(value.type, RankedTensorType))
     empty = rewriter.value(EmptyOp.of(sizes_of(rewriter, model), type.element, type.encoding))
     return cast_to(rewriter, empty, type)

@@ -3,14 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from mlopt.bufferize.gradual import (
-    CONTROL_FLOW,
-    FORALL,
-    bufferize_partly,
-    is_by_product,
-    remove_seams,
-    tensors_to_memrefs,
-)
+from mlopt.bufferize.gradual import CONTROL_FLOW, bufferize_partly, is_by_product, remove_seams, tensors_to_memrefs
 from mlopt.bufferize.op_filter import OpFilter, Rule
 from mlopt.buffers.new_allocations import hoist_allocations
 from mlopt.interfaces import FunctionLike
@@ -88,7 +81,7 @@ class SCFBufferize(Pass):
 
     def run(self, op: Operation, context: PassContext) -> None:
         if any(nested.name == "scf.forall" and nested.results for nested in op.walk()):
-            _bufferize(op, *FORALL)
+            _bufferize(op, "scf.forall")
         target, converter = ConversionTarget(), tensors_to_memrefs()
         apply_partial_conversion(op, target, convert_control_flow(target, converter, *CONTROL_FLOW), converter)
 

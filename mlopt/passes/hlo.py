@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mlopt.bufferize.gradual import CONTROL_FLOW, FORALL, bufferize_partly, remove_seams, tensors_to_memrefs
+from mlopt.bufferize.gradual import CONTROL_FLOW, bufferize_partly, remove_seams, tensors_to_memrefs
 from mlopt.bufferize.one_shot import bufferize
 from mlopt.bufferize.op_filter import OpFilter
 from mlopt.bufferize.tiled_loops import bufferize_tiled_loops, donated_arguments
@@ -27,7 +27,7 @@ from mlopt.rewrite.conversion import (
 )
 
 _EARLY_ALIGNMENT = 128
-_COMPUTE_OPS = OpFilter().allow("bufferization", "linalg", "shape", "tensor", "vector", *FORALL)
+_COMPUTE_OPS = OpFilter().allow("bufferization", "linalg", "shape", "tensor", "vector", "scf.forall")
 
 _FINAL_DIALECTS = (
     "affine", "arith", "bufferization", "cf", "complex", "func", "index", "linalg", "lmhlo", "math", "memref", "scf",

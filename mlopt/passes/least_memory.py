@@ -25,7 +25,7 @@ class BufferizePipeline(PassPipeline):
         canonicalize = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
         steps = (
             "prepare-bufferization",
-            "convert-elementwise-to-linalg{keep-selects}",
+            "convert-elementwise-to-linalg{keep-selects empty-destinations}",
             "fold-constant-transposes",
             f"choose-destinations{{donate-arguments={donate}}}",
             "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"

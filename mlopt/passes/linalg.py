@@ -16,9 +16,10 @@ class ConvertElementwiseToLinalg(Pass):
     """Turn arith and math ops on ranked tensors into linalg.generic."""
 
     keep_selects: Annotated[bool, Help("leave each arith.select whose condition is a scalar")] = False
+    empty_destinations: Annotated[bool, Help("write to a tensor.empty, never to an operand")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        convert_elementwise_ops(op, self.keep_selects)
+        convert_elementwise_ops(op, self.keep_selects, self.empty_destinations)
 
 
 @dataclass(frozen=True, kw_only=True)
