@@ -5,6 +5,9 @@ PLAN := $(DEMO)/mlopt examples/resnet.mlir --bufferize-pipeline --plan-memory
 COUNT ?= 10000
 SEED ?= 0
 
+# Without cached bytecode, each of the tests' many processes would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint unit lit wheel fuzz bench docs
 
 demo: .venv-demo/installed
@@ -26,7 +29,7 @@ unit: .venv/installed
 	$(BIN)/pytest -q -rs
 
 lit: .venv/installed
-	$(BIN)/lit -sv --show-unsupported tests/lit
+	$(BIN)/lit -sv tests/lit
 
 wheel: .venv/installed
 	$(BIN)/pytest -q -rs tests/install

@@ -5,18 +5,21 @@ from mlopt.diagnostics import DiagnosticError, Source
 from mlopt.ir import Operation
 from mlopt.syntax import PrintOptions, parse_source, print_op
 
-_EXACT = PrintOptions(generic=True, debuginfo=True)
-
 
 class RoundTrip(Extension):
     def before_passes(self, module: Operation) -> None:
-        reference = print_op(module, _EXACT)
-        for form, text in ("custom", print_op(module, PrintOptions(debuginfo=True))), ("generic", reference):
+        # A custom form has no place for the locations of some block arguments, such as those of a loop.
+        for form, is_generic in ("custom", False), ("generic", True):
+            exact = PrintOptions(generic=True, debuginfo=is_generic)
+            reference, text = (
+                print_op(module, exact),
+                print_op(module, PrintOptions(generic=is_generic, debuginfo=True)),
+            )
             failure = module.loc.error(f"roundtrip testing failed for the {form} form")
             try:
                 again = parse_source(Source(text, f"<{form} form>"), self.settings.allow_unregistered_dialect)
             except DiagnosticError as error:
                 raise failure.then(error) from None
-            for before, after in zip(reference.splitlines(), print_op(again, _EXACT).splitlines(), strict=False):
+            for before, after in zip(reference.splitlines(), print_op(again, exact).splitlines(), strict=False):
                 if before != after:
                     raise failure.hint(f"this was: {before.strip()}").hint(f"it became: {after.strip()}")

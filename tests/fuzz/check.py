@@ -16,8 +16,6 @@ from tests.fuzz.programs import generate
 TRIALS = 2
 """The second set of inputs negates every condition of the first."""
 
-MAX_STEPS = 100_000
-
 
 class Failure(NamedTuple):
     """`kind` is `generator`, `refused`, `error`, `crash` or `wrong`."""
@@ -38,7 +36,7 @@ def check(text, flags, refusals=()):
         verify(original)
     except DiagnosticError as error:
         return Failure("generator", str(error))
-    baseline = Baseline(original, MAX_STEPS, max_trials=TRIALS, entry="main")
+    baseline = Baseline(original, max_trials=TRIALS, entry="main")
     baseline.record()
     if baseline.gaps or any(len(trials) < TRIALS for trials in baseline.trials.values()):
         return Failure("generator", "\n".join(map(str, baseline.gaps)) or "the program faults on some inputs")

@@ -1,7 +1,6 @@
-"""lit configuration. `REQUIRES: mlir-22` marks a test that needs upstream's tools."""
+"""lit configuration."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -18,6 +17,3 @@ config.test_exec_root = str(Path(__file__).parents[2] / "build" / "lit")
 config.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = str(Path(config.test_exec_root) / "cache")
 config.substitutions.append(("FileCheck", "filecheck"))
-
-if shutil.which("mlir-opt-22") and shutil.which("mlir-runner-22"):
-    config.available_features.add("mlir-22")

@@ -1,4 +1,4 @@
-// RUN: mlopt %s | FileCheck %s
+// RUN: mlopt %s --verify-roundtrip | FileCheck %s
 // RUN: mlopt %s --mlir-print-op-generic | mlopt | FileCheck %s
 
 // CHECK-LABEL: func @for_loops

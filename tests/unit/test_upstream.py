@@ -1,0 +1,67 @@
+"""mlopt beside LLVM 22's own tools: the same text, and code that runs when they compile it."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import mlopt
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("mlir-opt-22") and shutil.which("mlir-runner-22")), reason="needs mlir-opt-22 and mlir-runner-22"
+)
+
+ROOT = Path(__file__).parents[2]
+DIALECTS = ROOT / "tests/lit/Dialect"
+PROGRAMS = sorted(ROOT.glob("tests/lit/Integration/Dialect/Bufferization/CPU/*.mlir"))
+
+ONE_SHOT = "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}"
+PIPELINES = {
+    "round-trip": "",
+    "clean-up": "canonicalize,cse",
+    "one-shot": "one-shot-bufferize{bufferize-function-boundaries}",
+    "stock": f"eliminate-empty-tensors,{ONE_SHOT},canonicalize,cse,buffer-deallocation-pipeline",
+}
+TO_LLVM = (
+    "convert-bufferization-to-memref,convert-linalg-to-loops,scf-forall-to-for,func.func(lower-vector-mask),"
+    "convert-vector-to-scf,expand-strided-metadata,memref-expand,lower-affine,convert-scf-to-cf,"
+    "convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
+)
+
+
+def output_of(*command, text):
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+
+
+def upstream(text, pipeline):
+    return output_of("mlir-opt-22", f"--pass-pipeline=builtin.module({pipeline})", text=text)
+
+
+def ours(text, pipeline):
+    module = mlopt.parse(text)
+    mlopt.run_passes(module, pipeline)
+    return mlopt.to_text(module)
+
+
+def short_name(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+@pytest.mark.parametrize(
+    "path", [ROOT / "examples/resnet.mlir", *sorted(DIALECTS.glob("*/one-shot-bufferize.mlir"))], ids=short_name
+)
+def test_the_text_is_the_same(path, pipeline):
+    text = path.read_text()
+    assert ours(text, PIPELINES[pipeline]).rstrip() == upstream(text, PIPELINES[pipeline]).rstrip()
+
+
+@pytest.mark.parametrize("path", PROGRAMS, ids=short_name)
+def test_compiled_code_prints_what_the_interpreter_does(path):
+    printed = []
+    mlopt.execute(mlopt.parse_file(path), output=printed.append)
+    lowered = upstream(ours(path.read_text(), "bufferize-pipeline,plan-memory"), TO_LLVM)
+    library = next(Path(shutil.which("mlir-runner-22")).resolve().parents[1].glob("lib/libmlir_c_runner_utils.so*"))
+    ran = output_of("mlir-runner-22", "-entry-point-result=void", f"-shared-libs={library}", text=lowered)
+    assert ran == "".join(printed) != ""
