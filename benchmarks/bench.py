@@ -74,7 +74,9 @@ class Bench:
         with path.open("w") as file:
             if count:
                 file.writelines(program(name, count))
-            elif name != "empty":
+            elif name == "empty":
+                file.write("module {}\n")
+            else:
                 with lzma.open(_MODELS / f"{name}.mlir.xz", "rt") as model:
                     file.writelines(model)
         if passes := rows.PREPARATIONS.get(pipeline):

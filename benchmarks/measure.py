@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Literal, NamedTuple
 
 _MAX_RUNS = 20
-_ENOUGH_SECONDS = 2.0
+_ENOUGH_SECONDS = 6.0
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 

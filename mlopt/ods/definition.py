@@ -29,9 +29,8 @@ class OpDefinition:
         self.op_class = op_class
         self.fields: dict[str, Field] = {}
         for base in reversed(op_class.__mro__):
-            for name, (hint, options) in vars(base).get("_declared", {}).items():
-                argument = next(iter(get_args(hint)), Any)
-                self.fields[name] = (get_origin(hint) or hint)(name, argument, options)
+            for sort, name, argument, options in vars(base).get("_declared", ()):
+                self.fields[name] = sort(name, argument, options)
         self.operands = self._sort(OperandField)
         self.results = self._sort(ResultField)
         self.attrs = self._sort(AttrField)
@@ -102,13 +101,13 @@ class OpDefinition:
         return None
 
 
-def declared_fields(cls: type) -> dict[str, tuple[Any, Options]]:
-    """The fields that a class body itself declares."""
-    return {
-        name: (hint, vars(cls).get(name, Options()))
+def declared_fields(cls: type) -> list[tuple[type[Field], str, Any, Options]]:
+    """The class and the constructor's arguments of each field that a class body itself declares."""
+    return [
+        (sort, name, next(iter(get_args(hint)), Any), vars(cls).get(name, Options()))
         for name, hint in cls.__annotations__.items()
         if isinstance(sort := get_origin(hint) or hint, type) and issubclass(sort, Field)
-    }
+    ]
 
 
 def _lay_out(fields: Sequence[ValueField]) -> None:
