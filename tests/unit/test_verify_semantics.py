@@ -88,6 +88,16 @@ def test_a_sum_may_round_differently():
     assert check(text, ["--convert-linalg-to-loops"]) is None
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_equals_itself_without_a_warning():
+    text = """
+    func.func @main() -> tensor<2xf32> {
+      %t = arith.constant dense<[0x7FA00000, 1.0]> : tensor<2xf32>
+      return %t : tensor<2xf32>
+    }"""
+    assert check(text, ["--one-shot-bufferize=bufferize-function-boundaries"]) is None
+
+
 def test_results_may_become_out_parameters():
     text = """
     func.func @main(%x: i32) -> (i32, memref<i32>, i32) {
