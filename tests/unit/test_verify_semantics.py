@@ -91,7 +91,7 @@ def test_a_sum_may_round_differently():
 @pytest.mark.filterwarnings("error")
 def test_a_signalling_nan_equals_itself_without_a_warning():
     text = """
-    func.func @main() -> tensor<2xf32> {
+    func.func @main(%unused: i32) -> tensor<2xf32> {
       %t = arith.constant dense<[0x7FA00000, 1.0]> : tensor<2xf32>
       return %t : tensor<2xf32>
     }"""
