@@ -73,6 +73,7 @@ _STRAY_CHARACTERS = {
     "#": "invalid attribute name",
     "!": "invalid type identifier",
     ".": "expected three consecutive dots for an ellipsis",
+    "\x1b": "unexpected character: the text has a terminal's colour codes in it",
 }
 _STRING = re.compile(r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?')
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")

@@ -46,6 +46,12 @@ def test_other_formats_are_named(mlopt, data, kind, way_out):
     assert way_out in errors
 
 
+def test_colour_codes_are_named(mlopt):
+    status, _, errors = mlopt("module {\x1b[0m}")
+    assert status == 1
+    assert ":1:9: error: unexpected character: the text has a terminal's colour codes" in errors
+
+
 def test_a_failed_run_leaves_the_output_file(mlopt, tmp_path):
     output = tmp_path / "out.mlir"
     output.write_text("precious")

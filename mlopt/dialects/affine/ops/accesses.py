@@ -5,10 +5,10 @@ from typing import Annotated, Self
 
 from mlopt.dialects.affine.ops.spelling import spell_inline
 from mlopt.dialects.affine.validity import verify_inputs
+from mlopt.dialects.common.prefetch import HINTS, PrefetchHints
 from mlopt.interfaces import Effect, HasEffects
-from mlopt.ir import I32, AffineMap, IndexType, MemRefType, Value, VectorType
-from mlopt.ods import Attr, Boolean, Constraint, Op, Operand, Operands, Result, element_of, optional
-from mlopt.ods.attr_kinds import integer_kind
+from mlopt.ir import AffineMap, IndexType, MemRefType, Value, VectorType
+from mlopt.ods import Attr, Constraint, Op, Operand, Operands, Result, element_of
 from mlopt.syntax import AffineSyntax, OpState, Printer
 
 _SUBSCRIPTED = "$memref `` custom<subscripts>($map)"
@@ -17,8 +17,6 @@ Vector = Annotated[
     VectorType,
     Constraint("vector of any type values", lambda t: isinstance(t, VectorType) and t.rank > 0, kind=VectorType),
 ]
-_HINT = integer_kind(I32, "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3", 0)
-Locality = Annotated[int, _HINT._replace(accepts=lambda attr: _HINT.accepts(attr) and attr.value <= 3)]
 
 
 class AffineAccess(Op):
@@ -107,28 +105,8 @@ class AffineVectorStoreOp(_Writes, name="affine.vector_store"):
         self.verify_vector(self.value.type)
 
 
-class AffinePrefetchOp(AffineAccess, name="affine.prefetch"):
-    is_write: Attr[Boolean] = optional(name="isWrite")
-    locality_hint: Attr[Locality] = optional(name="localityHint")
-    is_data_cache: Attr[Boolean] = optional(name="isDataCache")
-    syntax = f"""
-        {_SUBSCRIPTED} `,` custom<hints>($is_write, $locality_hint, $is_data_cache) attr-dict `:` type($memref)
-    """
-
-    @classmethod
-    def parse_hints(cls, state: OpState, *parts: str | int) -> None:
-        access, locality, cache = parts[-3:]
-        if access not in ("read", "write"):
-            raise state.error("rw specifier has to be 'read' or 'write'")
-        if cache not in ("data", "instr"):
-            raise state.error("cache type has to be 'data' or 'instr'")
-        state.set("is_write", access == "write")
-        state.set("locality_hint", locality)
-        state.set("is_data_cache", cache == "data")
-
-    def print_hints(self, printer: Printer, *fields: str) -> str:
-        access, cache = "write" if self.is_write else "read", "data" if self.is_data_cache else "instr"
-        return f"{access}, locality<{self.locality_hint}>, {cache}"
+class AffinePrefetchOp(AffineAccess, PrefetchHints, name="affine.prefetch"):
+    syntax = f"{_SUBSCRIPTED} `,` {HINTS} attr-dict `:` type($memref)"
 
     def verify(self) -> None:
         if len(self.map.results) != self.memref.type.rank:

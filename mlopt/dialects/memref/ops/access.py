@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
-from mlopt.dialects.memref.ops.constraints import Alignment, AnyMemRef, integer_that, memref_that
+from mlopt.dialects.common.prefetch import HINTS, PrefetchHints
+from mlopt.dialects.memref.ops.constraints import Alignment, AnyMemRef, memref_that
 from mlopt.interfaces import (
     Effect,
     HasEffects,
@@ -14,7 +15,7 @@ from mlopt.interfaces import (
     SingleBlock,
     is_effect_free,
 )
-from mlopt.ir import I32, IndexType, MemRefType, Type, compatible_shapes
+from mlopt.ir import IndexType, MemRefType, Type, compatible_shapes
 from mlopt.ods import (
     Attr,
     Body,
@@ -34,7 +35,6 @@ from mlopt.ods import (
     region,
     same_type_as,
 )
-from mlopt.syntax import OpState, Printer
 
 
 def _is_number(type: Type) -> bool:
@@ -45,9 +45,6 @@ AtomicKind = Annotated[str, integer_enum("kind", ATOMIC_KINDS)]
 Number = Annotated[Any, Constraint("signless integer or floating-point", _is_number)]
 NumberMemRef = Annotated[
     MemRefType, memref_that("memref of signless integer or floating-point values", lambda t: _is_number(t.element))
-]
-Locality = Annotated[
-    int, integer_that(I32, "whose minimum value is 0 whose maximum value is 3", lambda value: 0 <= value <= 3)
 ]
 
 
@@ -114,34 +111,8 @@ class CopyOp(HasEffects, name="memref.copy"):
             raise self.error("requires the same shape for all operands")
 
 
-class PrefetchHints(Op):
-    """Provides `custom<prefetch_hints>`."""
-
-    is_write: Attr[Boolean] = optional(name="isWrite")
-    locality_hint: Attr[Locality] = optional(name="localityHint")
-    is_data_cache: Attr[Boolean] = optional(name="isDataCache")
-
-    @classmethod
-    def parse_prefetch_hints(cls, state: OpState, *parts: Any) -> None:
-        access, locality, cache = parts[-3:]
-        if access not in ("read", "write"):
-            raise state.error("rw specifier has to be 'read' or 'write'")
-        if cache not in ("data", "instr"):
-            raise state.error("cache type has to be 'data' or 'instr'")
-        state.set("is_write", access == "write")
-        state.set("locality_hint", locality)
-        state.set("is_data_cache", cache == "data")
-
-    def print_prefetch_hints(self, printer: Printer, *fields: str) -> str:
-        access, cache = "write" if self.is_write else "read", "data" if self.is_data_cache else "instr"
-        return f"{access}, locality<{self.locality_hint}>, {cache}"
-
-
 class PrefetchOp(ElementAccess, PrefetchHints, name="memref.prefetch"):
-    syntax = """
-        $memref `[` $indices `]` `,` custom<prefetch_hints>($is_write, $locality_hint, $is_data_cache)
-        attr-dict `:` type($memref)
-    """
+    syntax = f"$memref `[` $indices `]` `,` {HINTS} attr-dict `:` type($memref)"
 
     def effects(self) -> Iterable[Effect]:
         # It changes nothing, but would be erased as dead if it only read.
