@@ -101,7 +101,7 @@ class OpDefinition:
         return None
 
 
-def declared_fields(cls: type) -> list[tuple[type[Field], str, Any, Options]]:
+def declared_fields(cls: type) -> list[tuple[Any, str, Any, Options]]:
     """The class and the constructor's arguments of each field that a class body itself declares."""
     return [
         (sort, name, next(iter(get_args(hint)), Any), vars(cls).get(name, Options()))
