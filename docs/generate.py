@@ -11,11 +11,11 @@ from mlopt.interfaces import Terminator
 from mlopt.interp.machine import SEMANTICS
 from mlopt.ods import Op, RuleTable
 from mlopt.ods.fields import Field
-from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops, load_facet, ops_of
+from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops, ops_of
 from mlopt.passes.base import PassPipeline
 from mlopt.passes.options import Option, options_of, spell_value
 from mlopt.passes.table import PASSES, load_pass
-from mlopt.rewrite.patterns import CANONICALIZATIONS, FOLDS
+from mlopt.rewrite.patterns import CANONICALIZATIONS, FOLDS, load_patterns
 
 NOTICE = "<!-- docs/generate.py writes this page from the code. Change the code, and run `make docs`. -->"
 
@@ -70,9 +70,7 @@ def _option_row(option: Option) -> list[str]:
 
 def ops_page() -> Iterator[str]:
     yield from ("# Ops", NOTICE, OPS_INTRODUCTION)
-    # A dialect may have patterns for the ops of another.
-    for name in BUILTIN_DIALECTS:
-        load_facet(name, "canonicalize")
+    load_patterns(BUILTIN_DIALECTS)
     dialects = {name: sorted(ops_of(name), key=lambda op: op.name) for name in BUILTIN_DIALECTS}
     yield ", ".join(f"[{name}](#{name}) ({len(ops)})" for name, ops in dialects.items())
     for name, ops in dialects.items():

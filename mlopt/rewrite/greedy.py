@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from mlopt.interfaces import ConstantLike, is_removable
 from mlopt.ir import Attribute, Operation, Region, Value
 from mlopt.rewrite.constants import ConstantPool
-from mlopt.rewrite.patterns import Patterns, Rewrite, fold, materialize_constant, pattern_set
+from mlopt.rewrite.patterns import Patterns, Rewrite, fold, load_patterns, materialize_constant, pattern_set
 from mlopt.rewrite.regions import Simplification, erase_unreachable_blocks, simplify_regions
 from mlopt.rewrite.rewriter import Rewriter
 
@@ -123,6 +123,7 @@ class _Driver(Rewriter):
         """Pool the constants and queue every op. Returns the ops that have regions."""
         top_down = self.config.top_down
         ops = scope.walk() if top_down else [nested for op in scope.ops() for nested in op.walk_postorder()]
+        load_patterns({op.dialect for op in ops})
         pool = ConstantPool(self) if self.config.pool_constants else None
         worklist = self.worklist = {}
         self._revisits.clear()

@@ -44,6 +44,12 @@ _materializers: dict[str, Materializer] = {}
 canonical_patterns: Patterns = CANONICALIZATIONS.all
 
 
+def load_patterns(dialects: Iterable[str]) -> None:
+    """Do this before the first lookup: a dialect may have patterns for the ops of another that use its results."""
+    for dialect in sorted(dialects):
+        load_facet(dialect, "canonicalize")
+
+
 def pattern_set(patterns: Patterns | Iterable[Callable[[Any, Any], bool]]) -> Patterns:
     """Each plain function applies to the ops that its first parameter is annotated with."""
     if callable(patterns):
