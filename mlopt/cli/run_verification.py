@@ -3,7 +3,7 @@
 from mlopt.cli.extensions import Extension
 from mlopt.cli.run_arrays import read_inputs
 from mlopt.cli.run_progress import progress
-from mlopt.interp.entry import find_entry
+from mlopt.interp.entry import defined_functions, find_entry
 from mlopt.interp.equivalence.baseline import DEFAULT_MAX_STEPS, Baseline
 from mlopt.ir import Operation
 from mlopt.passes.blame import require_same_meaning
@@ -13,7 +13,8 @@ class VerifySemantics(Extension):
     def before_passes(self, module: Operation) -> None:
         settings, given = self.settings, {}
         if settings.run_inputs:
-            entry = (settings.run or "main").removeprefix("@")
+            names = list(defined_functions(module))
+            entry = (settings.run or (names[0] if len(names) == 1 else "main")).removeprefix("@")
             find_entry(module, entry)
             given[entry] = read_inputs(settings.run_inputs)
         self._original = module.clone()

@@ -31,12 +31,16 @@ def execute(
     return run_entry(Machine(module, output or sys.stdout.write, max_steps), find_entry(module, entry), inputs)
 
 
-def find_entry(module: Operation, name: str) -> FunctionLike:
-    defined = {
+def defined_functions(module: Operation) -> dict[str, FunctionLike]:
+    return {
         name: op
         for name, op in reversed(Symbols().table(module).items())
         if isinstance(op, FunctionLike) and not op.is_declaration
     }
+
+
+def find_entry(module: Operation, name: str) -> FunctionLike:
+    defined = defined_functions(module)
     if name not in defined:
         known = f"it defines {', '.join(f'@{name}' for name in list(defined)[:10])}" if defined else "it defines none"
         raise Unrunnable(f"the module defines no function @{name}").hint(known)

@@ -155,10 +155,10 @@ def test_wrong_inputs_are_refused(inputs, message):
         execute(function("%t: tensor<2xi8>", "tensor<2xi8>", "arith.addi %t, %t : tensor<2xi8>"), inputs=inputs)
 
 
-def run_tool(folder, *flags):
+def run_tool(folder, *flags, mode="--run=twice"):
     text = "func.func @twice(%t: tensor<?xf32>) -> tensor<?xf32> {\n%r = arith.addf %t, %t : tensor<?xf32>\n"
     text += "return %r : tensor<?xf32>\n}"
-    command = [sys.executable, "-m", "mlopt", "--run=twice", *flags]
+    command = [sys.executable, "-m", "mlopt", mode, *flags]
     return subprocess.run(command, input=text, capture_output=True, text=True, cwd=folder)
 
 
@@ -167,6 +167,13 @@ def test_arrays_come_from_and_go_to_files(tmp_path):
     assert run_tool(tmp_path, "--run-inputs=in.npz").stdout == "[2, 5]\n"
     assert run_tool(tmp_path, "--run-inputs=in.npz", "--run-outputs=out.npz", "--verify-semantics").stdout == ""
     assert np.load(tmp_path / "out.npz")["output_0"].tolist() == [2, 5]
+
+
+def test_the_only_function_is_verified_on_the_given_inputs(tmp_path):
+    np.savez(tmp_path / "in.npz", input_0=np.float32([np.nan]))
+    done = run_tool(tmp_path, "--run-inputs=in.npz", "--cse", mode="--verify-semantics")
+    assert done.returncode == 0
+    assert "result 0 is all NaN" in done.stderr
 
 
 def test_a_file_that_is_no_archive_is_refused(tmp_path):
