@@ -8,13 +8,11 @@ from mlopt.syntax import PrintOptions, parse_source, print_op
 
 class RoundTrip(Extension):
     def before_passes(self, module: Operation) -> None:
-        # A custom form has no place for the locations of some block arguments, such as those of a loop.
         for form, is_generic in ("custom", False), ("generic", True):
+            text = print_op(module, PrintOptions(generic=is_generic, debuginfo=True))
+            # A custom form has no place for the locations of some block arguments, such as those of a loop.
             exact = PrintOptions(generic=True, debuginfo=is_generic)
-            reference, text = (
-                print_op(module, exact),
-                print_op(module, PrintOptions(generic=is_generic, debuginfo=True)),
-            )
+            reference = text if is_generic else print_op(module, exact)
             failure = module.loc.error(f"roundtrip testing failed for the {form} form")
             try:
                 again = parse_source(Source(text, f"<{form} form>"), self.settings.allow_unregistered_dialect)
