@@ -121,7 +121,9 @@ class _Overwriter:
                 self._ours.update(op.results)
         else:
             # A write to a constant goes to a copy, which is ours.
-            self._ours.update(heir for use, heir in _heirs(op) if use.value in self._ours or _is_constant(use.value))
+            self._ours.update(
+                heir for use, heir in _heirs(op) if use.value in self._ours or use.value.defined_by(ConstantOp)
+            )
 
     def _dies_at(self, value: Value, op: Operation) -> bool:
         return self._last_user.get(self._viewed.get(value, value)) is op
@@ -156,10 +158,6 @@ class _Overwriter:
             return False
         rivals = [use for use in op.input_uses if self._viewed.get(use.value, use.value) is whole]
         return all(use.value is value and _reads_where_it_writes(op, use) for use in rivals)
-
-
-def _is_constant(value: Value) -> bool:
-    return isinstance(value.op, ConstantOp)
 
 
 def _heirs(op: Operation) -> Iterator[tuple[Use, Value]]:
