@@ -19,7 +19,7 @@ from mlopt.ods.attr_kinds import (
     dense_array_kind,
     dialect_enum,
     integer_enum,
-    integer_kind,
+    integer_that,
     kind_of,
     type_kind,
 )
@@ -110,7 +110,7 @@ __all__ = [
     "family",
     "find_op",
     "integer_enum",
-    "integer_kind",
+    "integer_that",
     "is_float",
     "is_signless",
     "is_signless_or_index",

@@ -66,13 +66,20 @@ def _value(attr: Any) -> Any:
     return attr.value
 
 
-def integer_kind(type: IntegerType | IndexType, summary: str = "", least: int | None = None) -> AttrKind:
+def integer_kind(type: IntegerType | IndexType, summary: str = "") -> AttrKind:
     return AttrKind(
         summary or f"{type.width}-bit signless integer attribute",
-        lambda a: isinstance(a, IntegerAttr) and a.type is type and (least is None or a.value >= least),
+        lambda a: isinstance(a, IntegerAttr) and a.type is type,
         lambda value: IntegerAttr(value, type),
         _value,
         Spelling("INT", _same, str),
+    )
+
+
+def integer_that(type: IntegerType, condition: str, accepts: Callable[[int], bool]) -> AttrKind:
+    plain = integer_kind(type)
+    return plain._replace(
+        summary=f"{plain.summary} {condition}", accepts=lambda attr: plain.accepts(attr) and accepts(attr.value)
     )
 
 

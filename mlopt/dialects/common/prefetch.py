@@ -3,14 +3,14 @@
 from typing import Annotated, Any
 
 from mlopt.ir import I32
-from mlopt.ods import Attr, Boolean, Op, optional
-from mlopt.ods.attr_kinds import integer_kind
+from mlopt.ods import Attr, Boolean, Op, integer_that, optional
 from mlopt.syntax import OpState, Printer
 
 HINTS = "custom<prefetch_hints>($is_write, $locality_hint, $is_data_cache)"
 
-_LEVEL = integer_kind(I32, "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3", 0)
-Locality = Annotated[int, _LEVEL._replace(accepts=lambda attr: _LEVEL.accepts(attr) and attr.value <= 3)]
+Locality = Annotated[
+    int, integer_that(I32, "whose minimum value is 0 whose maximum value is 3", lambda value: 0 <= value <= 3)
+]
 
 
 class PrefetchHints(Op):

@@ -29,8 +29,7 @@ from mlopt.ir import (
     Use,
     Value,
 )
-from mlopt.ods import Attr, Body, Operands, Result, Results, optional
-from mlopt.ods.attr_kinds import integer_kind
+from mlopt.ods import Attr, Body, Operands, Result, Results, integer_that, optional
 from mlopt.syntax import OpState, Printer
 
 IteratorKind = Literal["parallel", "reduction"]
@@ -211,7 +210,7 @@ def empty_payload(operands: Iterable[Value]) -> Block:
     return Block(payload_type(value.type) for value in operands)
 
 
-LoopNumber = Annotated[int, integer_kind(I64, "64-bit signless integer attribute whose minimum value is 0", least=0)]
+LoopNumber = Annotated[int, integer_that(I64, "whose minimum value is 0", lambda value: value >= 0)]
 
 
 class IndexOp(Pure, name="linalg.index"):

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
+from mlopt.dialects.common.alignment import Alignment
 from mlopt.dialects.common.prefetch import HINTS, PrefetchHints
-from mlopt.dialects.memref.ops.constraints import Alignment, AnyMemRef, memref_that
+from mlopt.dialects.memref.ops.constraints import AnyMemRef, memref_that
 from mlopt.interfaces import (
     Effect,
     HasEffects,

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
+from mlopt.dialects.common.alignment import Alignment
 from mlopt.dialects.common.sizes import verify_dynamic_sizes
-from mlopt.dialects.memref.ops.constraints import Alignment, AnyMemRef, memref_that
+from mlopt.dialects.memref.ops.constraints import AnyMemRef, memref_that
 from mlopt.interfaces import (
     AllocationScope,
     Effect,

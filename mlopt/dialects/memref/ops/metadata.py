@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
+from mlopt.dialects.common.alignment import is_power_of_two
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
-from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef, integer_that, is_power_of_two
+from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
 from mlopt.interfaces import Mixed, Pure, ViewLike
 from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, OpResult, Type, Value
-from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, same_type_as
+from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
 MemRefWithDims = Annotated[
     Any,

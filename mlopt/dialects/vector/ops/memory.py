@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
+from mlopt.dialects.common.alignment import Alignment
 from mlopt.dialects.vector.ops.base import FixedMask, Mask, Maskable, Vector, vector_of
 from mlopt.interfaces import Effect, HasEffects, Pure, ViewLike
 from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import (
     I1,
-    I64,
     INDEX,
     IndexType,
-    IntegerAttr,
     IntegerType,
     MemRefType,
     RankedTensorType,
@@ -31,18 +30,9 @@ from mlopt.ods import (
     OptionalResult,
     Result,
     default,
-    integer_kind,
     optional,
 )
 
-Alignment = Annotated[
-    int,
-    integer_kind(
-        I64, "64-bit signless integer attribute whose value is positive and whose value is a power of two > 0"
-    )._replace(
-        accepts=lambda a: isinstance(a, IntegerAttr) and a.type is I64 and a.value > 0 and a.value.bit_count() == 1
-    ),
-]
 TensorOrMemRef = Annotated[
     RankedType,
     Constraint("Tensor or MemRef of any type values", lambda t: isinstance(t, RankedTensorType | MemRefType)),
