@@ -7,9 +7,9 @@ from mlopt.interfaces import SymbolTable
 from mlopt.ir import Operation
 from mlopt.passes.base import Check, Help, Pass, PassContext
 from mlopt.rewrite import NO_LIMIT, GreedyConfig, Pattern, Simplification, apply_patterns, canonical_patterns
-from mlopt.rewrite.cse import eliminate_common_subexpressions
-from mlopt.rewrite.dead_symbols import erase_dead_symbols
-from mlopt.rewrite.invariants import hoist_loop_invariants
+from mlopt.transforms.cse import eliminate_common_subexpressions
+from mlopt.transforms.licm import hoist_loop_invariants
+from mlopt.transforms.symbol_dce import erase_dead_symbols
 
 Limit = Check("a count, or -1 for no limit", lambda value: value >= NO_LIMIT)
 

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mlopt.buffers.early_frees import free_after_last_use
-from mlopt.buffers.existing_frees import take_over_frees
-from mlopt.buffers.functions import definitions_in
-from mlopt.buffers.lowering import lower_clone, lower_deallocs
-from mlopt.buffers.ownership import Convention, insert_deallocs
-from mlopt.buffers.pipeline import deallocate, deallocate_by_liveness
-from mlopt.buffers.realloc import expand_realloc
-from mlopt.buffers.simplification import simplify_deallocs
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.memref.ops import ReallocOp
 from mlopt.ir import Operation
+from mlopt.memory.deallocation.early_frees import free_after_last_use
+from mlopt.memory.deallocation.existing_frees import take_over_frees
+from mlopt.memory.deallocation.functions import definitions_in
+from mlopt.memory.deallocation.lowering import lower_clone, lower_deallocs
+from mlopt.memory.deallocation.ownership import Convention, insert_deallocs
+from mlopt.memory.deallocation.pipeline import deallocate, deallocate_by_liveness
+from mlopt.memory.deallocation.realloc import expand_realloc
+from mlopt.memory.deallocation.simplification import simplify_deallocs
 from mlopt.passes.base import Help, Pass, PassContext
 
 DynamicOwnership = Annotated[bool, Help("let private functions return an ownership flag with each buffer, not a copy")]

@@ -3,11 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from mlopt.bufferize.gradual import CONTROL_FLOW, bufferize_partly, is_by_product, remove_seams, tensors_to_memrefs
-from mlopt.bufferize.op_filter import OpFilter, Rule
-from mlopt.buffers.new_allocations import hoist_allocations
+from mlopt.bufferization.gradual.op_filter import OpFilter, Rule
+from mlopt.bufferization.gradual.partial import (
+    CONTROL_FLOW,
+    bufferize_partly,
+    is_by_product,
+    remove_seams,
+    tensors_to_memrefs,
+)
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
+from mlopt.memory.placement.new_allocations import hoist_allocations
 from mlopt.ods import UnregisteredOp
 from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.passes.one_shot import Alignment

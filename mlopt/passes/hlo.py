@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mlopt.bufferize.gradual import CONTROL_FLOW, bufferize_partly, remove_seams, tensors_to_memrefs
-from mlopt.bufferize.one_shot import bufferize
-from mlopt.bufferize.op_filter import OpFilter
-from mlopt.bufferize.tiled_loops import bufferize_tiled_loops, donated_arguments
+from mlopt.bufferization.gradual.op_filter import OpFilter
+from mlopt.bufferization.gradual.partial import CONTROL_FLOW, bufferize_partly, remove_seams, tensors_to_memrefs
+from mlopt.bufferization.gradual.tiled_loops import bufferize_tiled_loops, donated_arguments
+from mlopt.bufferization.one_shot import bufferize
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Context, touches_tensors, with_wrapper

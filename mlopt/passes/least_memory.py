@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from mlopt.bufferize.constant_transposes import fold_constant_transposes
-from mlopt.bufferize.destinations import choose_destinations
-from mlopt.buffers.in_place import build_in_place
-from mlopt.convert.preparation import prepare_bufferization
+from mlopt.bufferization.prepare.constant_transposes import fold_constant_transposes
+from mlopt.bufferization.prepare.destinations import choose_destinations
+from mlopt.bufferization.prepare.unsupported import prepare_bufferization
 from mlopt.ir import Operation
+from mlopt.memory.placement.in_place import build_in_place
 from mlopt.passes.base import Help, Pass, PassContext, PassPipeline
 
 Donation = Annotated[bool, Help("let the function reuse the memory of its arguments")]

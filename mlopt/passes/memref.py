@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from mlopt.convert.memref_aliases import ALIAS_PATTERNS
 from mlopt.ir import Operation
 from mlopt.passes.base import Pass, PassContext
 from mlopt.rewrite import apply_patterns
+from mlopt.transforms.memref_aliases import ALIAS_PATTERNS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, fields
 from typing import Annotated
 
-from mlopt.bufferize.annotations import annotate
-from mlopt.bufferize.empty_tensors import eliminate_empty_tensors, empty_to_alloc_tensor
-from mlopt.bufferize.equivalent_results import drop_equivalent_results
-from mlopt.bufferize.one_shot import bufferize
-from mlopt.bufferize.op_filter import OpFilter
+from mlopt.bufferization.annotations import annotate
+from mlopt.bufferization.gradual.op_filter import OpFilter
+from mlopt.bufferization.one_shot import bufferize
+from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors, empty_to_alloc_tensor
+from mlopt.bufferization.rewrite.equivalent_results import drop_equivalent_results
 from mlopt.dialects.bufferization.options import Heuristic, Layouts, Options
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.ir import Operation
@@ -80,7 +80,7 @@ class OneShotBufferize(Pass):
     def _finalize(self, op: Operation, allocations: list[AllocOp]) -> None:
         if not self.hoist_allocations and not self.create_deallocs:
             return
-        from mlopt.buffers.new_allocations import create_deallocs, hoist_allocations
+        from mlopt.memory.placement.new_allocations import create_deallocs, hoist_allocations
 
         if self.hoist_allocations:
             hoist_allocations(op, allocations)

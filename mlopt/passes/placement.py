@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from mlopt.buffers.hoisting import hoist_out_of_loops, hoist_to_dominators
-from mlopt.buffers.out_params import OutParamOptions, results_to_out_params
-from mlopt.buffers.stack import promote_to_stack
 from mlopt.ir import Operation
+from mlopt.memory.placement.hoisting import hoist_out_of_loops, hoist_to_dominators
+from mlopt.memory.placement.out_params import OutParamOptions, results_to_out_params
+from mlopt.memory.placement.stack import promote_to_stack
 from mlopt.passes.base import Check, Help, Pass, PassContext
 
 NonNegative = Check("zero or more", lambda value: value >= 0)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from mlopt.buffers.planning.arenas import Plan, plan_memory
-from mlopt.buffers.planning.temporaries import Obstacle
 from mlopt.diagnostics import Diagnostic
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
+from mlopt.memory.planning.arenas import Plan, plan_memory
+from mlopt.memory.planning.temporaries import Obstacle
 from mlopt.packing import peak_of
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
 

@@ -3,7 +3,7 @@
 import pytest
 
 import mlopt
-from mlopt.bufferize.op_filter import OpFilter
+from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.dialects.arith import ops as arith
 from mlopt.ir import I32, IntegerType
 from mlopt.rewrite.conversion import (

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlopt.analysis.footprints import Footprint
-from mlopt.bufferize.intervals import IntervalIndex, PointIndex
+from mlopt.bufferization.analysis.intervals import IntervalIndex, PointIndex
 from mlopt.interfaces import Slice
 from mlopt.ir import F32, Block, RankedTensorType
 

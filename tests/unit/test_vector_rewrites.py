@@ -9,8 +9,8 @@ import pytest
 from mlopt.diagnostics import Source
 from mlopt.interp import execute
 from mlopt.rewrite import apply_patterns, canonical_patterns
-from mlopt.rewrite.cse import eliminate_common_subexpressions
 from mlopt.syntax import parse_source
+from mlopt.transforms.cse import eliminate_common_subexpressions
 from mlopt.verifier import verify
 
 TENSOR = "tensor<3x3xi32>"

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from mlopt.buffers.accounting.amounts import Amount, Total, total
-from mlopt.buffers.accounting.copies import Copy, by_cause
-from mlopt.buffers.accounting.memory import Account, Buffer
 from mlopt.cli.reports.places import excerpt, users_line
 from mlopt.dialects.bufferization.reasons import Required
 from mlopt.ir import Location
+from mlopt.memory.reports.amounts import Amount, Total, total
+from mlopt.memory.reports.copies import Copy, by_cause
+from mlopt.memory.reports.memory import Account, Buffer
 
 Json = dict[str, Any]
 Remedies = Callable[[Required], str | None]

@@ -5,15 +5,15 @@ from textwrap import wrap
 
 import click
 
-from mlopt.buffers.accounting.amounts import Amount, total
-from mlopt.buffers.accounting.causes import Witness
-from mlopt.buffers.accounting.copies import Copy, by_cause, copies_in
 from mlopt.cli.rendering import printable, show_styled
 from mlopt.cli.reports.places import excerpt, users_line
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.reports.wording import counted, spell_amount, spell_total
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.ir import MemRefType, Operation
+from mlopt.memory.reports.amounts import Amount, total
+from mlopt.memory.reports.causes import Witness
+from mlopt.memory.reports.copies import Copy, by_cause, copies_in
 
 _IN_FULL = 3
 _IN_BRIEF = 5

@@ -6,13 +6,13 @@ from functools import cached_property
 from os.path import realpath
 from pathlib import Path
 
-from mlopt.buffers.accounting.memory import Account, accounts_of
 from mlopt.cli.reports.document import document_of
 from mlopt.cli.reports.page import page_of
 from mlopt.cli.reports.saving import replacing
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Operation
+from mlopt.memory.reports.memory import Account, accounts_of
 
 _FORMATS = {".json": lambda document: json.dumps(document, indent=1) + "\n", ".html": page_of}
 

@@ -7,13 +7,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from mlopt.buffers.accounting.amounts import total
-from mlopt.buffers.accounting.memory import Account, Buffer
 from mlopt.cli.files import write_stderr
 from mlopt.cli.rendering import printable
 from mlopt.cli.reports.places import users_line
 from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_total
 from mlopt.ir import Location
+from mlopt.memory.reports.amounts import total
+from mlopt.memory.reports.memory import Account, Buffer
 
 _MAX_FUNCTIONS = 10
 _MAX_BUFFERS = 10

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mlopt.buffers.accounting.copies import explain_the_rest
 from mlopt.cli.extensions import Extension
 from mlopt.dialects.bufferization.reasons import Required
 from mlopt.ir import Operation
+from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.passes.base import PassContext
 from mlopt.passes.pipeline import Step
 

@@ -1,6 +1,6 @@
 """Numbers in words."""
 
-from mlopt.buffers.accounting.amounts import Amount, Total
+from mlopt.memory.reports.amounts import Amount, Total
 
 _UNITS = "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"
 

@@ -1,0 +1,181 @@
+"""The exact test of one read against one write, and the spans that say which pairs are worth testing.
+
+Whether a pair conflicts does not depend on any in-place decision. That is what lets the analysis test
+each pair at most once per merge, instead of once per operand.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+from mlopt.bufferization.analysis.dataflow import Dataflow
+from mlopt.bufferization.analysis.disjoint import Footprints
+from mlopt.dialects.bufferization.model import Access, Subset
+from mlopt.dialects.bufferization.ops import ToTensorOp
+from mlopt.dialects.bufferization.reasons import Conflict
+from mlopt.dialects.bufferization.sharing import shared_uses
+from mlopt.interfaces import CastLike, Terminator
+from mlopt.ir import Block, Operation, Region, Use, Value
+
+_SMALL_REGION = 32
+"""Up to this many blocks, blocks that do not dominate each other count as unordered, as in mlir-opt."""
+
+
+class ConflictTest:
+    def __init__(self, flow: Dataflow) -> None:
+        self._flow = flow
+        self._order = flow.order
+        self._subset = cache(self._find_subset)
+        self._footprints = Footprints(flow) if flow.context.options.compare_slices else None
+        self.claims: dict[Use, tuple[int, int]] = {}
+        """The exclusive accesses that are in place, with their durations."""
+        self._descendants: dict[Value, dict[Value, bool]] = {}
+
+    # Which writes matter to a read
+
+    def spans(self, access: Access) -> Iterator[tuple[int, int]]:
+        """Ranges that hold the end of every op whose write could conflict with this access."""
+        order, op = self._order, access.use.op
+        if not self._flow.needs_contents(access) or not (definitions := self._flow.definitions(access.use.value)):
+            return
+        last = order.end[op]
+        for definition in definitions:
+            if definition.block is op.block and len(op.region.blocks if op.region else ()) == 1:
+                continue
+            for block, region, is_last in order.levels(op, definition):
+                if block is not definition.block:
+                    last = max(last, order.cycle_end.get(block, 0))
+                if not is_last and region.parent and (order.repeats(region) or self._writes(region.parent)):
+                    last = max(last, order.end[region.parent])
+                if definition.op and 1 < len(region.blocks) <= _SMALL_REGION:
+                    yield from self._unordered_blocks(region, definition.block, block)
+        yield min(map(order.position, definitions)), last
+
+    def duration(self, access: Access) -> tuple[int, int]:
+        """The range in which an exclusive access has the buffer to itself."""
+        order, op = self._order, access.use.op
+        last = order.end[op]
+        if memref := access.lent_as:
+            for use in shared_uses(memref, lambda user: not isinstance(user, ToTensorOp)):
+                # The memory is not followed through a terminator, or back into tensors.
+                user = order.root if isinstance(use.op, Terminator | ToTensorOp) else use.op
+                last = max(last, order.end.get(user, 0), order.last_repeat(user, memref))
+        return order.start[op], last
+
+    def _writes(self, op: Operation) -> bool:
+        accesses = self._flow.accesses
+        return any(use in accesses and accesses[use].writes for use in op.operand_uses)
+
+    def _unordered_blocks(self, region: Region, defining: Block, reading: Block) -> Iterator[tuple[int, int]]:
+        order, dominates = self._order, self._order.dominance.block_dominates
+        for block in region.blocks:
+            if not dominates(block, defining) and not dominates(reading, block):
+                yield order.start[block], order.end[block]
+
+    # The exact test
+
+    def between(self, read: Use, write: Use) -> Conflict | None:
+        """The conflict that the two would have if they shared a buffer."""
+        flow, order = self._flow, self._order
+        access = flow.accesses[read]
+        if (claim := self.claims.get(read)) and write is not read and claim[0] <= order.end[write.op] <= claim[1]:
+            return Conflict(flow.origins(read.value)[0], write, read)
+        definitions = flow.definitions(read.value) if flow.needs_contents(access) else []
+        in_one_trip = not any(order.can_alternate(read.op, write.op, definition) for definition in definitions)
+        if in_one_trip and self._is_read_first(read, write):
+            return None
+        culprit = next((value for value in definitions if self._overwrites(write, value, read)), None)
+        if culprit is None or self._are_disjoint(read, write, in_one_trip):
+            return None
+        return Conflict(culprit, write, read)
+
+    def _is_read_first(self, read: Use, write: Use) -> bool:
+        if read.op is not write.op:
+            return self._order.happens_before(read.op, write.op) or self._order.are_exclusive(read.op, write.op)
+        if read is write:
+            return True
+        model = self._flow.context.model_of(read.op)
+        if not model or not model.is_elementwise(read.op, read, write):
+            return False
+        return self._descends_from(read.value, write.value) or self._descends_from(write.value, read.value)
+
+    def _overwrites(self, write: Use, definition: Value, read: Use) -> bool:
+        """Whether `write` may come after `definition`, without being the write that makes it."""
+        order, op = self._order, definition.op
+        if op is None:
+            block = definition.block
+            return order.holds(block, write.op) or order.can_intervene(block, write.op, read.op)
+        if op is write.op:
+            return [alias.value for alias in self._flow.accesses[write].aliases] != [definition]
+        return op not in order.start or not (order.happens_before(write.op, op) or order.holds(op, write.op))
+
+    def _descends_from(self, value: Value, ancestor: Value) -> bool:
+        """Whether `value` is `ancestor` after a chain of same-shaped updates and casts."""
+        position, floor = self._order.position, self._order.position(ancestor)
+        known = self._descendants.setdefault(ancestor, {ancestor: True})
+        pending = [value]
+        while pending:
+            current = pending[-1]
+            parents = [] if current in known or position(current) < floor else self._same_buffer_sources(current)
+            if unknown := [parent for parent in parents if parent not in known]:
+                pending += unknown
+            else:
+                known.setdefault(pending.pop(), any(known[parent] for parent in parents))
+        return known[value]
+
+    def _same_buffer_sources(self, value: Value) -> list[Value]:
+        return [
+            use.value
+            for use, alias in (self._flow.sources.get(value, ()) if value.op else ())
+            if alias.equivalent
+            and all(a is b for a, b in alias.provided)
+            and (use.value.type is value.type or isinstance(value.op, CastLike))
+        ]
+
+    # Subsets
+
+    def _find_subset(self, op: Operation) -> Subset | None:
+        model = self._flow.context.model_of(op)
+        return model.subset(op) if model else None
+
+    def _are_disjoint(self, read: Use, write: Use, in_one_trip: bool) -> bool:
+        """Whether the write cannot change what the read needs, though they overlap in time."""
+        model = self._flow.context.model_of(read.op)
+        if model and model.cannot_conflict(read.op, read, write):
+            return True
+        if self._footprints and self._footprints.are_disjoint(read, write, in_one_trip):
+            return True
+        inserting = self._subset(read.op)
+        # The insertion does not read the part that it overwrites. In another trip that part may be elsewhere.
+        is_fixed = inserting and (in_one_trip or self._is_invariant(inserting))
+        if inserting and is_fixed and read is inserting.dest:
+            replaced = inserting._replace(is_extracted_by=inserting.is_replaced or inserting.is_extracted_by)
+            if self.lies_in(write.value, replaced):
+                return True
+        # Copying a part onto itself changes nothing.
+        inserting = self._subset(write.op)
+        if inserting and write is inserting.dest and read.value is inserting.source.value:
+            return self.lies_in(read.value, inserting)
+        return False
+
+    def _is_invariant(self, subset: Subset) -> bool:
+        floor = self._order.position(subset.dest.value)
+        return all(
+            self._order.position(value) <= floor or (value.op and not value.op.operand_uses and not value.op.regions)
+            for value in subset.needs
+        )
+
+    def lies_in(self, value: Value, subset: Subset) -> bool:
+        """Whether every path up from `value` ends at an extraction of the subset."""
+        floor = self._order.position(subset.dest.value)
+        seen, pending = {value}, [value]
+        while pending:
+            current = pending.pop()
+            if subset.is_extracted_by(current):
+                continue
+            sources = self._flow.sources.get(current) if current.op else None
+            if not sources or self._order.position(current) <= floor:
+                return False
+            fresh = {use.value for use, _ in sources} - seen
+            seen |= fresh
+            pending += fresh
+        return True

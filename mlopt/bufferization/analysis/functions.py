@@ -1,0 +1,109 @@
+"""Analyses functions callees first, so that each call knows what its callee does."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from mlopt.analysis.graphs import strong_components
+from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.dialects.bufferization.model import Context, FunctionSummary, is_tensor, tensor_positions, touches_tensors
+from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.ir import Operation, StringAttr
+
+
+class CallOrder(NamedTuple):
+    acyclic: list[FuncOp]
+    """The functions that reach no recursion, callees first."""
+    cyclic: list[list[FuncOp]]
+    """The rest, in groups that call each other, callees first."""
+    callees: dict[FuncOp, list[FuncOp]]
+
+    @property
+    def functions(self) -> list[FuncOp]:
+        return self.acyclic + [function for group in self.cyclic for function in group]
+
+
+def call_order(module: Operation, context: Context) -> CallOrder:
+    """Only calls that pass or return tensors count."""
+    functions = [op for region in module.regions for op in region.ops() if isinstance(op, FuncOp)]
+    callees: dict[FuncOp, list[FuncOp]] = {}
+    callers: dict[FuncOp, list[FuncOp]] = defaultdict(list)
+    for function in functions:
+        calls = filter(touches_tensors, function.find_all(CallOp))
+        found = dict.fromkeys(context.symbols.lookup(call, call.callee) for call in calls)
+        callees[function] = [callee for callee in found if isinstance(callee, FuncOp) and callee.parent is module]
+        for callee in callees[function]:
+            callers[callee].append(function)
+    waiting = {function: len(callees[function]) for function in functions}
+    ready, acyclic = [function for function in functions if not waiting[function]], []
+    while ready:
+        acyclic.append(callee := ready.pop())
+        for caller in callers[callee]:
+            waiting[caller] -= 1
+            if not waiting[caller]:
+                ready.append(caller)
+    rest = [function for function in functions if waiting[function]]
+    groups = strong_components(rest, lambda function: [callee for callee in callees[function] if waiting[callee]])
+    return CallOrder(acyclic, groups[::-1], callees)
+
+
+def analyse_functions(order: CallOrder, context: Context) -> Iterator[tuple[FuncOp, Analysis | None]]:
+    """Each function with its analysis, or None if the options exempt it. Fills `context.summaries`."""
+    options = context.options
+
+    def analyse(function: FuncOp) -> Analysis | None:
+        if options.copy_before_write or function.sym_name in options.no_analysis_func_filter:
+            return None
+        return Analysis(function, context)
+
+    for function in order.acyclic:
+        analysis = analyse(function)
+        context.summaries[function] = _summarize(function, analysis)
+        yield function, analysis
+    for group in order.cyclic:
+        context.recursive.update(group)
+        # Assume that results are fresh, and analyse again only if one turns out not to be.
+        context.summaries.update({function: FunctionSummary.opaque(function, fresh=True) for function in group})
+        analyses = {function: analyse(function) for function in group}
+        if any(found.read_only or found.shared for found in map(_summarize, group, analyses.values())):
+            context.summaries.update({function: FunctionSummary.opaque(function, fresh=False) for function in group})
+            analyses = {function: analyse(function) for function in group}
+        yield from analyses.items()
+
+
+def _summarize(function: FuncOp, analysis: Analysis | None) -> FunctionSummary:
+    if analysis is None or function.is_declaration:
+        summary = FunctionSummary.opaque(function, fresh=function.is_declaration)
+    else:
+        summary = _from_analysis(function, analysis)
+    for index in tensor_positions(function.signature.inputs):
+        if isinstance(declared := function.argument_attr(index, "bufferization.access"), StringAttr):
+            for word, indices in (("read", summary.reads), ("write", summary.writes)):
+                (indices.add if word in declared.value else indices.discard)(index)
+    return summary
+
+
+def _from_analysis(function: FuncOp, analysis: Analysis) -> FunctionSummary:
+    args = [arg for arg in function.body.entry.args if is_tensor(arg)]
+    returns = function.returns
+    returned = {index: [op.values[index] for op in returns] for index in tensor_positions(function.signature.results)}
+    summary = FunctionSummary(
+        reads={arg.index for arg in args if analysis.flow.is_read(arg)},
+        writes={arg.index for arg in args if analysis.is_written(arg)},
+        aliases={arg.index: [] for arg in args},
+        equivalent={},
+        read_only=set(),
+        shared=[(a, b) for a, b in combinations(returned, 2) if any(map(analysis.may_alias, returned[a], returned[b]))],
+    )
+    for index, values in returned.items():
+        for arg in args:
+            if any(analysis.may_alias(value, arg) for value in values):
+                summary.aliases[arg.index].append(index)
+                if all(analysis.are_equivalent(value, arg) for value in values):
+                    summary.equivalent[index] = arg.index
+        # Whether an argument may be written is the caller's to know.
+        aliases = (alias for value in values if not analysis.is_writable(value) for alias in analysis.aliases_of(value))
+        if any(alias not in args and not analysis.flow.is_writable(alias) for alias in aliases):
+            summary.read_only.add(index)
+    return summary

@@ -1,0 +1,1 @@
+"""Bufferizing some ops and leaving the rest."""

@@ -1,0 +1,88 @@
+"""One-Shot Bufferize: analyse, insert the copies that the analysis calls for, then rewrite."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mlopt.bufferization.analysis.dataflow import Dataflow
+from mlopt.bufferization.analysis.functions import CallOrder, analyse_functions, call_order
+from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.bufferization.rewrite.copies import copies_before_writes, insert_copies, planned_copies
+from mlopt.bufferization.rewrite.driver import rewrite_in_place
+from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, stray_yields
+from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.model import Context
+from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.dialects.memref.ops import AllocOp
+from mlopt.interfaces import SymbolTable
+from mlopt.ir import Operation
+
+
+def analyse(root: Operation, context: Context) -> Iterator[tuple[Operation, Analysis | None]]:
+    """Each part of `root` that is analysed on its own, with its analysis, or None if it is exempt."""
+    for scope, order in _scopes(root, context):
+        if order:
+            yield from analyse_functions(order, context)
+        else:
+            yield scope, None if context.options.copy_before_write else Analysis(scope, context)
+
+
+def _scopes(root: Operation, context: Context) -> Iterator[tuple[Operation, CallOrder | None]]:
+    """A module's functions go together, in call order, if their boundaries are bufferized."""
+    if not context.options.bufferize_function_boundaries or not isinstance(root, SymbolTable):
+        yield root, None
+        return
+    others = [op for op in root.regions[0].ops() if not isinstance(op, FuncOp)]
+    if any(op.results for op in others):
+        # Ops outside any function pass tensors among themselves.
+        yield root, None
+        return
+    yield root, call_order(root, context)
+    for op in others:
+        if op.regions:
+            yield from _scopes(op, context)
+
+
+class Outcome(NamedTuple):
+    allocations: list[AllocOp]
+    """Those that bufferization made."""
+    statistics: Counter[str]
+
+
+def bufferize(root: Operation, options: Options) -> Outcome:
+    """Bufferize the ops under `root` that the options allow."""
+    context = Context(options)
+    builder = BufferBuilder(context)
+    statistics: Counter[str] = Counter()
+    scopes = list(_scopes(root, context))
+    for scope, analysis in analyse(root, context):
+        flow = analysis.flow if analysis else Dataflow(scope, context)
+        copies = planned_copies(analysis) if analysis else copies_before_writes(flow)
+        out_of_place = len(analysis.copies if analysis else copies)
+        statistics["num-tensor-in-place"] += len(flow.accesses) - out_of_place
+        statistics["num-tensor-out-of-place"] += out_of_place
+        strays = stray_yields(analysis) if analysis and options.copy_back_in_loops else []
+        insert_copies(copies + (copies_of_inits(strays, analysis) if analysis else []), builder)
+        copy_back(strays)
+    for scope, order in scopes:
+        if order:
+            _rewrite_functions(order, builder)
+        else:
+            rewrite_in_place(scope, builder)
+    statistics["num-buffer-alloc"] = len(builder.allocations)
+    return Outcome(builder.allocations, statistics)
+
+
+def _rewrite_functions(order: CallOrder, builder: BufferBuilder) -> None:
+    infers = builder.options.function_boundary_type_conversion == "infer-layout-map"
+    called = {callee for callees in order.callees.values() for callee in callees}
+    already_called: set[FuncOp] = set()
+    for function in order.functions:
+        rewrite_in_place(function, builder)
+        already_called.update(order.callees[function])
+        # A recursive call has been given the declared result types by now.
+        if infers and function not in already_called:
+            infer_result_layouts(function, called)
+        drop_tensor_attributes(function)

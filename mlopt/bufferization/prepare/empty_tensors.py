@@ -1,0 +1,122 @@
+"""Lets ops compute straight into the place where their result will be inserted.
+
+    %e = tensor.empty()                      %e = tensor.extract_slice %t[...]
+    %f = linalg.fill outs(%e)           ->   %f = linalg.fill outs(%e)
+    tensor.insert_slice %f into %t[...]      tensor.insert_slice %f into %t[...]
+
+Any tensor can stand for an empty one, so this never changes a result.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from mlopt.analysis.availability import late_definitions
+from mlopt.analysis.dominance import Dominance
+from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.bufferization.one_shot import analyse
+from mlopt.dialects.bufferization.model import Context, Subset, is_tensor, with_wrapper
+from mlopt.dialects.bufferization.ops import AllocTensorOp
+from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.bufferization.sharing import leaves_memory_alone
+from mlopt.dialects.tensor.ops import CastOp, EmptyOp
+from mlopt.interfaces import SymbolTable, is_pure
+from mlopt.ir import InsertPoint, Operation, Use, Value
+from mlopt.rewrite import Rewriter, apply_patterns
+
+
+def eliminate_empty_tensors(root: Operation, may_move: Callable[[Operation], bool] = is_pure) -> None:
+    """An op that `may_move` goes up in its block, if the place can only be named with its result."""
+    boundaries = isinstance(root, SymbolTable)
+    context = Context(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=boundaries))
+    ops = root.walk()
+    if not any(isinstance(op, EmptyOp) for op in ops) or not any(_subset(op, context) for op in ops):
+        return
+    for scope, analysis in list(analyse(root, context)):
+        assert analysis
+        dominance, exhausted = Dominance(), set[Value]()
+        for op in scope.walk_postorder():
+            if subset := _subset(op, context):
+                for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
+                    if is_tensor(subset.dest.value) or _may_live_in_memref(use, subset, analysis):
+                        _redirect(use, subset, dominance, may_move)
+
+
+def _subset(op: Operation, context: Context) -> Subset | None:
+    model = context.model_of(op)
+    return model.subset(op) if model else None
+
+
+def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> Iterator[Use]:
+    """The first use of each empty tensor whose whole buffer would become that of `source`."""
+    seen, pending, found = set(), [source], False
+    while pending:
+        use = pending.pop()
+        value = use.value
+        if value in seen or value in exhausted or value.op is None:
+            continue
+        seen.add(value)
+        if isinstance(value.op, EmptyOp):
+            found = True
+            yield use
+        for origin, alias in analysis.flow.sources.get(value, ()):
+            if analysis.holds(alias) and (origin.value.type is value.type or isinstance(value.op, CastOp)):
+                pending.append(origin)
+    if not found:
+        exhausted |= seen
+
+
+def _may_live_in_memref(use: Use, subset: Subset, analysis: Analysis) -> bool:
+    """No analysis guards a memref. Once it is written, only the source may be read, and only while it is intact."""
+    flow, insertion = analysis.flow, subset.source.op
+    seen, pending = set[Value](), [use]
+    while pending:
+        access = flow.accesses.get(pending.pop())
+        if access is None or access.lent_as:
+            return False
+        if flow.order.start[access.use.op] > flow.order.end[insertion]:
+            is_read_only = access.use.value is subset.source.value and not access.writes and not access.aliases
+            if not is_read_only or not leaves_memory_alone(insertion.next, access.use.op):
+                return False
+        fresh = {alias.value for alias in access.aliases} - seen
+        seen |= fresh
+        pending += (user for value in fresh for user in value.use_set)
+    return True
+
+
+def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable[[Operation], bool]) -> None:
+    empty, insertion = use.value.op, subset.source.op
+    assert empty
+    anchor = _first_valid_anchor(empty, use.op, subset.needs, dominance)
+    if anchor is None:
+        anchor = with_wrapper(use.op)
+        if (late := late_definitions(subset.needs, anchor, dominance, may_move)) is None:
+            return
+        for op in late:
+            op.move_before(anchor)
+    rewriter = Rewriter(InsertPoint.before(anchor), insertion.loc)
+    part = subset.extract(rewriter)
+    if part is None or part is use.value:
+        return
+    if part.type is not use.value.type:
+        rewriter.point = InsertPoint.after_definition(part)
+        part = rewriter.value(CastOp(source=part, dest=use.value.type))
+    use.set(part)
+
+
+def _first_valid_anchor(
+    empty: Operation, user: Operation, needs: Sequence[Value], dominance: Dominance
+) -> Operation | None:
+    """An op in front of which all of `needs` exist, and that `user` comes no earlier than."""
+    for anchor in empty, *(InsertPoint.after_definition(value).anchor for value in needs):
+        is_early = anchor and (anchor is user or dominance.properly_dominates(anchor, user))
+        if anchor and is_early and all(dominance.is_available(value, anchor) for value in needs):
+            return anchor
+    return None
+
+
+def empty_to_alloc_tensor(root: Operation) -> None:
+    apply_patterns(root, [_allocate_empty])
+
+
+def _allocate_empty(op: EmptyOp, rewriter: Rewriter) -> bool:
+    rewriter.replace(op, AllocTensorOp(dynamic_sizes=op.dynamic_sizes, result=op.result.type))
+    return True

@@ -1,0 +1,1 @@
+"""Acting on the analysis: copies first, then buffers in place of tensors."""

@@ -1,0 +1,57 @@
+"""Makes a loop keep each tensor in one buffer, by copying a trip's new buffer back into the argument's."""
+
+from typing import NamedTuple
+
+from mlopt.bufferization.analysis.donation import is_lent
+from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.bufferization.rewrite.copies import Copy
+from mlopt.dialects.bufferization.control_flow import ForModel
+from mlopt.dialects.bufferization.model import is_tensor
+from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces import FunctionLike
+from mlopt.ir import Builder, InsertPoint, Use, Value
+
+_NEW_BUFFER = Required(
+    "a loop keeps its tensor in one buffer, and this trip's result is in another",
+    "compute what the loop yields with its iter_arg as the destination",
+)
+_LENT_INIT = Required(
+    "a loop needs a buffer of its own, and the caller's argument is not donated",
+    "mark the argument `bufferization.writable = true`, or set the option donate-arguments",
+)
+
+
+class StrayYield(NamedTuple):
+    """A loop yields another buffer than that of its argument."""
+
+    init: Use
+    arg: Value
+    yielded: Use
+
+
+def stray_yields(analysis: Analysis) -> list[StrayYield]:
+    """Only a static shape is sure to be the same in every trip."""
+    return [
+        StrayYield(init, arg, yielded)
+        for op, model in analysis.modelled
+        if isinstance(model, ForModel)
+        for init, arg, yielded, _ in model.carried(op)
+        if arg.type.has_static_shape and not analysis.are_equivalent(arg, yielded.value)
+    ]
+
+
+def copies_of_inits(strays: list[StrayYield], analysis: Analysis) -> list[Copy]:
+    """Copying back writes to the init's buffer, which the program may never have done."""
+    donated, root = analysis.flow.context.options.donate_arguments, analysis.flow.order.root
+    arguments = root.code.entry.args if strays and isinstance(root, FunctionLike) else ()
+    lent = [argument for argument in arguments if is_tensor(argument) and is_lent(argument, donated)]
+    inits = [init for init, _, _ in strays if init not in analysis.copies]
+    return [Copy(init, _LENT_INIT) for init in inits if any(analysis.may_alias(init.value, each) for each in lent)]
+
+
+def copy_back(strays: list[StrayYield]) -> None:
+    """The planned copies are in by now, so no yield shares a buffer with another yield's argument."""
+    for _, arg, yielded in strays:
+        builder = Builder(InsertPoint.before(yielded.op), ExplainedLocation(yielded.op.loc, _NEW_BUFFER))
+        yielded.set(builder.value(MaterializeInDestinationOp(source=yielded.value, dest=arg, result=arg.type)))

@@ -1,0 +1,68 @@
+"""The whole way from buffers that nothing frees to `memref.dealloc`."""
+
+from mlopt.dialects.bufferization.ops import DeallocOp
+from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.dialects.memref.ops import ReallocOp
+from mlopt.interfaces import Symbols
+from mlopt.ir import Operation
+from mlopt.memory.deallocation.classic import free_by_liveness
+from mlopt.memory.deallocation.existing_frees import take_over_frees
+from mlopt.memory.deallocation.functions import definitions_in
+from mlopt.memory.deallocation.lowering import lower_deallocs
+from mlopt.memory.deallocation.ownership import Convention, insert_deallocs
+from mlopt.memory.deallocation.realloc import expand_realloc
+from mlopt.memory.deallocation.simplification import simplify_deallocs
+from mlopt.memory.deallocation.static_frees import free_statically
+from mlopt.rewrite import GreedyConfig, apply_patterns, canonical_patterns
+from mlopt.rewrite.patterns import Pattern
+from mlopt.transforms.cse import eliminate_common_subexpressions
+
+
+def _lowerable_patterns(op: Operation) -> list[Pattern]:
+    """Upstream's lowering cannot allocate the layouts that `SimplifyCastedAlloc` makes."""
+    return [pattern for pattern in canonical_patterns(op) if pattern.label != "SimplifyCastedAlloc"]
+
+
+def _canonicalize(root: Operation) -> None:
+    apply_patterns(root, _lowerable_patterns, GreedyConfig(top_down=True, simplification="normal"))
+
+
+def _expand_reallocs(root: Operation) -> None:
+    for op in root.find_all(ReallocOp):
+        expand_realloc(op, emit_dealloc=False)
+
+
+def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
+    """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
+    _expand_reallocs(root)
+    _canonicalize(root)
+    kept = take_over_frees(root, calls_allocate=not private_dynamic_ownership)
+    convention = Convention(root, private_dynamic_ownership)
+    with_flags = []
+    for function in definitions_in(root):
+        if not free_statically(function, convention, kept):
+            insert_deallocs(function, convention, kept)
+            with_flags.append(function)
+    for function in with_flags:
+        _canonicalize(function)
+        simplify_deallocs(function)
+    lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
+    for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
+        _canonicalize(unsettled)
+
+
+def deallocate_by_liveness(root: Operation) -> None:
+    """Use static owners where they are enough, and else ownership flags, for all functions alike."""
+    _expand_reallocs(root)
+    # Under this scheme a function that is only declared lends the buffers that it returns.
+    symbols = Symbols()
+    callees = {call: symbols.lookup(call, call.callee) for call in root.find_all(CallOp) if call.results}
+    external = [call for call, callee in callees.items() if isinstance(callee, FuncOp) and callee.is_declaration]
+    lent = [result for call in external for result in call.results]
+    kept = take_over_frees(root, calls_allocate=False, trusts=False)
+    if not free_by_liveness(root, kept):
+        convention = Convention(root, private_dynamic_ownership=False)
+        for function in definitions_in(root):
+            insert_deallocs(function, convention, kept.union(lent))
+        simplify_deallocs(root)
+        lower_deallocs(root, root.find_all(DeallocOp))

@@ -1,0 +1,92 @@
+"""The short road to the pipeline's result, for a function in which no buffer changes hands.
+
+There every ownership flag is a constant and every alias check is settled, so building them only to fold them away is
+wasted work. What is left is the same: each block ends by freeing, in order, the buffers that it allocated.
+"""
+
+from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base
+from mlopt.dialects.bufferization import ops as bufferization
+from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
+from mlopt.dialects.func.ops import FuncOp, ReturnOp
+from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
+from mlopt.interfaces import CallLike, ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
+from mlopt.ir import I1, Block, Builder, Operation, Value
+from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
+from mlopt.memory.deallocation.functions import checked_regions
+from mlopt.memory.deallocation.ownership import Convention
+
+_NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
+
+
+def free_statically(function: FuncOp, convention: Convention, kept: set[Value]) -> bool:
+    """Free the buffers of `function`. If one changes hands, do nothing and return False."""
+    if convention.returns_flags(function):
+        return False
+    owned: dict[Block, list[Value]] = {}
+    for region in checked_regions(function):
+        for block in region.blocks:
+            buffers = _owned_by(block, convention, kept)
+            if buffers is None or len(region.blocks) > 1:
+                return False
+            owned[block] = buffers
+    entry = function.body.entry
+    returned = buffers_among(entry.terminator.operands)
+    escaping = set(map(view_base, returned))
+    if not (isinstance(entry.last, ReturnOp) and all(map(_has_one_source, returned))):
+        return False
+    # A call's result takes an alias check against any other buffer, so it must be alone, and go straight on.
+    for buffers in owned.values():
+        if any(isinstance(buffer.op, CallLike) for buffer in buffers) and (len(buffers) > 1 or {*buffers} != escaping):
+            return False
+    _raise_flag_constants(entry, kept)
+    ours, builder = set(owned[entry]), Builder().move_before(entry.terminator)
+    for use in entry.terminator.operand_uses:
+        if is_buffer(use.value) and view_base(use.value) not in ours:
+            use.set(add_explained(builder, bufferization.CloneOp(input=use.value), NOT_OWNED).output)
+    for block, buffers in owned.items():
+        for buffer in buffers:
+            if buffer not in escaping:
+                builder.move_before(block.terminator).add(DeallocOp(memref=buffer))
+    return True
+
+
+def _owned_by(block: Block, convention: Convention, kept: set[Value]) -> list[Value] | None:
+    """The buffers that `block` must free, or None if it may own one that is not new."""
+    owned: list[Value] = []
+    for op in block:
+        if MANUAL in op.attrs or isinstance(op, _NOT_STATIC):
+            return None
+        for result in buffers_among(op.results):
+            if allocation_of(result):
+                owned += [result] if needs_free(result) and result not in kept else []
+            elif isinstance(op, CallLike) and result not in kept and not convention.gets_flags(op):
+                owned.append(result)
+            elif not isinstance(op, ViewLike | GetGlobalOp | bufferization.ToBufferOp):
+                return None
+    has_buffer_args = buffers_among(block.args) and not isinstance(block.parent, FuncOp)
+    return None if has_buffer_args or (owned and not isinstance(block.last, Terminator)) else owned
+
+
+def _has_one_source(buffer: Value) -> bool:
+    """A view that also takes its shape from a buffer has no one flag."""
+    while buffer.op and isinstance(buffer.op, ViewLike):
+        if len(buffers_among(buffer.op.operands)) > 1:
+            return False
+        buffer = buffer.op.view_source
+    return True
+
+
+def _raise_flag_constants(entry: Block, kept: set[Value]) -> None:
+    """On the long road, flags start the function and absorb its own `true` and `false`, which so change places."""
+    constants: dict[int | None, Operation] = {
+        constant_int(op.results[0]): op for op in entry if isinstance(op, ConstantLike) and op.results[0].type is I1
+    }
+    if not constants:
+        return
+    flags = [False] if buffers_among(entry.args) else []
+    for op in entry:
+        flags += [False] if isinstance(op, RegionBranch) else []
+        flags += [needs_free(new) and new not in kept for new in buffers_among(op.results) if allocation_of(new)]
+    for flag in flags:
+        if flag in constants:
+            constants[flag].move_to(entry, entry.first)

@@ -1,0 +1,104 @@
+"""An estimate of the bytes that are live at each op of a block, if every buffer is freed after its last use."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+from math import prod
+
+from mlopt.analysis.aliases import buffers_among
+from mlopt.analysis.sizes import byte_size
+from mlopt.dialects.memref.ops import AllocOp
+from mlopt.interfaces import ViewLike
+from mlopt.ir import DYNAMIC, Block, MemRefType, Operation, Value
+
+_TYPICAL_SIZE = 128
+"""Stands in for a dynamic size."""
+
+_TYPICAL_ELEMENT = 8
+
+
+@dataclass
+class _Life:
+    first: int
+    last: int
+    size: int
+    is_local: bool = True
+
+
+class Pressure:
+    def __init__(self, block: Block, hopes: Iterable[tuple[AllocOp, Value]]) -> None:
+        """`hopes` are the temporaries that may come to lie in another buffer, with that buffer."""
+        self._ops = list(block)
+        self._positions = {op: position for position, op in enumerate(self._ops)}
+        self._displaced: set[Operation] = set()
+        allocs = (op for op in self._ops if isinstance(op, AllocOp))
+        self._lives: dict[Value, _Life] = {op.memref: self._life(op, block) for op in allocs}
+        self._live = self._total(self._lives.values())
+        shared = [self._overlap(self._lives[temporary.memref], whole) for temporary, whole in hopes]
+        self._floor = max(live - saved for live, saved in zip(self._live, self._total(shared), strict=True))
+        """A peak that no choice of merges gets under, so that any lower one does no harm."""
+
+    def _life(self, alloc: AllocOp, block: Block) -> _Life:
+        first = last = self._positions[alloc]
+        pending: list[Value] = [alloc.memref]
+        is_local = True
+        while pending:
+            for user in pending.pop().users:
+                anchor = block.ancestor_of(user)
+                last = max(last, self._positions[anchor] if anchor else len(self._ops) - 1)
+                is_local &= anchor is not None
+                if isinstance(user, ViewLike):
+                    pending += user.results[:1]
+                elif anchor and buffers_among(anchor.results):
+                    last = len(self._ops) - 1
+        return _Life(first, last, _estimated_bytes(alloc.memref.type), is_local)
+
+    def _overlap(self, part: _Life, whole: Value) -> _Life:
+        outer = self._lives.get(whole, part)
+        return _Life(max(part.first, outer.first), min(part.last, outer.last), part.size)
+
+    def _total(self, lives: Iterable[_Life]) -> list[int]:
+        steps = [0] * (len(self._ops) + 1)
+        for life in lives:
+            if life.first <= life.last:
+                steps[life.first] += life.size
+                steps[life.last + 1] -= life.size
+        return list(accumulate(steps))
+
+    def ends_within(self, alloc: AllocOp, ops: int) -> bool:
+        """Whether its last use is in this block, at most so many ops on."""
+        life = self._lives[alloc.memref]
+        return life.is_local and life.last - life.first <= ops
+
+    def last_user(self, alloc: AllocOp) -> Operation:
+        """An op of the block that comes no earlier than the last use."""
+        position = self._lives[alloc.memref].last
+        while self._ops[position] in self._displaced:
+            position += 1
+        return self._ops[position]
+
+    def _merged(self, temporary: AllocOp, whole: Value) -> list[int]:
+        """The live bytes over the temporary's life, if it lay in `whole`."""
+        part = self._lives[temporary.memref]
+        outer = self._lives.get(whole, _Life(0, len(self._ops), 0))
+        return [
+            self._live[at] - part.size + (0 if outer.first <= at <= outer.last else outer.size)
+            for at in range(part.first, part.last + 1)
+        ]
+
+    def affords(self, temporary: AllocOp, whole: Value) -> bool:
+        part = self._lives[temporary.memref]
+        return max(self._merged(temporary, whole)) <= max(self._floor, *self._live[part.first : part.last + 1])
+
+    def merge(self, temporary: AllocOp, whole: Value, displaced: Iterable[Operation]) -> None:
+        """Record a merge, and the ops that it moves or erases."""
+        self._displaced.update(displaced)
+        merged, part = self._merged(temporary, whole), self._lives.pop(temporary.memref)
+        self._live[part.first : part.last + 1] = merged
+        if outer := self._lives.get(whole):
+            outer.first, outer.last = min(outer.first, part.first), max(outer.last, part.last)
+
+
+def _estimated_bytes(type: MemRefType) -> int:
+    element = byte_size(type.element) or _TYPICAL_ELEMENT
+    return element * prod(_TYPICAL_SIZE if size == DYNAMIC else size for size in type.shape)

@@ -1,0 +1,96 @@
+"""The copies in a program: what each one moves, and why."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mlopt.analysis.aliases import BufferFlow, buffers_among, join_reachable
+from mlopt.analysis.loops import Cycles
+from mlopt.dialects.bufferization.ops import CloneOp
+from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
+from mlopt.dialects.linalg import ops as linalg
+from mlopt.dialects.memref import ops as memref
+from mlopt.interfaces import ViewLike
+from mlopt.ir import BaseMemRefType, Operation, Value
+from mlopt.memory.reports.amounts import Amount, runs_of, size_of
+from mlopt.memory.reports.causes import Witness, describe
+
+_COPIES = CloneOp, linalg.CopyOp, memref.CopyOp
+
+_ONTO_ITSELF = Required("a buffer that was updated in place is copied onto itself", "run --cse --canonicalize")
+
+
+class Copy(NamedTuple):
+    op: Operation
+    type: BaseMemRefType
+    runs: Amount
+    cause: Required
+    witnesses: list[Witness]
+
+    @property
+    def moved(self) -> Amount:
+        return size_of(self.type).times(self.runs)
+
+
+def explain_the_rest(root: Operation, reason: Required) -> None:
+    """Give `reason` to each copy that has none."""
+    for op in root.walk():
+        if isinstance(op, _COPIES) and not isinstance(op.loc, ExplainedLocation):
+            op.loc = ExplainedLocation(op.loc, reason)
+
+
+def copies_in(root: Operation) -> list[Copy]:
+    """Those between buffers, in order. All must have a reason by now."""
+    ops = [op for op in root.walk() if isinstance(op, _COPIES) and len(buffers_among(_ends(op))) == 2]
+    cycles, identities = Cycles(), _Identities(root)
+    copies = []
+    for op in ops:
+        assert isinstance(op.loc, ExplainedLocation)
+        (source, target), runs = _ends(op), runs_of(op, cycles)
+        reason = _ONTO_ITSELF if identities.are_same(source, target) else op.loc.reason
+        type = min(target.type, source.type, key=lambda type: size_of(type).unknowns)
+        copies.append(Copy(op, type, runs, *describe(reason, runs != Amount(1))))
+    return copies
+
+
+def by_cause(copies: Iterable[Copy]) -> list[list[Copy]]:
+    """The groups and their members, largest first. For ranking, each dynamic number counts as one."""
+    groups: defaultdict[Required, list[Copy]] = defaultdict(list)
+    for copy in sorted(copies, key=lambda copy: -copy.moved.factor):
+        groups[copy.cause].append(copy)
+    return sorted(groups.values(), key=lambda group: -sum(copy.moved.factor for copy in group))
+
+
+def _ends(copy: Operation) -> list[Value]:
+    return [*copy.operands, *copy.results][:2]
+
+
+class _Identities:
+    """Sees through the casts, loops and branches that only hand one buffer on."""
+
+    def __init__(self, root: Operation) -> None:
+        flow = BufferFlow(root)
+
+        def is_handed_on(value: Value) -> bool:
+            is_view = isinstance(value.op, ViewLike) and not isinstance(value.op, memref.CastOp)
+            return value in flow.forwarded and not is_view
+
+        # Two origins are enough to know that there is no single one.
+        self._origins: dict[Value, tuple[Value, ...]] = join_reachable(
+            buffers_among(flow.sources),
+            lambda value: flow.sources[value] if is_handed_on(value) else (),
+            lambda value: () if is_handed_on(value) else (value,),
+            lambda some, others: tuple(dict.fromkeys(some + others))[:2],
+        )
+
+    def _origin(self, value: Value) -> Value:
+        origins = self._origins.get(value, ())
+        return origins[0] if len(origins) == 1 else value
+
+    def are_same(self, a: Value, b: Value) -> bool:
+        while (a := self._origin(a)) is not (b := self._origin(b)):
+            left, right = a.defined_by(memref.SubViewOp), b.defined_by(memref.SubViewOp)
+            if not (left and right and left.slice == right.slice):
+                return False
+            a, b = left.source, right.source
+        return True

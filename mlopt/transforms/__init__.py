@@ -1,0 +1,1 @@
+"""General passes, which keep a program in the dialects that it has."""
