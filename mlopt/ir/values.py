@@ -117,6 +117,10 @@ class BlockArgument(Value[T_co]):
         owner = self._block.parent
         return owner.loc if owner and not self._loc.source else self._loc
 
+    @loc.setter
+    def loc(self, loc: Location) -> None:
+        self._loc = loc
+
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
     return tuple([value.type for value in values])

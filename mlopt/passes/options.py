@@ -28,7 +28,7 @@ class Option(NamedTuple):
 
     def read(self, text: str) -> Any:
         """Raises `ValueError` with a description of what would do."""
-        value = _convert(self.type, text.strip("\"'{}"))
+        value = _convert(self.type, text[1:-1] if text[:1] + text[-1:] in ('""', "''", "{}") else text)
         for check in self.checks:
             if not check.accepts(value):
                 raise ValueError(check.summary)
@@ -69,8 +69,9 @@ def spell_value(value: Any) -> str:
 
 def spell_options(configured: Pass) -> str:
     """The text that `configure` reads back."""
-    values = {name: getattr(configured, option.field) for name, option in options_of(type(configured)).items()}
-    return " ".join(f"{name}={spell_value(value)}" for name, value in values.items() if value not in ("", (), None))
+    values = [(option, getattr(configured, option.field)) for option in options_of(type(configured)).values()]
+    spelled = [(option, value) for option, value in values if option.default or value not in ("", (), None)]
+    return " ".join(f"{option.name}={spell_value(value)}" for option, value in spelled)
 
 
 def _placeholder(hint: Any) -> str:

@@ -14,6 +14,7 @@ PASSES: dict[str, str | type[Pass]] = {
     "cse": "cleanup:CSE",
     "loop-invariant-code-motion": "cleanup:LoopInvariantCodeMotion",
     "symbol-dce": "cleanup:SymbolDCE",
+    "inline": "inline:Inliner",
     "one-shot-bufferize": "one_shot:OneShotBufferize",
     "drop-equivalent-buffer-results": "one_shot:DropEquivalentBufferResults",
     "eliminate-empty-tensors": "one_shot:EliminateEmptyTensors",
