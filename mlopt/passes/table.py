@@ -54,6 +54,11 @@ PASSES: dict[str, str | type[Pass]] = {
     "convert-elementwise-to-linalg": "linalg:ConvertElementwiseToLinalg",
     "convert-linalg-to-loops": "linalg:ConvertLinalgToLoops",
     "linalg-generalize-named-ops": "linalg:GeneralizeNamedOps",
+    "convert-tensor-to-linalg": "structured:ConvertTensorToLinalg",
+    "linalg-fold-unit-extent-dims": "structured:FoldUnitExtentDims",
+    "linalg-fuse-elementwise-ops": "structured:FuseElementwiseOps",
+    "resolve-ranked-shaped-type-result-dims": "structured:ResolveResultDims",
+    "resolve-shaped-type-result-dims": "structured:ResolveResultDims",
     "fold-memref-alias-ops": "memref:FoldMemRefAliasOps",
 }
 

@@ -1,0 +1,57 @@
+"""From `tensor.pad` to a filled tensor with the source inserted."""
+
+from mlopt.dialects.arith.ops import AddIOp, index_value
+from mlopt.dialects.common.sizes import size_of, sizes_of
+from mlopt.dialects.linalg.ops import FillOp
+from mlopt.dialects.tensor.ops import EmptyOp, GenerateOp, InsertSliceOp, PadOp
+from mlopt.dialects.tensor.padding import margins, padding_before
+from mlopt.interfaces import ConstantLike, Mixed
+from mlopt.ir import Attribute, Operation, Value
+from mlopt.rewrite import Rewriter, fold, materialize_constant
+
+_TARGET_DIALECTS = ("arith", "linalg", "tensor")
+
+
+def decompose_pads(root: Operation) -> None:
+    rewriter = Rewriter()
+    for op in root.walk()[1:]:
+        if op.block is None:
+            continue
+        if isinstance(op, PadOp):
+            rewriter.replace(op, op.source if fold(op) else _decompose(rewriter.move_before(op), op))
+        elif op.dialect not in _TARGET_DIALECTS and not isinstance(op, ConstantLike):
+            _fold(rewriter.move_before(op), op)
+
+
+def _fold(rewriter: Rewriter, op: Operation) -> None:
+    """mlir-opt's conversions try this once on each op that is not of the target."""
+    outcome = fold(op)
+    if not outcome:
+        return
+    pairs = list(zip(outcome, op.results, strict=True))
+    constants = {
+        old: materialize_constant(op.dialect, new, old.type) for new, old in pairs if isinstance(new, Attribute)
+    }
+    if not all(constant and constant.dialect in _TARGET_DIALECTS for constant in constants.values()):
+        return
+    if all(new.type is old.type for new, old in pairs if isinstance(new, Value)):
+        added = {old: rewriter.value(constant) for old, constant in constants.items() if constant}
+        rewriter.replace(op, [new if isinstance(new, Value) else added[old] for new, old in pairs])
+
+
+def _decompose(rewriter: Rewriter, pad: PadOp) -> InsertSliceOp:
+    type, (low, high) = pad.result.type, margins(pad)
+    sizes = [_sum(rewriter, size_of(rewriter, pad.source, dim), low[dim], high[dim]) for dim in type.dynamic_dims]
+    empty = rewriter.value(EmptyOp(dynamic_sizes=sizes, result=type))
+    if pad.padding_value:
+        filled = rewriter.value(FillOp.of(padding_before(rewriter, pad), empty))
+    else:
+        filled = rewriter.value(GenerateOp(dynamic_extents=sizes, result=type, body=pad.body.take()))
+    return InsertSliceOp.of(pad.source, filled, low, sizes_of(rewriter, pad.source), [1] * type.rank)
+
+
+def _sum(rewriter: Rewriter, first: Mixed, *others: Mixed) -> Value:
+    total = index_value(rewriter, first)
+    for term in others:
+        total = rewriter.folded(AddIOp(lhs=total, rhs=index_value(rewriter, term)))
+    return total

@@ -1,0 +1,1 @@
+"""Rewrites of structured ops: fusing them, and changing the loops that they run."""

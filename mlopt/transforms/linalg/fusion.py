@@ -1,0 +1,103 @@
+"""Computes the elements of a tensor inside the op that reads them.
+
+The fused op runs the consumer's loops in the consumer's order, so its sums keep their order. Each iteration first
+evaluates the producer's payload for the one element that it reads. That is right because this element depends on
+a single iteration of the producer, which has no effects.
+"""
+
+from collections.abc import Sequence
+
+from mlopt.dialects.affine.ops import AffineApplyOp
+from mlopt.dialects.linalg.ops import GenericOp, IndexOp, StructuredOp
+from mlopt.interfaces import is_effect_free
+from mlopt.ir import AffineMap, Block, Builder, InsertPoint, Operation, Use
+from mlopt.rewrite import Rewriter
+from mlopt.transforms.linalg.payloads import Indexed, build_generic, indexed_operands, loop_index, payload_ops
+
+
+def can_fuse(use: Use) -> bool:
+    """Whether `fuse` keeps the meaning. Either op may be named or generic, and the consumer may reduce."""
+    producer, consumer = use.value.op, use.op
+    if not isinstance(producer, StructuredOp) or not isinstance(consumer, StructuredOp) or producer is consumer:
+        return False
+    if use.index >= len(consumer.operand_uses) - consumer.num_inits or not producer.is_parallel:
+        return False
+    # Through any other map, an init's element may be one that an earlier iteration wrote.
+    target = producer.tied_init(use.value)
+    written = [init for init in producer.init_uses if init is target or producer.payload_uses(init)]
+    if not all(producer.maps[init.index].is_permutation for init in written):
+        return False
+    return (consumer.is_parallel or _inputs_bound_loops(use)) and is_effect_free(producer)
+
+
+def fuse(rewriter: Rewriter, use: Use, keep_inits: bool = False) -> GenericOp:
+    """Replace the op of `use` by one that computes that operand itself. The producer goes if nothing else uses it.
+
+    An init that the producer reads, or that alone bounds a loop, becomes an input. With `keep_inits` it stays an init
+    where that is right, and its result comes before the consumer's. The new op has the consumer's location.
+    """
+    original, consumer = _ends(use)
+    loops = _producer_loops(use)
+    is_shared = sum(len(result.use_set) for result in original.results) > 1
+    bounding = None if _inputs_bound_loops(use) else use.value.index
+    producer = original.clone() if is_shared else original
+    rewriter.move_before(consumer)
+
+    indices = _translate_indices(producer, loops)
+    inputs, inits = indexed_operands(consumer)
+    new_inputs, new_inits = (_reindexed(operands, loops) for operands in indexed_operands(producer))
+    produced = producer.payload.terminator.operands
+    read = [index for index, init in enumerate(new_inits) if init.element.is_used or index == bounding]
+    inputs[use.index].element.replace_all_uses_with(produced[use.value.index])
+    kept = read if keep_inits and loops.is_permutation else []
+    inputs[use.index : use.index + 1] = new_inputs + [new_inits[index] for index in read if index not in kept]
+
+    body = indices + payload_ops(producer) + payload_ops(consumer)
+    yielded = [produced[index] for index in kept] + consumer.payload.terminator.operands
+    fused = build_generic(rewriter, inputs, [new_inits[i] for i in kept] + inits, consumer.iterators, body, yielded)
+    rewriter.replace(consumer, fused.results[len(kept) :])
+    rewriter.erase(producer)
+    return fused
+
+
+def _ends(use: Use) -> tuple[StructuredOp, StructuredOp]:
+    """The producer and the consumer."""
+    assert isinstance(use.value.op, StructuredOp)
+    assert isinstance(use.op, StructuredOp)
+    return use.value.op, use.op
+
+
+def _producer_loops(use: Use) -> AffineMap:
+    """From an iteration of the consumer to the one of the producer that computes the element which it reads."""
+    producer, consumer = _ends(use)
+    from_element = producer.maps[producer.tied_init(use.value).index].inverse_permutation()
+    assert from_element
+    return from_element.compose(consumer.maps[use.index])
+
+
+def _inputs_bound_loops(use: Use) -> bool:
+    """Whether each loop still has a bound once the producer's inputs stand in for its result."""
+    producer, consumer = _ends(use)
+    loops = _producer_loops(use)
+    maps = [indexing for index, indexing in enumerate(consumer.maps) if index != use.index]
+    maps += [indexing.compose(loops) for indexing in set(producer.maps[: len(producer.input_uses)])]
+    return all(any(loop in indexing.dim_positions for indexing in maps) for loop in range(loops.num_dims))
+
+
+def _reindexed(operands: Sequence[Indexed], loops: AffineMap) -> list[Indexed]:
+    if loops.is_identity:
+        return list(operands)
+    return [operand._replace(map=operand.map.compose(loops)) for operand in operands]
+
+
+def _translate_indices(producer: StructuredOp, loops: AffineMap) -> list[Operation]:
+    """Replace the producer's `linalg.index` ops. Returns the ops that compute them from the consumer's loops."""
+    block = Block()
+    builder = Builder(InsertPoint.end_of(block), producer.loc)
+    if olds := [op for op in producer.payload if isinstance(op, IndexOp)]:
+        indices = [loop_index(builder, loop) for loop in range(loops.num_dims)]
+        for old in olds:
+            formula = AffineMap(loops.num_dims, 0, (loops.results[old.dim],))
+            old.result.replace_all_uses_with(builder.value(AffineApplyOp.of(formula, indices)))
+            old.erase()
+    return list(block)

@@ -1,0 +1,113 @@
+"""Building a structured op from the parts of others. Payload ops are moved, so they keep their locations."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from mlopt.dialects.linalg.ops import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp, YieldOp, shape_of
+from mlopt.dialects.linalg.ops.structured import IteratorKind
+from mlopt.ir import INDEX, AffineDim, AffineMap, Block, Builder, InsertPoint, Operation, Use, Value, types_of
+from mlopt.rewrite import Rewriter
+
+
+class Indexed(NamedTuple):
+    """An operand, its indexing map, and the payload's argument for its element."""
+
+    value: Value
+    map: AffineMap
+    element: Value
+
+
+def indexed_operands(op: StructuredOp) -> tuple[list[Indexed], list[Indexed]]:
+    """The inputs and the inits."""
+    operands = list(map(Indexed, op.operands, op.maps, op.payload.args))
+    split = len(operands) - op.num_inits
+    return operands[:split], operands[split:]
+
+
+def payload_ops(op: StructuredOp) -> list[Operation]:
+    """All but the yield."""
+    return list(op.payload)[:-1]
+
+
+def build_generic(
+    rewriter: Rewriter,
+    inputs: Sequence[Indexed],
+    inits: Sequence[Indexed],
+    iterators: Sequence[IteratorKind],
+    body: Iterable[Operation],
+    yielded: Sequence[Value],
+) -> GenericOp:
+    """A new op that takes over the ops of `body`, and the uses of each operand's element."""
+    operands, payload = [*inputs, *inits], Block()
+    values, maps = [operand.value for operand in operands], [operand.map for operand in operands]
+    op = rewriter.add(GenericOp.of(values[: len(inputs)], values[len(inputs) :], maps, iterators, payload))
+    for moved in body:
+        rewriter.move(moved, InsertPoint.end_of(payload))
+    with rewriter.at(InsertPoint.end_of(payload)):
+        rewriter.add(YieldOp(values=yielded))
+    for operand in operands:
+        operand.element.replace_all_uses_with(payload.add_arg(operand.element.type, operand.element.loc))
+    return op
+
+
+def with_operands(rewriter: Rewriter, op: GenericOp, inputs: Sequence[Indexed], inits: Sequence[Indexed]) -> GenericOp:
+    """`op` on other operands, with as many inits. What is left of it is for the caller to replace."""
+    return build_generic(rewriter, inputs, inits, op.iterators, payload_ops(op), op.payload.terminator.operands)
+
+
+def with_loops(
+    rewriter: Rewriter,
+    op: StructuredOp,
+    operands: Sequence[Value],
+    maps: Sequence[AffineMap],
+    iterators: Sequence[IteratorKind],
+) -> StructuredOp:
+    """`op` on reshaped operands. A fill, a copy and a transpose keep their kind; any other op becomes generic."""
+    split = len(operands) - op.num_inits
+    if isinstance(op, FillOp | CopyOp):
+        return rewriter.add(op.rebuild(operands, types_of(operands[split:]) if op.results else (), [op.body.take()]))
+    if isinstance(op, TransposeOp):
+        order = [maps[0].results.index(loop) for loop in maps[1].results]
+        return rewriter.add(TransposeOp.of(operands[0], operands[1], order))
+    indexed = list(map(Indexed, operands, maps, op.payload.args))
+    yielded = op.payload.terminator.operands
+    return build_generic(rewriter, indexed[:split], indexed[split:], iterators, payload_ops(op), yielded)
+
+
+def loop_index(builder: Builder, loop: int) -> Value:
+    return builder.value(IndexOp(dim=loop, result=INDEX))
+
+
+def replace_indices(rewriter: Rewriter, op: StructuredOp, index_of: Callable[[int], Value | None]) -> None:
+    """`index_of` builds the index of a former loop, or gives None to keep it. A nested op has loops of its own."""
+    for index in payload_ops(op):
+        if isinstance(index, IndexOp):
+            with rewriter.at(InsertPoint.before(index)):
+                if value := index_of(index.dim):
+                    rewriter.replace(index, value)
+
+
+def overwrites_all(op: StructuredOp, init: Use) -> bool:
+    """Whether some iteration is certain to write each element of `init`."""
+    indexing = op.maps[init.index]
+    loops = [loop for loop in indexing.dim_positions if loop is not None]
+    dims = zip(indexing.results, shape_of(init.value.type), strict=True)
+    if len(set(loops)) < len(loops) or any(size != 1 and not isinstance(expr, AffineDim) for expr, size in dims):
+        return False
+    return all(size > 0 for loop, size in enumerate(op.static_loop_sizes) if loop not in loops)
+
+
+class LoopBounds:
+    """Tells which operands can go, given that each loop takes its bound from a dimension that it alone indexes."""
+
+    def __init__(self, maps: Iterable[AffineMap]) -> None:
+        self._sources = Counter(loop for indexing in maps for loop in set(indexing.dim_positions))
+
+    def try_drop(self, indexing: AffineMap) -> bool:
+        """Forget an operand with this map, unless it is the last to bound some loop."""
+        loops = set(indexing.dim_positions) - {None}
+        if any(self._sources[loop] == 1 for loop in loops):
+            return False
+        self._sources.subtract(loops)
+        return True
