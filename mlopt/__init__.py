@@ -7,9 +7,9 @@
 The names here load on first use, so that the `mlopt` command does not pay for them.
 """
 
-from typing import TYPE_CHECKING
-
 from mlopt.version import __version__
+
+TYPE_CHECKING = False  # Importing `typing` takes milliseconds, in which the command cannot yet handle Ctrl-C.
 
 __all__ = [
     "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",

@@ -16,8 +16,8 @@ from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Builder, InsertPoint, Operation, Value
 from mlopt.limits import lifted_limits
 from mlopt.ods import Op, annotated_roots
-from mlopt.ods.plugins import load_plugin
-from mlopt.ods.registry import find_op, ops_of
+from mlopt.ods.plugins import blaming_plugins, load_plugin
+from mlopt.ods.registry import LOADING, find_op, ops_of
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
@@ -37,6 +37,7 @@ __all__ = [
 
 
 @lifted_limits
+@blaming_plugins()
 def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False) -> ModuleOp:
     """The verified module that `text` holds, or a new one around its ops. Diagnostics call the text `name`."""
     module = parse_source(Source(text.removeprefix("\ufeff"), name), allow_unregistered)
@@ -52,12 +53,14 @@ def parse_file(path: str | PathLike[str], *, allow_unregistered: bool = False) -
 
 
 @lifted_limits
+@blaming_plugins()
 def verify(op: Operation) -> None:
     """Raise `DiagnosticError` if `op`, or anything in it, is invalid."""
     verifier.verify(op)
 
 
 @lifted_limits
+@blaming_plugins()
 def to_text(op: Operation, options: PrintOptions | None = None) -> str:
     """The text of `op`. Only the generic form can show invalid IR, so any other verifies it first."""
     options = options or PrintOptions()
@@ -79,6 +82,7 @@ def op_class(name: str) -> type[Op]:
 
 
 @lifted_limits
+@blaming_plugins()
 def apply_patterns(op: Operation, *patterns: Rewrite, fold: bool = True) -> bool:
     """Apply patterns inside `op`, and erase dead ops, until nothing changes. Returns whether that point was reached.
 
@@ -86,11 +90,12 @@ def apply_patterns(op: Operation, *patterns: Rewrite, fold: bool = True) -> bool
     """
     for pattern in patterns:
         if not pattern.__annotations__ or not all(isinstance(root, type) for root in annotated_roots(pattern)):
-            raise TypeError(f"the first parameter of {pattern.__name__} must be annotated with op classes, unquoted")
+            raise TypeError(f"the first parameter of {pattern.__name__} must be annotated with op classes")
     return rewrite.apply_patterns(op, patterns, GreedyConfig(fold=fold))
 
 
 @lifted_limits
+@blaming_plugins()
 def run_passes(op: Operation, *passes: str, verify_each: bool = True) -> list[Diagnostic]:
     """Transform `op` in place, and return the passes' warnings and remarks.
 
@@ -119,6 +124,7 @@ def run_passes(op: Operation, *passes: str, verify_each: bool = True) -> list[Di
 
 
 @lifted_limits
+@blaming_plugins()
 def execute(
     module: Operation,
     entry: str = "main",
@@ -131,8 +137,9 @@ def execute(
 
     `inputs` are never written. What the program prints goes to `output`, or to standard output.
     """
-    from mlopt.interp import entry as interpreter  # It imports NumPy, which nothing else here needs.
-    from mlopt.interp.machine import DEFAULT_MAX_STEPS
+    with LOADING:
+        from mlopt.interp import entry as interpreter  # It imports NumPy, which nothing else here needs.
+        from mlopt.interp.machine import DEFAULT_MAX_STEPS
 
     verifier.verify(module)
     limit = DEFAULT_MAX_STEPS if max_steps is None else max_steps

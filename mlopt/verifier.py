@@ -16,6 +16,7 @@ from mlopt.interfaces import (
     may_be_terminator,
 )
 from mlopt.ir import Block, Operation, Use
+from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
 from mlopt.syntax import PrintOptions, print_op
 
@@ -37,10 +38,14 @@ class _Checks(NamedTuple):
 
 
 @cache
+def _hooks(op_class: type[Op], name: str) -> list[Callable[[Any], None]]:
+    return op_class.definition.hooks(name)[1:]  # The first is `Op`'s own, which does nothing.
+
+
+@temporary_cache
 def _checks(op_class: type[Op]) -> _Checks:
-    # The first hook of each name is `Op`'s own, which does nothing.
-    hooks = op_class.definition.hooks
-    return _Checks(hooks("verify_structure")[1:], hooks("verify")[1:], hooks("verify_regions")[1:], set())
+    structural, on_entry, on_exit = (_hooks(op_class, it) for it in ("verify_structure", "verify", "verify_regions"))
+    return _Checks(structural, on_entry, on_exit, set())
 
 
 class _Verifier:

@@ -6,7 +6,7 @@ import click
 
 from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
 from mlopt.cli.driver import Driver, Status
-from mlopt.cli.files import write_output, write_stderr
+from mlopt.cli.files import write_stderr, write_stdout
 from mlopt.cli.listings import listing
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.settings import Settings
@@ -46,7 +46,7 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
 
             load_plugin(plugin)
         if answer := listing(settings, click.get_current_context()):
-            write_output("-", [answer])
+            write_stdout(answer)
         else:
             driver.run(_pipeline(settings, passes))
     return driver.status

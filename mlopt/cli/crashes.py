@@ -1,4 +1,4 @@
-"""Describes a fault in mlopt itself."""
+"""Describes a fault in mlopt itself, or in a plug-in."""
 
 from pathlib import Path
 from traceback import extract_tb, format_exception, walk_tb
@@ -10,7 +10,7 @@ from mlopt.passes.manager import PassCrashError
 _FRAMES_SHOWN = 3
 
 
-def describe_crash(error: BaseException, with_traceback: bool) -> Diagnostic:
+def describe_crash(error: BaseException, plugin: str | None, with_traceback: bool) -> Diagnostic:
     where, function = "", None
     if isinstance(error, PassCrashError) and error.__cause__:
         where, root, error = f" in pass '{error.step.flag}'", error.op, error.__cause__
@@ -23,8 +23,11 @@ def describe_crash(error: BaseException, with_traceback: bool) -> Diagnostic:
         frames = reversed(extract_tb(error.__traceback__)[-_FRAMES_SHOWN:])
         places = ", from ".join(f"{'/'.join(Path(f.filename).parts[-2:])}:{f.lineno}" for f in frames)
         trail = f"raised at {places}; --mlir-print-stacktrace-on-diagnostic shows the rest"
-    hints = (Diagnostic("note", trail), Diagnostic("note", "this is a fault in mlopt; please report it with the input"))
-    message = f"internal error{where}: {type(error).__name__}: {error}"
+    culprit = "the plug-in" if plugin else "mlopt"
+    advice = f"this is a fault in {culprit}; please report it with the input"
+    hints = Diagnostic("note", trail), Diagnostic("note", advice)
+    what = f"plug-in '{plugin}' failed" if plugin else "internal error"
+    message = f"{what}{where}: {type(error).__name__}: {error}"
     return Diagnostic("error", message, function.loc.span if function else None, hints=hints)
 
 

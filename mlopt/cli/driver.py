@@ -5,8 +5,9 @@ from contextlib import ExitStack, contextmanager
 from enum import IntEnum
 
 from mlopt.cli.extensions import extensions_for
-from mlopt.cli.files import read_source, split_source, write_output
+from mlopt.cli.files import read_source, split_source, text_writer, write_stdout
 from mlopt.cli.rendering import show_diagnostic
+from mlopt.cli.saving import replace_files
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
 from mlopt.ir import Operation
@@ -50,9 +51,11 @@ class Driver:
             self.report(Diagnostic("error", "out of memory"))
         except Exception as error:
             from mlopt.cli.crashes import describe_crash
+            from mlopt.ods.plugins import plugin_at_fault
 
-            show_diagnostic(describe_crash(error, self.settings.mlir_print_stacktrace_on_diagnostic))
-            self.status = Status.INTERNAL_ERROR
+            plugin = plugin_at_fault(error)
+            show_diagnostic(describe_crash(error, plugin, self.settings.mlir_print_stacktrace_on_diagnostic))
+            self.status = max(self.status, Status.ERROR if plugin else Status.INTERNAL_ERROR)
 
     def run(self, pipeline: Pipeline) -> None:
         settings = self.settings
@@ -69,13 +72,11 @@ class Driver:
         for extension in self._extensions:
             extension.finish()
         if self.status is Status.SUCCESS:
-            with ExitStack() as stack:
-                for extension in self._extensions:
-                    stack.enter_context(extension.saving())
-                write_output(settings.output, outputs)
+            files = {path: write for extension in self._extensions for path, write in extension.files().items()}
+            replace_files({**files, settings.output: text_writer(outputs)})
         elif settings.output == "-":
             # The chunks that worked still reach standard output, but a file is never left half right.
-            write_output("-", outputs)
+            write_stdout(*outputs)
 
     def _process(self, chunk: Source, pipeline: Pipeline) -> list[str]:
         settings, extensions = self.settings, self._extensions

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
+from mlopt.cli.saving import Writer
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic
 from mlopt.ir import Operation
@@ -63,9 +64,9 @@ class Extension:
     def finish(self) -> None:
         """Runs once, after the last chunk, even if some failed."""
 
-    def saving(self) -> AbstractContextManager[object]:
-        """Wraps writing the output if nothing has failed, so that other files can change with it or not at all."""
-        return nullcontext()
+    def files(self) -> dict[str, Writer]:
+        """What to write, by path, if nothing has failed. These files change with the output or not at all."""
+        return {}
 
 
 def extensions_for(settings: Settings) -> list[type[Extension]]:

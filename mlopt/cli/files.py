@@ -1,13 +1,14 @@
 """Input and output. Bytes that are not UTF-8 pass through as surrogate escapes, whatever the locale."""
 
-import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import BinaryIO
 
 import click
 
+from mlopt.cli.saving import Writer, replace_files
 from mlopt.diagnostics import DiagnosticError, Source
 from mlopt.diagnostics.decoding import decode_source
 
@@ -16,6 +17,8 @@ _BLOCK_SIZE = 1 << 20
 
 def read_source(path: str) -> Source:
     name = "<stdin>" if path == "-" else path
+    if path == "-" and sys.stdin is None:
+        raise DiagnosticError(f"cannot open input file '{name}': standard input is closed")
     try:
         with click.open_file(path, "rb") as file:
             data = file.read()
@@ -32,20 +35,19 @@ def split_source(source: Source, marker: str) -> Iterator[Source]:
         line += text.count("\n")
 
 
-def write_output(path: str, texts: list[str]) -> None:
-    try:
-        with click.open_file(path, "wb") as file:
-            for text in texts:
-                for start in range(0, len(text), _BLOCK_SIZE):
-                    file.write(text[start : start + _BLOCK_SIZE].encode(errors="surrogateescape"))
-            file.flush()
-    except OSError as error:
-        # Python flushes standard output once more at exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise DiagnosticError(f"cannot write output file '{path}': {error.strerror}") from None
+def text_writer(texts: Iterable[str]) -> Writer:
+    def write(file: BinaryIO) -> None:
+        for text in texts:
+            for start in range(0, len(text), _BLOCK_SIZE):
+                file.write(text[start : start + _BLOCK_SIZE].encode(errors="surrogateescape"))
+
+    return write
+
+
+def write_stdout(*texts: str) -> None:
+    replace_files({"-": text_writer(texts)})
 
 
 def write_stderr(text: str) -> None:
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         click.echo(text.encode(errors="surrogateescape"), err=True, nl=False)

@@ -1,11 +1,13 @@
 """`--run`: execute a function, and print what it prints in place of the IR."""
 
 from collections.abc import Callable
+from os.path import realpath
 
 from mlopt.cli.extensions import Extension
-from mlopt.cli.files import write_output
-from mlopt.cli.run_arrays import read_inputs, write_outputs
+from mlopt.cli.files import write_stdout
+from mlopt.cli.run_arrays import outputs_writer, read_inputs
 from mlopt.cli.run_progress import progress
+from mlopt.cli.saving import Writer
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.interp import Machine
@@ -21,6 +23,12 @@ class Run(Extension):
         super().__init__(settings, pipeline, report)
         if settings.run is None and (settings.run_outputs or not settings.verify_semantics):
             raise DiagnosticError(f"--run-{'outputs' if settings.run_outputs else 'inputs'} needs --run")
+        if settings.run_outputs and realpath(settings.run_outputs) == realpath(settings.output):
+            raise DiagnosticError(f"--run-outputs and -o both name '{settings.run_outputs}'")
+        self._files: dict[str, Writer] = {}
+
+    def files(self) -> dict[str, Writer]:
+        return self._files
 
     def after_passes(self, module: Operation) -> str | None:
         settings = self.settings
@@ -33,12 +41,12 @@ class Run(Extension):
         held: list[str] = []
         # Text goes out as it comes where it can, so that it is seen before a fault or a long wait.
         streams = settings.output == "-" and not settings.split_input_file
-        output = (lambda text: write_output("-", [text])) if streams else held.append
+        output = write_stdout if streams else held.append
         machine = Machine(module, output, settings.max_steps or DEFAULT_MAX_STEPS)
         with progress(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
             results = run_entry(machine, function, inputs)
         if settings.run_outputs:
-            write_outputs(settings.run_outputs, results)
+            self._files[settings.run_outputs] = outputs_writer(results)
         else:
             held += [f"{spell_result(result)}\n" for result in results]
         return "".join(held)

@@ -1,6 +1,5 @@
 """How NumPy holds the elements of each type."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from mlopt.interp.faults import Unrunnable
 from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, ShapedType, Type, VectorType
+from mlopt.limits import temporary_cache
 
 Array = NDArray[Any]
 """An array, or a NumPy scalar in place of one of rank 0."""
@@ -125,7 +125,7 @@ class WideIntegers(Integers):
         return self.wrap([int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)])
 
 
-@cache
+@temporary_cache
 def numbers_of(type: Type) -> Numbers:
     """The numbers in a scalar, a vector, or a tensor or memref of either."""
     if isinstance(type, ShapedType):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlopt.ir.interning import Type
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location
+from mlopt.ir.pickling import reduce_part
 from mlopt.ir.values import BlockArgument
 
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ class Block:
             self.add_arg(type)
         for op in ops:
             self.insert(op)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_part(self, self.region, "blocks")
 
     @property
     def parent(self) -> Operation | None:
@@ -143,6 +147,9 @@ class Region:
         self.blocks = list(blocks)
         for block in blocks:
             block.region = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_part(self, self.parent, "regions")
 
     @property
     def entry(self) -> Block:

@@ -1,10 +1,17 @@
-"""Immutable objects that exist once per value, so that `is` and `==` agree and hashing is free."""
+"""Immutable objects that exist once per value, so that `is` and `==` agree and hashing is free.
+
+An object is complete before any other thread can find it, and is forgotten once nothing refers to it.
+"""
 
 from collections.abc import Callable
+from threading import RLock
 from typing import Any, ClassVar, Self, dataclass_transform
+from weakref import WeakValueDictionary
 
 Show = Callable[["Interned"], str]
 """Spells a nested type or attribute. The printer passes one that knows about aliases."""
+
+_PUBLISHING = RLock()
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -12,13 +19,13 @@ class Interned:
     """Annotated names in a subclass become its fields and constructor arguments."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
-    _instances: ClassVar[dict[tuple[Any, ...], Any]]
+    _instances: ClassVar[WeakValueDictionary[tuple[Any, ...], Any]]
 
     def __init_subclass__(cls) -> None:
         hints = (item for base in reversed(cls.__mro__[:-1]) for item in base.__annotations__.items())
         fields = tuple(name for name, hint in hints if "ClassVar" not in str(hint))
         cls.__match_args__ = fields  # type: ignore[misc]
-        cls._instances = {}
+        cls._instances = WeakValueDictionary()
 
     def __new__(cls, *args: Any, **named: Any) -> Self:
         if named or (found := cls._instances.get(args)) is None:
@@ -28,15 +35,26 @@ class Interned:
     @classmethod
     def _intern(cls, args: tuple[Any, ...], named: dict[str, Any]) -> Self:
         names = cls.__match_args__
-        rest = (named[name] if name in named else getattr(cls, name) for name in names[len(args) :])
+        rest = [named[name] if name in named else getattr(cls, name) for name in names[len(args) :]]
         fields = cls.normalize(*args, *rest)
-        instance: Self | None = cls._instances.get(fields)
-        if instance is None:
-            instance = cls._instances[fields] = object.__new__(cls)
-            vars(instance).update(zip(names, fields, strict=True))
-        if not named:
-            cls._instances[args] = instance
+        fresh = object.__new__(cls)
+        vars(fresh).update(zip(names, fields, strict=True))
+        with _PUBLISHING:
+            instance: Self = cls._instances.setdefault(fields, fresh)
+            if rest and not named:
+                cls._instances[args] = instance
         return instance
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from mlopt.ir.pickling import flatten_interned, rebuild_interned
+
+        return rebuild_interned, (flatten_interned(self),)
 
     @classmethod
     def normalize(cls, *fields: Any) -> tuple[Any, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any, SupportsIndex
+
 from mlopt.diagnostics import DiagnosticError, Source, Span
 from mlopt.ir.interning import Attribute, Show
 from mlopt.ir.strings import quote
@@ -83,6 +85,9 @@ class Location:
         self.source = source
         self.offset = offset
         self.written: LocationAttr | None = None
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        return "UNKNOWN_LOCATION" if self is UNKNOWN_LOCATION else super().__reduce_ex__(2)  # Slots need protocol 2.
 
     @property
     def span(self) -> Span | None:

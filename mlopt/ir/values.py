@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from mlopt.ir.interning import Type
 from mlopt.ir.locations import Location
+from mlopt.ir.pickling import reduce_part
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -31,6 +32,9 @@ class Use:
         self.index = index
         self.value = value
         value.use_set[self] = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_part(self, self.op, "operand_uses")
 
     def set(self, value: Value) -> None:
         del self.value.use_set[self]
@@ -89,6 +93,9 @@ class OpResult(Value[T_co]):
     __slots__ = ()
     op: Operation
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_part(self, self.op, "results")
+
     @property
     def block(self) -> Block:
         assert self.op.block, "the defining op is in no block"
@@ -100,12 +107,15 @@ class OpResult(Value[T_co]):
 
 
 class BlockArgument(Value[T_co]):
-    __slots__ = ("_block", "_loc")
+    __slots__ = ("_block", "own_loc")
 
     def __init__(self, type: T_co, block: Block, index: int, loc: Location) -> None:
         super().__init__(type, None, index)
         self._block = block
-        self._loc = loc
+        self.own_loc = loc
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_part(self, self._block, "args")
 
     @property
     def block(self) -> Block:
@@ -115,7 +125,7 @@ class BlockArgument(Value[T_co]):
     def loc(self) -> Location:
         """Its own location, or for an argument that a pass made, that of the enclosing op."""
         owner = self._block.parent
-        return owner.loc if owner and not self._loc.source else self._loc
+        return owner.loc if owner and not self.own_loc.source else self.own_loc
 
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:

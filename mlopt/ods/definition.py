@@ -1,5 +1,7 @@
 """An op class's fields, sorted by what they are, and the types that follow from them."""
 
+import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, get_args, get_origin
@@ -16,6 +18,7 @@ from mlopt.ods.fields import (
     TypeRule,
     ValueField,
 )
+from mlopt.ods.hints import is_class_variable, resolved
 
 FieldT = TypeVar("FieldT", bound=Field)
 FieldTypes = dict[str, Sequence[Type]]
@@ -103,11 +106,26 @@ class OpDefinition:
 
 def declared_fields(cls: type) -> list[tuple[Any, str, Any, Options]]:
     """The class and the constructor's arguments of each field that a class body itself declares."""
+    written = {name: hint for name, hint in cls.__annotations__.items() if _declares_field(hint, cls)}
+    hints = {name: resolved(hint, cls.__module__, vars(cls)) for name, hint in written.items()}
     return [
-        (sort, name, next(iter(get_args(hint)), Any), vars(cls).get(name, Options()))
-        for name, hint in cls.__annotations__.items()
-        if isinstance(sort := get_origin(hint) or hint, type) and issubclass(sort, Field)
+        (get_origin(hint) or hint, name, next(iter(get_args(hint)), Any), vars(cls).get(name, Options()))
+        for name, hint in hints.items()
     ]
+
+
+def _declares_field(hint: Any, cls: type) -> bool:
+    """Of a string only the head is evaluated: the rest of another annotation may name what is not defined."""
+    if isinstance(hint, str):
+        if is_class_variable(hint) or not (head := re.match(r"['\"]?([\w.]+)", hint)):
+            return False
+        try:
+            hint = resolved(head[1], cls.__module__, vars(cls))
+        except NameError:
+            if head[1].rpartition(".")[2] in vars(sys.modules[Field.__module__]):
+                raise
+            return False
+    return isinstance(sort := get_origin(hint) or hint, type) and issubclass(sort, Field)
 
 
 def _lay_out(fields: Sequence[ValueField]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self, dataclass_transform
 
-from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Operation, Region, Type, Use, Value
+from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value
 from mlopt.ods.definition import FieldTypes, OpDefinition, declared_fields
 from mlopt.ods.fields import Field, OperandField
 from mlopt.ods.registry import register_op
@@ -17,8 +17,20 @@ def _group(field: Field, given: Any) -> Sequence[Any]:
     return given if field.arity == "variadic" else (given,)
 
 
+class _Picklable(Operation):
+    def __reduce__(self) -> tuple[Any, ...]:
+        from mlopt.ods.pickling import reduce_op
+
+        return reduce_op(self)
+
+    def __setstate__(self, notes: list[tuple[Location, dict[str, Any]]]) -> None:
+        from mlopt.ods.pickling import restore_notes
+
+        restore_notes(self, notes)
+
+
 @dataclass_transform(kw_only_default=True, eq_default=False)
-class Op(Operation):
+class Op(_Picklable):
     """A class's fields give its constructor, accessors, type checks, parser and printer.
 
     Traits and interfaces are base classes. The verifier calls the `verify` of each of them, so none
@@ -122,7 +134,7 @@ class Op(Operation):
         return ()
 
 
-class UnregisteredOp(Operation):
+class UnregisteredOp(_Picklable):
     """An op that no dialect declares. It may do anything."""
 
     properties: Attribute | None = None

@@ -10,22 +10,33 @@ from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike, fspath
+from os.path import realpath
 from pathlib import Path
-from traceback import extract_tb
+from traceback import extract_tb, walk_tb
+from zlib import crc32
 
 from mlopt.diagnostics import DiagnosticError
+from mlopt.ods.registry import LOADING, forget_orphaned_ops
 
 ENTRY_POINT_GROUP = "mlopt.plugins"
+
+_plugins: dict[str, str] = {}
+"""The name of each plug-in, by its top-level module or package."""
 
 
 def load_plugin(plugin: str | PathLike[str]) -> None:
     """Import a plug-in, given as a module's name or the path of a `.py` file. Doing so twice is harmless."""
     name = fspath(plugin)
-    with _blaming(name):
-        if name.endswith(".py"):
-            _import_file(Path(name).resolve(strict=True))
-        else:
+    if not name.endswith(".py"):
+        with importing(name, name):
             import_module(name)
+        return
+    # The file's own name could hide a module that is installed.
+    path = Path(realpath(name))
+    module = f"mlopt_plugin_{crc32(bytes(path)):08x}_{path.stem.replace('.', '_')}"
+    with importing(name, module):
+        if module not in sys.modules:
+            _import_file(path, module)
 
 
 @cache
@@ -33,26 +44,54 @@ def load_installed_plugins() -> None:
     from importlib.metadata import entry_points  # This and the scan cost as much as a whole small run.
 
     for entry_point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name):
-        with _blaming(entry_point.name):
+        with importing(entry_point.name, entry_point.module):
             entry_point.load()
 
 
-@cache
-def _import_file(path: Path) -> None:
-    # The file's own name could hide a module that is installed.
-    spec = spec_from_file_location(f"mlopt_plugin_{len(sys.modules)}_{path.stem}", path)
+def _import_file(path: Path, name: str) -> None:
+    spec = spec_from_file_location(name, path)
     assert spec
     assert spec.loader
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    sys.modules[name] = module = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def importing(name: str, module: str) -> Iterator[None]:
+    """Wraps the import of `module`, which belongs to the plug-in `name`."""
+    with LOADING:
+        if (package := module.partition(".")[0]) != "mlopt":
+            _plugins.setdefault(package, name)
+        try:
+            yield
+        except (Exception, SystemExit) as cause:
+            forget_orphaned_ops()
+            error = DiagnosticError(f"cannot load plug-in '{name}': {type(cause).__name__}: {cause}")
+            for frame in [frame for frame in extract_tb(cause.__traceback__) if frame.name == "<module>"][-1:]:
+                error.hint(f"raised while running {frame.filename}:{frame.lineno}")
+            raise error from cause
+
+
+def plugin_at_fault(error: BaseException) -> str | None:
+    """The innermost plug-in that was running when `error`, or the exception that it wraps, was raised."""
+    frames = [frame for raised in (error, error.__cause__) if raised for frame, _ in walk_tb(raised.__traceback__)]
+    packages = [str(frame.f_globals.get("__name__")).partition(".")[0] for frame in reversed(frames)]
+    return next((_plugins[package] for package in packages if package in _plugins), None)
+
+
+@contextmanager
+def blaming_plugins() -> Iterator[None]:
+    """An exception in a plug-in's op, rule or pass becomes an error that names the plug-in."""
     try:
         yield
-    except Exception as cause:
-        error = DiagnosticError(f"cannot load plug-in '{name}': {type(cause).__name__}: {cause}")
-        for frame in [frame for frame in extract_tb(cause.__traceback__) if frame.name == "<module>"][-1:]:
-            error.hint(f"raised while running {frame.filename}:{frame.lineno}")
-        raise error from cause
+    except (DiagnosticError, MemoryError):
+        raise
+    except Exception as error:
+        if plugin := plugin_at_fault(error):
+            cause = error.__cause__ or error
+            raise DiagnosticError(f"plug-in '{plugin}' failed: {type(cause).__name__}: {cause}") from error
+        raise

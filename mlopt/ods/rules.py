@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from types import UnionType
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, Generic, TypeVar, Union, get_args, get_origin
 
 from mlopt.ir import Operation
+from mlopt.ods.hints import resolved
 from mlopt.ods.registry import load_facet
 
 Rule = TypeVar("Rule")
@@ -25,15 +26,16 @@ class RuleTable(Generic[Rule]):
         for root in roots:
             rules = self._declared.setdefault(root, [])
             rules.insert(0 if first else len(rules), rule)
-        self._found.clear()
+        self._found = {}  # A lookup that another thread has under way fills the old dictionary.
 
     def all(self, op: Operation) -> tuple[Rule, ...]:
         """The op's own rules first, then those of its bases; each in the order of declaration."""
         rules = self._found.get(type(op))
         if rules is None:
             load_facet(op.dialect, self._facet)
+            found = self._found
             rules = tuple(rule for base in type(op).__mro__ for rule in self._declared.get(base, ()))
-            self._found[type(op)] = rules
+            found[type(op)] = rules
         return rules
 
     def first(self, op: Operation) -> Rule | None:
@@ -43,9 +45,9 @@ class RuleTable(Generic[Rule]):
 
 def classes_in(hint: Any) -> tuple[type, ...]:
     """The class, or the members of the union, that a hint names."""
-    return get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    return get_args(hint) if get_origin(hint) in (UnionType, Union) else (hint,)
 
 
 def annotated_roots(function: Callable[..., object]) -> tuple[type, ...]:
     """The op classes that a function's first parameter is annotated with."""
-    return classes_in(next(iter(function.__annotations__.values())))
+    return classes_in(resolved(next(iter(function.__annotations__.values())), function.__module__))

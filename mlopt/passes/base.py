@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from mlopt.diagnostics import Diagnostic
 from mlopt.ir import Operation
+from mlopt.ods.hints import is_class_variable, resolved
 
 
 class Help(NamedTuple):
@@ -43,6 +44,12 @@ class Pass:
 
     anchor: ClassVar[str | None] = None
     """The name of the op that it runs on, or None for any. A flag nests it under the module as needed."""
+
+    def __init_subclass__(cls) -> None:
+        # Options are read from their annotations, whose names may be out of scope by then.
+        for name, hint in cls.__annotations__.items():
+            if not is_class_variable(hint):
+                cls.__annotations__[name] = resolved(hint, cls.__module__, vars(cls))
 
     def run(self, op: Operation, context: PassContext) -> None:
         raise NotImplementedError

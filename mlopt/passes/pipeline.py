@@ -22,7 +22,7 @@ _TITLES = {
 
 def check_flag(flag: str) -> str:
     if not has_pass(flag):
-        raise DiagnosticError(f"'{flag}' does not refer to a registered pass or pass pipeline").suggest(flag, PASSES)
+        raise DiagnosticError(f"'{flag}' does not refer to a registered pass or pass pipeline").suggest(flag, [*PASSES])
     return flag
 
 

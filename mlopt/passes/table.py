@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TypeVar
 
-from mlopt.ods.registry import find_plugins
+from mlopt.ods.registry import LOADING, find_plugins
 from mlopt.passes.base import Pass
 
 PassT = TypeVar("PassT", bound=type[Pass])
@@ -78,5 +78,6 @@ def load_pass(flag: str) -> type[Pass]:
     if not isinstance(entry := PASSES[flag], str):
         return entry
     module, _, name = entry.partition(":")
-    pass_class: type[Pass] = getattr(import_module(f"mlopt.passes.{module}"), name)
+    with LOADING:
+        pass_class: type[Pass] = getattr(import_module(f"mlopt.passes.{module}"), name)
     return pass_class

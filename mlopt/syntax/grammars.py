@@ -7,6 +7,7 @@ import json
 import os
 from contextlib import suppress
 from functools import cache
+from threading import get_ident
 from typing import Any
 from zlib import crc32
 
@@ -44,7 +45,7 @@ def load_table(rules: str, start: str) -> dict[str, Any]:
     table = compile_grammar(text, start)
     with suppress(OSError):
         os.makedirs(_cache_folder(), mode=0o700, exist_ok=True)
-        with open(scratch := f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
+        with open(scratch := f"{path}.{os.getpid()}.{get_ident()}", "w", encoding="ascii") as file:
             file.write(json.dumps([text, table]))
         os.replace(scratch, path)
     return table

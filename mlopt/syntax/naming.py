@@ -1,15 +1,15 @@
 """Gives values and blocks the names that mlir-opt prints."""
 
 import re
-from functools import cache
 
 from mlopt.ir import Block, Operation, Region, Value
+from mlopt.limits import temporary_cache
 from mlopt.ods import Op
 
 _UNFIT = re.compile(r"[^\w$.-]", re.ASCII)
 
 
-@cache
+@temporary_cache
 def _sanitize(name: str) -> str:
     name = _UNFIT.sub(lambda match: "_" if match[0] == " " else match[0].encode().hex().upper(), name)
     return f"_{name}" if name[0].isdigit() else name

@@ -124,12 +124,23 @@ def test_a_file_that_is_not_text_is_named_for_what_it_is(tmp_path, data, kind):
 
 
 def test_a_pattern_that_could_never_match_is_refused():
-    def quoted(op: "arith.AddIOp", rewriter):
+    def by_number(op: 3, rewriter):
         return False
 
-    for pattern in quoted, lambda op, rewriter: False:
+    for pattern in by_number, lambda op, rewriter: False:
         with pytest.raises(TypeError, match="must be annotated with op classes"):
             mlopt.apply_patterns(mlopt.parse(DOUBLE), pattern)
+
+
+def test_a_postponed_annotation_may_name_a_local_class():
+    function_class, seen = mlopt.op_class("func.func"), []
+
+    def look(op: "function_class", rewriter):
+        seen.append(op.name)
+        return False
+
+    mlopt.apply_patterns(mlopt.parse(DOUBLE), look)
+    assert set(seen) == {"func.func"}
 
 
 def test_every_op_has_a_class():

@@ -80,6 +80,8 @@ def test_the_facets_of_a_package_load_on_first_use(tmp_path):
         (None, "No such file"),
         ("def", "SyntaxError"),
         ("from mlopt.plugin import *\nregister_pass('cse')(Pass)", "already a pass called 'cse'"),
+        ("from mlopt.plugin import *\nclass Add(Op, name='arith.addi'): pass", "already an op called 'arith.addi'"),
+        ("raise SystemExit(0)", "bad.py': SystemExit"),
     ],
 )
 def test_a_bad_plugin_is_an_error_and_no_crash(tmp_path, source, complaint):
@@ -88,3 +90,60 @@ def test_a_bad_plugin_is_an_error_and_no_crash(tmp_path, source, complaint):
     failed = mlopt(f"--load-plugin={tmp_path / 'bad.py'}")
     assert failed.returncode == 1
     assert complaint in failed.stderr
+
+
+def test_a_plugin_may_postpone_its_annotations(tmp_path):
+    _, docstring, code = (EXAMPLES / "dsp.py").read_text().split('"""', 2)
+    (plugin := tmp_path / "lazy.py").write_text(f'"""{docstring}"""\nfrom __future__ import annotations{code}')
+    flags = (
+        PROGRAM,
+        "--dsp-cancel-reversals=strict=false",
+        "--canonicalize",
+        "--bufferize-pipeline",
+        "--verify-semantics",
+    )
+    done = mlopt(f"--load-plugin={plugin}", *flags)
+    assert (done.returncode, done.stdout) == (0, mlopt(LOAD, *flags).stdout)
+
+
+FAULTY = """
+from __future__ import annotations
+from mlopt.plugin import *
+
+class NopOp(Op, name="toy.nop"):
+    syntax = "attr-dict"
+    helper: OnlyForTypeCheckers
+
+    def verify(self):
+        assert "bad" not in self.attrs, "no good"
+
+@canonicalization
+def divide(op: NopOp, rewriter: OnlyForTypeCheckers) -> bool:
+    return 1 / 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [("toy.nop {bad}", "failed: AssertionError: no good"), ("toy.nop", "failed in pass 'canonicalize': ZeroDivision")],
+)
+def test_an_exception_in_a_rule_names_the_plugin(tmp_path, text, complaint):
+    (tmp_path / "faulty.py").write_text(FAULTY)
+    failed = mlopt("--load-plugin=faulty", "--canonicalize", text=text, site=tmp_path)
+    assert failed.returncode == 1
+    assert f"error: plug-in 'faulty' {complaint}" in failed.stderr
+    assert "fault in mlopt" not in failed.stderr
+
+
+def test_the_api_names_the_plugin_too_and_loads_it_once_it_is_mended(tmp_path):
+    (tmp_path / "faulty.py").write_text(f"{FAULTY}\nimport os; os.environ['MENDED']")
+    script = """
+import contextlib, os, mlopt
+with contextlib.suppress(mlopt.DiagnosticError):
+    mlopt.load_plugin("faulty.py")
+os.environ["MENDED"] = "yes"
+mlopt.load_plugin("faulty.py")
+mlopt.run_passes(mlopt.parse("toy.nop"), "canonicalize")
+"""
+    failed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert failed.stderr.endswith("error: plug-in 'faulty.py' failed: ZeroDivisionError: division by zero\n")

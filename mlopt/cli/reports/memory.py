@@ -1,15 +1,15 @@
 """`--memory-report`."""
 
 import json
-from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from os.path import realpath
 from pathlib import Path
 
+from mlopt.cli.files import text_writer
 from mlopt.cli.reports.document import document_of
 from mlopt.cli.reports.page import page_of
-from mlopt.cli.reports.saving import replacing
 from mlopt.cli.reports.tracking import CopyTracking
+from mlopt.cli.saving import Writer
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Operation
 from mlopt.memory.reports.memory import Account, accounts_of
@@ -35,11 +35,11 @@ class MemoryReport(CopyTracking):
 
             show_table(accounts)
 
-    def saving(self) -> AbstractContextManager[object]:
+    def files(self) -> dict[str, Writer]:
         if (path := self._path) is None:
-            return nullcontext()
+            return {}
         document = document_of(self._accounts, self.settings.input, self.remedy_for)
-        return replacing(path, _FORMATS[path.suffix.lower()](document))
+        return {str(path): text_writer([_FORMATS[path.suffix.lower()](document)])}
 
     @cached_property
     def _path(self) -> Path | None:

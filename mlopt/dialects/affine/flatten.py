@@ -3,12 +3,12 @@
 The order of the terms is MLIR's, since it decides how a map prints.
 """
 
-from functools import lru_cache
 from itertools import count
 from math import gcd
 
 from mlopt.ir import AffineBinary, AffineConstant, AffineDim, AffineExpr, AffineMap, AffineSymbol
 from mlopt.ir.affine_expr import AffineKind, combine
+from mlopt.limits import temporary_cache
 
 ONE = AffineConstant(1)
 
@@ -110,7 +110,7 @@ def flat_terms(expr: AffineExpr) -> Terms | None:
     return None if flattener.locals else terms
 
 
-@lru_cache(maxsize=4096)
+@temporary_cache
 def simplify_expr(expr: AffineExpr, num_dims: int, num_symbols: int) -> AffineExpr:
     if not is_pure_affine(expr):
         expr = _cancel_symbols(expr)

@@ -4,7 +4,6 @@ Each is a row `loops: inputs -> init` with a letter for each loop. A loop that t
 """
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Annotated, ClassVar
 
 from mlopt.dialects.linalg.ops.indexing import Maps
@@ -12,6 +11,7 @@ from mlopt.dialects.linalg.ops.named import MEMOIZED_MAPS, Attrs, NamedOp, casts
 from mlopt.dialects.linalg.ops.payloads import BINARY, PayloadBuilder
 from mlopt.dialects.linalg.ops.structured import StructuredOp
 from mlopt.ir import I64, AffineDim, AffineExpr, AffineMap, ArrayAttr, Attribute, DenseElementsAttr, Type, Value
+from mlopt.limits import temporary_cache
 from mlopt.ods import AttrKind, OptionalAttr, family, optional
 
 _PRODUCTS = {
@@ -76,13 +76,15 @@ def _with_zero_points(row: str) -> str:
     return row.replace(" ->", ", , ->")
 
 
-@cache
-def maps_of(row: str, strides: DenseElementsAttr | None = None, dilations: DenseElementsAttr | None = None) -> Maps:
+@temporary_cache
+def maps_of(row: str, strides: Attribute | None = None, dilations: Attribute | None = None) -> Maps:
     loops, _, operands = row.replace("->", ",").replace(" ", "").partition(":")
     dims: dict[str, AffineExpr] = {letter: AffineDim(position) for position, letter in enumerate(loops)}
     image_dims = dict(dims)
     for axis, window in enumerate(_windows(row)):
-        stride, dilation = (attr.integers()[axis] if attr else 1 for attr in (strides, dilations))
+        stride, dilation = (
+            attr.integers()[axis] if isinstance(attr, DenseElementsAttr) else 1 for attr in (strides, dilations)
+        )
         image_dims[window.lower()] = dims[window.lower()] * stride + dims[window] * dilation
     return tuple(
         AffineMap(len(loops), 0, tuple((dims if index else image_dims)[letter] for letter in letters))

@@ -1,12 +1,12 @@
 """`linalg.generic`, which spells out its maps, iterators and payload."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Annotated, Self
 
 from mlopt.dialects.linalg.ops.indexing import Maps
 from mlopt.dialects.linalg.ops.structured import INS, OUTS, IteratorKind, Iterators, SegmentedOp, tensor_types
 from mlopt.ir import AffineMap, ArrayAttr, Attribute, Block, DictionaryAttr, Region, StringAttr, Value, types_of
+from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, MapList, OptionalAttr, String, optional
 from mlopt.ods.attr_kinds import AttrKind, array_kind, dialect_enum, kind_of
 from mlopt.syntax import OpState, Printer
@@ -17,7 +17,7 @@ _ITERATOR = dialect_enum("linalg.iterator_type", "::mlir::utils::IteratorType", 
 
 def _remembering(kind: AttrKind) -> AttrKind:
     """Models repeat a few maps thousands of times, and every analysis asks for them."""
-    return kind._replace(accepts=cache(kind.accepts), unwrap=cache(kind.unwrap))
+    return kind._replace(accepts=temporary_cache(kind.accepts), unwrap=temporary_cache(kind.unwrap))
 
 
 IndexingMaps = Annotated[Maps, _remembering(kind_of(MapList))]
@@ -26,7 +26,7 @@ IteratorList = Annotated[Iterators, _remembering(array_kind(_ITERATOR, "Iterator
 _TRAITS = ("doc", "indexing_maps", "iterator_types", "library_call")
 
 
-@cache
+@temporary_cache
 def _stored_iterators(written: ArrayAttr) -> ArrayAttr:
     """The custom form has strings where the op stores enumerators."""
     words = [attr.value if isinstance(attr, StringAttr) else str(attr) for attr in written.elements]
@@ -36,7 +36,7 @@ def _stored_iterators(written: ArrayAttr) -> ArrayAttr:
     return ArrayAttr(tuple(map(_ITERATOR.wrap, words)))
 
 
-@cache
+@temporary_cache
 def _written_iterators(iterators: Iterators) -> ArrayAttr:
     return ArrayAttr(tuple(map(StringAttr, iterators)))
 

@@ -1,7 +1,6 @@
 """How indexing maps tie operand shapes to loops. Everything here is cached on interned maps and types."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from mlopt.ir import (
@@ -14,6 +13,7 @@ from mlopt.ir import (
     TensorType,
     Type,
 )
+from mlopt.limits import temporary_cache
 
 Maps = tuple[AffineMap, ...]
 
@@ -33,7 +33,7 @@ def payload_type(type: Type) -> Type:
     return type.element if isinstance(type, RankedTensorType | MemRefType) else type
 
 
-@cache
+@temporary_cache
 def loop_sources(maps: Maps) -> tuple[OperandDim, ...] | None:
     """For each loop, the first operand dimension that it alone indexes; None if some loop has none."""
     found: dict[int | None, OperandDim] = {}
@@ -44,12 +44,12 @@ def loop_sources(maps: Maps) -> tuple[OperandDim, ...] | None:
     return tuple(found[loop] for loop in loops) if all(loop in found for loop in loops) else None
 
 
-@cache
+@temporary_cache
 def static_loop_sizes(maps: Maps, types: tuple[Type, ...]) -> tuple[int, ...]:
     return tuple(shape_of(types[operand])[dim] for operand, dim in loop_sources(maps) or ())
 
 
-@cache
+@temporary_cache
 def indexing_fault(maps: Maps, types: tuple[Type, ...], num_loops: int) -> str | None:
     """Why operands of these types cannot be indexed so, if they cannot."""
     if types and any(isinstance(t, TensorType) for t in types) == any(isinstance(t, BaseMemRefType) for t in types):

@@ -1,7 +1,6 @@
 """Named ops, whose payload follows from their name and types, and those of them that work element by element."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Annotated, ClassVar, Self
 
 from mlopt.dialects.linalg.ops.generic import IndexingMaps
@@ -37,6 +36,7 @@ from mlopt.ir import (
     element_type,
     types_of,
 )
+from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, OptionalAttr, family, optional
 from mlopt.ods.attr_kinds import dialect_enum
 from mlopt.syntax import OpState, Printer
@@ -162,7 +162,7 @@ class CustomMapsOp(NamedOp):
         return "" if self.has_default_maps else f"indexing_maps = {printer.show(ArrayAttr(self.maps))}"
 
 
-@cache
+@temporary_cache
 def identity_maps(rank: int, count: int) -> Maps:
     return (AffineMap.identity(rank),) * count
 
@@ -175,7 +175,7 @@ class PointwiseOp(NamedOp):
         return _pointwise_maps(self.operand_types, self.num_inputs(self.attrs))
 
 
-@cache
+@temporary_cache
 def _pointwise_maps(types: tuple[Type, ...], num_inputs: int) -> Maps:
     rank = len(shape_of(types[-1])) if types else 0
     maps = tuple(AffineMap.of_dims(rank, range(rank) if shape_of(type) else ()) for type in types)

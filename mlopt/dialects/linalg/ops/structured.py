@@ -1,7 +1,6 @@
 """What all structured ops share, and the two ops that live in their payloads."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import Annotated, Literal
 
 from mlopt.dialects.common.reify import ReifiedSizes
@@ -29,6 +28,7 @@ from mlopt.ir import (
     Use,
     Value,
 )
+from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, Body, Operands, Result, Results, integer_that, optional
 from mlopt.syntax import OpState, Printer
 
@@ -39,7 +39,7 @@ INS = "`ins` `(` $ins^ `:` type($ins) `)`"
 OUTS = "`outs` `(` $outs^ `:` type($outs) `)`"
 
 
-@cache
+@temporary_cache
 def iterators_writing(init_map: AffineMap) -> Iterators:
     return tuple("parallel" if loop in init_map.used_dims else "reduction" for loop in range(init_map.num_dims))
 
