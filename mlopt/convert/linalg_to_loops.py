@@ -1,28 +1,53 @@
-"""From structured ops on buffers to nests of `scf.for`."""
+"""From linalg ops on buffers to nests of `scf.for`."""
 
 from collections.abc import Sequence
 
+from mlopt.convert.softmax_to_loops import softmax_to_loops
 from mlopt.dialects.affine.compose import composed_apply
 from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.sizes import DimLike
-from mlopt.dialects.linalg.ops import IndexOp, StructuredOp, loop_sources
-from mlopt.dialects.memref.ops import LoadOp, StoreOp
+from mlopt.dialects.linalg.ops import CopyOp, IndexOp, RelayoutOp, SoftmaxOp, StructuredOp, loop_sources
+from mlopt.dialects.linalg.tile_indices import relayout_as_map
+from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForOp
-from mlopt.ir import AffineDim, AffineExpr, AffineMap, InsertPoint, MemRefType, Operation, Value
+from mlopt.ir import AffineDim, AffineExpr, AffineMap, BaseMemRefType, InsertPoint, MemRefType, Operation, Value
 from mlopt.rewrite import Pattern, Rewriter, apply_patterns, canonical_patterns
 
 
 def lower_to_loops(root: Operation) -> None:
-    """Lower every structured op on buffers, and simplify the sizes and indices that this brings in."""
-    lowering = (Pattern(_to_loops, "LinalgToLoops"),)
+    """Lower every linalg op on buffers, and simplify the sizes and indices that this brings in."""
+    lowerings = {
+        CopyOp: (Pattern(_to_loops, "LinalgToLoops"), Pattern(_copy_without_rank, "UnrankedCopy")),
+        StructuredOp: (Pattern(_to_loops, "LinalgToLoops"),),
+        RelayoutOp: (Pattern(_relayout_to_map, "RelayoutToMap"),),
+        SoftmaxOp: (Pattern(softmax_to_loops, "SoftmaxToLoops"),),
+    }
 
     def patterns(op: Operation) -> Sequence[Pattern]:
-        if isinstance(op, StructuredOp):
-            return lowering
+        for kind, lowering in lowerings.items():
+            if isinstance(op, kind):
+                return lowering
         return canonical_patterns(op) if isinstance(op, DimLike | AffineApplyOp) else ()
 
     apply_patterns(root, patterns)
+
+
+def _relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> bool:
+    if not op.has_buffer_semantics:
+        return False
+    rewriter.add(relayout_as_map(rewriter, op, lambda at: rewriter.value(memref.LoadOp(memref=op.source, indices=at))))
+    rewriter.erase(op)
+    return True
+
+
+def _copy_without_rank(op: CopyOp, rewriter: Rewriter) -> bool:
+    """No nest of loops fits every rank."""
+    source, target = op.operands
+    if not isinstance(source.type, BaseMemRefType) or source.type.element is not target.type.element:
+        return False
+    rewriter.replace(op, memref.CopyOp(source=source, target=target))
+    return True
 
 
 def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
@@ -36,7 +61,7 @@ def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
 
     for value, arg in zip(op.operands, payload.args, strict=True):
         if arg.is_used and isinstance(value.type, MemRefType):
-            value = rewriter.value(LoadOp(memref=value, indices=subscripts(arg.index)))
+            value = rewriter.value(memref.LoadOp(memref=value, indices=subscripts(arg.index)))
         rewriter.replace_uses(arg, value)
     targets = [(init.value, subscripts(init.index)) for init in op.init_uses]
     for nested in payload:
@@ -45,7 +70,7 @@ def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
         elif nested.next:
             rewriter.move(nested, rewriter.point)
     for value, (buffer, indices) in zip(payload.terminator.operands, targets, strict=True):
-        rewriter.add(StoreOp(value=value, memref=buffer, indices=indices))
+        rewriter.add(memref.StoreOp(value=value, memref=buffer, indices=indices))
     rewriter.erase(op)
     return True
 

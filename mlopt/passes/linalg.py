@@ -32,7 +32,7 @@ class GeneralizeNamedOps(Pass):
 
 @dataclass(frozen=True, kw_only=True)
 class ConvertLinalgToLoops(Pass):
-    """Turn structured ops on buffers into scf.for loops with loads and stores."""
+    """Turn linalg ops on buffers into scf.for loops with loads and stores."""
 
     def run(self, op: Operation, context: PassContext) -> None:
         lower_to_loops(op)

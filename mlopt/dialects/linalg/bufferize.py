@@ -1,15 +1,12 @@
 """Bufferization of linalg ops. Each computes straight into the buffers of its inits."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import TypeVar
 
-from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, OpT, Subset, bufferizable, tensor_uses
-from mlopt.dialects.common.sizes import folded_dim
-from mlopt.dialects.linalg.ops import CopyOp, PackOp, SoftmaxOp, StructuredOp, UnPackOp
-from mlopt.dialects.linalg.tabulate import tabulate
+from mlopt.dialects.linalg.ops import CopyOp, RelayoutOp, SoftmaxOp, StructuredOp
+from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle
 from mlopt.ir import AffineConstant, Use, Value
@@ -78,43 +75,11 @@ class SoftmaxModel(OverwritingModel[SoftmaxOp]):
 
 
 @bufferizable
-class PackModel(OverwritingModel[PackOp]):
-    def bufferize(self, op: PackOp, builder: BufferBuilder) -> Sequence[Value]:
-        rank = op.source.type.rank
-        tiles = [arith.index_value(builder, tile) for tile in op.tiles]
+class RelayoutModel(OverwritingModel[RelayoutOp]):
+    def bufferize(self, op: RelayoutOp, builder: BufferBuilder) -> Sequence[Value]:
+        """MLIR 22 has these ops only on tensors, so they become an op that it can read."""
 
-        def element_at(packed: list[Value]) -> Value:
-            at, inside = [packed[op.outer_order.index(dim)] for dim in range(rank)], []
-            for dim, tile, inner in zip(op.inner_dims_pos, tiles, packed[rank:], strict=True):
-                start = builder.value(arith.MulIOp(lhs=at[dim], rhs=tile))
-                at[dim] = builder.value(arith.AddIOp(lhs=start, rhs=inner))
-                if op.padding_value:
-                    size = folded_dim(builder, op.source, dim)
-                    inside.append(builder.value(arith.CmpIOp(predicate="ult", lhs=at[dim], rhs=size)))
-                    at[dim] = _select(builder, inside[-1], at[dim], arith.index_value(builder, 0))
-            element = builder.value(tensor.ExtractOp(tensor=op.source, indices=at))
-            if not (padding := op.padding_value):
-                return element
-            return reduce(lambda value, condition: _select(builder, condition, value, padding), inside, element)
+        def read(at: list[Value]) -> Value:
+            return builder.value(tensor.ExtractOp(tensor=op.source, indices=at))
 
-        return [tabulate(builder, op.dest, element_at)]
-
-
-def _select(builder: BufferBuilder, condition: Value, chosen: Value, otherwise: Value) -> Value:
-    return builder.value(arith.SelectOp(condition=condition, true_value=chosen, false_value=otherwise))
-
-
-@bufferizable
-class UnPackModel(OverwritingModel[UnPackOp]):
-    def bufferize(self, op: UnPackOp, builder: BufferBuilder) -> Sequence[Value]:
-        tiles = [arith.index_value(builder, tile) for tile in op.tiles]
-
-        def element_at(at: list[Value]) -> Value:
-            inner = []
-            for dim, tile in zip(op.inner_dims_pos, tiles, strict=True):
-                inner.append(builder.value(arith.RemUIOp(lhs=at[dim], rhs=tile)))
-                at[dim] = builder.value(arith.DivUIOp(lhs=at[dim], rhs=tile))
-            outer = [at[dim] for dim in op.outer_order]
-            return builder.value(tensor.ExtractOp(tensor=op.source, indices=outer + inner))
-
-        return [tabulate(builder, op.dest, element_at)]
+        return builder.add(relayout_as_map(builder, op, read)).results

@@ -12,8 +12,15 @@ def loop_indices(builder: Builder, rank: int) -> list[Value]:
 
 
 def tabulate(builder: Builder, init: Value, element_at: Callable[[list[Value]], Value], indexed: bool = True) -> Value:
-    """A `linalg.map` into `init`. `element_at` builds the payload, and gets the indices if `indexed`."""
+    """Add the `tabulation` of a tensor."""
+    return builder.value(tabulation(builder, init, element_at, indexed))
+
+
+def tabulation(
+    builder: Builder, init: Value, element_at: Callable[[list[Value]], Value], indexed: bool = True
+) -> MapOp:
+    """A detached `linalg.map` into `init`. `element_at` builds the payload, and gets the indices if `indexed`."""
     op = MapOp.of([], init)
     with builder.at(InsertPoint.end_of(op.payload)):
         builder.add(YieldOp(values=[element_at(loop_indices(builder, init.type.rank * indexed))]))
-    return builder.value(op)
+    return op

@@ -1,4 +1,4 @@
-"""Simplifying pack and unpack."""
+"""Simplifying pack and unpack on tensors."""
 
 from mlopt.dialects.common.casts import uncast
 from mlopt.dialects.common.mixed import inline_constants
@@ -13,7 +13,7 @@ from mlopt.rewrite import Folded, Rewriter, canonicalization, folder
 @folder
 def relayout_of_splat(op: RelayoutOp) -> Folded:
     splat, type = constant_of(op.source), op.dest.type
-    if not (isinstance(splat, DenseElementsAttr) and splat.is_splat and type.has_static_shape):
+    if not (op.results and isinstance(splat, DenseElementsAttr) and splat.is_splat and type.has_static_shape):
         return None
     if isinstance(op, PackOp) and op.padding_value and constant_of(op.padding_value) is not splat.at(0):
         return None
@@ -24,7 +24,7 @@ def relayout_of_splat(op: RelayoutOp) -> Folded:
 def fold_tensor_cast_relayout(op: PackOp | UnPackOp, rewriter: Rewriter) -> bool:
     """pack(cast(x), into = cast(y)) -> cast(pack(x, into = y)), with the tile sizes that this shows"""
     source, dest = uncast(op.source), uncast(op.dest)
-    if source is op.source and dest is op.dest:
+    if not op.results or (source is op.source and dest is op.dest):
         return False
     tile_shape = (dest if isinstance(op, PackOp) else source).type.shape[op.unpacked_type.rank :]
     if 0 in tile_shape:
@@ -77,7 +77,7 @@ def unpack_into_init(op: UnPackOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def fold_slice_into_unpack(op: UnPackOp, rewriter: Rewriter) -> bool:
     """extract_slice(unpack(x, into = y)) -> unpack(x, into = extract_slice(y)), if it only cuts into the last tiles"""
-    user = op.result.users[0] if op.result.has_one_use else None
+    user = op.result.users[0] if op.result and op.result.has_one_use else None
     if not isinstance(user, ExtractSliceOp) or not _only_trims_last_tiles(user, op):
         return False
     rank = op.dest.type.rank
@@ -107,6 +107,7 @@ def infer_static_relayout_shape(op: PackOp | UnPackOp, rewriter: Rewriter) -> bo
         if dim not in op.inner_dims_pos and (packed[outer] == DYNAMIC) != (unpacked[dim] == DYNAMIC):
             packed[outer] = unpacked[dim] = max(packed[outer], unpacked[dim])
             changed = True
+    changed &= op.has_tensor_semantics
     if changed:
         source, dest = (unpacked, packed) if isinstance(op, PackOp) else (packed, unpacked)
         operands = [with_shape(rewriter, op.source, source), with_shape(rewriter, op.dest, dest), *op.operands[2:]]

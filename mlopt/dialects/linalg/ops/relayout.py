@@ -1,23 +1,25 @@
 """`linalg.pack` and `linalg.unpack`, which cut a tensor into tiles and put it together again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
-from mlopt.interfaces import DestinationStyle, Mixed, NoEffects, constant_int, join_mixed
-from mlopt.ir import DYNAMIC, Builder, IndexType, RankedTensorType, Use, compatible_shapes
+from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed, constant_int, join_mixed
+from mlopt.ir import DYNAMIC, Builder, IndexType, MemRefType, RankedTensorType, RankedType, Type, Use, compatible_shapes
 from mlopt.ods import (
     Attr,
+    Constraint,
     I64Array,
     Operand,
     Operands,
     OptionalAttr,
     OptionalOperand,
-    Result,
+    OptionalResult,
     default,
+    derived,
     optional,
-    same_type_as,
 )
 
 _LAYOUT = """
@@ -27,29 +29,40 @@ _LAYOUT = """
 """
 
 
+Ranked = Annotated[
+    RankedType,
+    Constraint("ranked tensor of any type values", lambda type: isinstance(type, RankedTensorType | MemRefType)),
+]
+
+
+def _if_tensor(type: Type) -> list[Type]:
+    return [type] if isinstance(type, RankedTensorType) else []
+
+
 def _are_distinct_dims(dims: Sequence[int], rank: int) -> bool:
     return len(set(dims)) == len(dims) and all(0 <= dim < rank for dim in dims)
 
 
-class RelayoutOp(DestinationStyle, NoEffects, MixedLists, ReifiedSizes):
+class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes):
     """The packed tensor has the tile counts, in the order `outer_dims_perm`, and then the dimensions of a tile.
 
     Tile dimension `i` is a piece of size `tiles[i]` of dimension `inner_dims_pos[i]` of the unpacked tensor.
+    On memrefs there is no result.
     """
 
-    source: Operand[RankedTensorType]
-    dest: Operand[RankedTensorType]
+    source: Operand[Ranked]
+    dest: Operand[Ranked]
     outer_dims_perm: OptionalAttr[I64Array] = default(())
     inner_dims_pos: Attr[I64Array]
     static_inner_tiles: Attr[I64Array]
-    result: Result[RankedTensorType] = same_type_as("dest", "result type matches type of dest")
+    result: OptionalResult[RankedTensorType] = derived(_if_tensor, "dest", summary="result type matches type of dest")
 
     @property
-    def packed_type(self) -> RankedTensorType:
+    def packed_type(self) -> RankedType:
         raise NotImplementedError
 
     @property
-    def unpacked_type(self) -> RankedTensorType:
+    def unpacked_type(self) -> RankedType:
         raise NotImplementedError
 
     @property
@@ -78,7 +91,12 @@ class RelayoutOp(DestinationStyle, NoEffects, MixedLists, ReifiedSizes):
 
     @property
     def is_speculatable(self) -> bool:
-        return self.has_constant_tiling
+        return self.has_tensor_semantics and self.has_constant_tiling
+
+    def effects(self) -> Iterator[Effect]:
+        if isinstance(self.dest.type, MemRefType):
+            yield Effect("read", self.source)
+            yield Effect("write", self.dest)
 
     def inferred_packed_shape(self) -> tuple[int, ...]:
         outer = list(self.unpacked_type.shape)
@@ -90,6 +108,8 @@ class RelayoutOp(DestinationStyle, NoEffects, MixedLists, ReifiedSizes):
         return [sizes_of(builder, self.dest)]
 
     def verify(self) -> None:
+        if not self.has_tensor_semantics and not self.has_buffer_semantics:
+            raise self.error("mixing tensor and buffer semantics is not allowed")
         if (wanted := self.static_inner_tiles.count(DYNAMIC)) != len(self._dynamic_tile_uses):
             raise self.error(f"expected {wanted} dynamic inner_tiles values")
         if fault := self._tiling_fault() or self._shape_fault():
@@ -113,7 +133,7 @@ class RelayoutOp(DestinationStyle, NoEffects, MixedLists, ReifiedSizes):
 
     def _shape_fault(self) -> str | None:
         packed, unpacked = self.packed_type, self.unpacked_type
-        expected = RankedTensorType(unpacked.element, self.inferred_packed_shape())
+        expected = type(unpacked)(unpacked.element, self.inferred_packed_shape())
         if packed.rank != expected.rank:
             return f"packed rank != (unpacked rank + num tiling factors), got {packed.rank} != {expected.rank}"
         if packed.shape[unpacked.rank :] != tuple(self.static_inner_tiles):
@@ -132,16 +152,16 @@ class PackOp(RelayoutOp, name="linalg.pack"):
     result_name = "pack"
 
     @property
-    def packed_type(self) -> RankedTensorType:
+    def packed_type(self) -> RankedType:
         return self.dest.type
 
     @property
-    def unpacked_type(self) -> RankedTensorType:
+    def unpacked_type(self) -> RankedType:
         return self.source.type
 
     @property
     def is_speculatable(self) -> bool:
-        return self.padding_value is not None or self.has_constant_tiling
+        return self.has_tensor_semantics and (self.padding_value is not None or self.has_constant_tiling)
 
     @property
     def has_partial_tile(self) -> bool:
@@ -170,9 +190,9 @@ class UnPackOp(RelayoutOp, name="linalg.unpack"):
     result_name = "unpack"
 
     @property
-    def packed_type(self) -> RankedTensorType:
+    def packed_type(self) -> RankedType:
         return self.source.type
 
     @property
-    def unpacked_type(self) -> RankedTensorType:
+    def unpacked_type(self) -> RankedType:
         return self.dest.type

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlopt.dialects.linalg.ops import PackOp, UnPackOp
-from mlopt.interp import Data, Fault, Machine, require_same_shape, semantics
+from mlopt.interp import Data, Fault, Machine, Runtime, require_same_shape, semantics
 from mlopt.interp.data import Index
 from mlopt.interp.faults import spell_index, spell_shape
 from mlopt.interp.indexing import grid
@@ -27,17 +27,24 @@ def _packed_index(op: PackOp | UnPackOp, run: Machine, plain: tuple[int, ...], p
 
 
 @semantics
-def pack(op: PackOp, run: Machine) -> Data:
-    source, dest = run.data(op.source), run.data(op.dest)
+def pack(op: PackOp, run: Machine) -> list[Runtime]:
+    source, dest = run.shaped(op.source).read(), run.shaped(op.dest).read()
     index = _packed_index(op, run, source.shape, dest)
     if op.padding_value:
         dest = run.data(op.padding_value).broadcast(dest.shape)
     elif dest.array.size != source.array.size:
         raise Fault(f"sizes disagree: {spell_shape(source.shape)} does not fill {spell_shape(dest.shape)}")
-    return dest.updated(index, source)
+    return _deliver(dest.updated(index, source), op, run)
 
 
 @semantics
-def unpack(op: UnPackOp, run: Machine) -> Data:
-    source = run.data(op.source)
-    return source.read(_packed_index(op, run, run.shape(op.dest), source))
+def unpack(op: UnPackOp, run: Machine) -> list[Runtime]:
+    source = run.shaped(op.source).read()
+    return _deliver(source.read(_packed_index(op, run, run.shape(op.dest), source)), op, run)
+
+
+def _deliver(result: Data, op: PackOp | UnPackOp, run: Machine) -> list[Runtime]:
+    if isinstance(dest := run.shaped(op.dest), Data):
+        return [result]
+    dest.write(..., result)
+    return []

@@ -4,13 +4,24 @@ from math import prod
 
 import numpy as np
 
-from mlopt.dialects.linalg.ops import IndexOp, StructuredOp
+from mlopt.dialects.linalg.ops import CopyOp, IndexOp, StructuredOp
 from mlopt.dialects.linalg.semantics.nest import Nest, Point
 from mlopt.dialects.linalg.semantics.reductions import reduce_at_once
-from mlopt.interp import Buffer, Data, Machine, Runtime, is_lanewise, lanewise, numbers_of, semantics
+from mlopt.interp import (
+    Buffer,
+    Data,
+    Machine,
+    Runtime,
+    is_lanewise,
+    lanewise,
+    numbers_of,
+    require_same_shape,
+    semantics,
+)
 from mlopt.interp.data import require_room
+from mlopt.interp.faults import Unrunnable
 from mlopt.interp.indexing import grid
-from mlopt.ir import BaseMemRefType
+from mlopt.ir import BaseMemRefType, UnrankedMemRefType
 
 
 @semantics
@@ -22,6 +33,8 @@ def index(op: IndexOp, run: Machine) -> Data:
 
 @semantics
 def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
+    if isinstance(op, CopyOp) and isinstance(op.operands[0].type, UnrankedMemRefType):
+        return _copy_without_rank(op, run)
     nest = Nest(op, run)
     if 0 in nest.sizes:
         return nest.results()
@@ -37,6 +50,16 @@ def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
             point = lanes | dict(zip(in_order, position, strict=True))
             _run_payload(nest, [point[loop] for loop in range(len(point))])
     return nest.results()
+
+
+def _copy_without_rank(op: CopyOp, run: Machine) -> list[Runtime]:
+    source, target = op.operands
+    if source.type.element is not target.type.element:
+        raise Unrunnable("cannot convert the elements of an unranked memref")
+    data, buffer = run.buffer(source).read(), run.buffer(target)
+    require_same_shape("the input and the output", data.shape, buffer.shape)
+    buffer.write(..., data)
+    return []
 
 
 def _run_payload(nest: Nest, point: Point) -> None:
