@@ -1,7 +1,7 @@
 """Analyses functions callees first, so that each call knows what its callee does."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -63,13 +63,50 @@ def analyse_functions(order: CallOrder, context: Context) -> Iterator[tuple[Func
         yield function, analysis
     for group in order.cyclic:
         context.recursive.update(group)
-        # Assume that results are fresh, and analyse again only if one turns out not to be.
-        context.summaries.update({function: FunctionSummary.opaque(function, fresh=True) for function in group})
-        analyses = {function: analyse(function) for function in group}
-        if any(found.read_only or found.shared for found in map(_summarize, group, analyses.values())):
-            context.summaries.update({function: FunctionSummary.opaque(function, fresh=False) for function in group})
-            analyses = {function: analyse(function) for function in group}
-        yield from analyses.items()
+        yield from _analyse_together(group, order, context, analyse).items()
+
+
+def _analyse_together(
+    group: list[FuncOp], order: CallOrder, context: Context, analyse: Callable[[FuncOp], Analysis | None]
+) -> dict[FuncOp, Analysis | None]:
+    """Assume that the calls in `group` do nothing, and widen each summary until it covers what its function does.
+
+    By induction on the depth of calls, summaries that cover their functions under one another are right.
+    """
+    callers: dict[FuncOp, list[FuncOp]] = defaultdict(list)
+    for function in group:
+        context.summaries[function] = _first_assumption(function)
+        for callee in order.callees[function]:
+            callers[callee].append(function)
+    analyses: dict[FuncOp, Analysis | None] = dict.fromkeys(group)
+    pending = OrderedDict.fromkeys(group)
+    while pending:
+        function, _ = pending.popitem(last=False)
+        analyses[function] = analyse(function)
+        assumed = context.summaries[function]
+        context.summaries[function] = _widened(assumed, _summarize(function, analyses[function]))
+        if context.summaries[function] != assumed:
+            pending.update(dict.fromkeys(callers[function]))
+    return analyses
+
+
+def _first_assumption(function: FuncOp) -> FunctionSummary:
+    """A function that always calls itself never returns. It keeps the worst case, which mlir-opt assumes of all."""
+    if any(isinstance(op, CallOp) and op.callee == function.sym_name for op in function.body.entry):
+        return FunctionSummary.opaque(function, fresh=True)
+    return FunctionSummary(set(), set(), {n: [] for n in tensor_positions(function.signature.inputs)}, {}, set(), [])
+
+
+def _widened(old: FunctionSummary, new: FunctionSummary) -> FunctionSummary:
+    """No result counts as equivalent to an argument, since that is a promise and not a possibility."""
+    return FunctionSummary(
+        reads=old.reads | new.reads,
+        writes=old.writes | new.writes,
+        aliases={index: sorted({*results, *new.aliases[index]}) for index, results in old.aliases.items()},
+        equivalent={},
+        read_only=old.read_only | new.read_only,
+        shared=sorted({*old.shared, *new.shared}),
+    )
 
 
 def _summarize(function: FuncOp, analysis: Analysis | None) -> FunctionSummary:
