@@ -12,8 +12,9 @@ from mlopt.bufferization.rewrite.driver import rewrite_in_place
 from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, stray_yields
 from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Context
+from mlopt.dialects.bufferization.model import Context, tensor_positions
 from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import SymbolTable
@@ -54,6 +55,8 @@ class Outcome(NamedTuple):
 def bufferize(root: Operation, options: Options) -> Outcome:
     """Bufferize the ops under `root` that the options allow."""
     context = Context(options)
+    callers = Callers(root)
+    context.exempt = callers.tensor_boundaries()
     builder = BufferBuilder(context)
     statistics: Counter[str] = Counter()
     scopes = list(_scopes(root, context))
@@ -68,21 +71,24 @@ def bufferize(root: Operation, options: Options) -> Outcome:
         copy_back(strays)
     for scope, order in scopes:
         if order:
-            _rewrite_functions(order, builder)
+            _rewrite_functions(order, callers, builder)
         else:
             rewrite_in_place(scope, builder)
     statistics["num-buffer-alloc"] = len(builder.allocations)
     return Outcome(builder.allocations, statistics)
 
 
-def _rewrite_functions(order: CallOrder, builder: BufferBuilder) -> None:
+def _rewrite_functions(order: CallOrder, callers: Callers, builder: BufferBuilder) -> None:
     infers = builder.options.function_boundary_type_conversion == "infer-layout-map"
     called = {callee for callees in order.callees.values() for callee in callees}
     already_called: set[FuncOp] = set()
     for function in order.functions:
+        has_tensors = tensor_positions(function.signature.inputs + function.signature.results)
         rewrite_in_place(function, builder)
         already_called.update(order.callees[function])
+        # The users of a function without tensors are not rewritten, so they keep the types that they have.
+        is_fixed = function in builder.context.exempt or (not has_tensors and callers.exist(function))
         # A recursive call has been given the declared result types by now.
-        if infers and function not in already_called:
+        if infers and function not in already_called and not is_fixed:
             infer_result_layouts(function, called)
         drop_tensor_attributes(function)

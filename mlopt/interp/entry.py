@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlopt.interfaces import FunctionLike, Symbols, symbol_name
+from mlopt.interfaces.donation import all_results
 from mlopt.interp.conformity import can_hold
 from mlopt.interp.data import Data, require_room
 from mlopt.interp.faults import Unrunnable, spell_shape
@@ -52,7 +53,7 @@ def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike])
         run.memory.op = function
         pairs = zip(typed_inputs(function, inputs), function.signature.inputs, strict=True)
         arguments = [as_argument(run, data, type) for data, type in pairs]
-        results = run.call(function, arguments)
+        results = all_results(function, arguments, run.call(function, arguments))
         run.memory.op = function.code.blocks[-1].terminator
         arrays = [run.defined(contents(result), f"result {index}") for index, result in enumerate(results)]
         if frees_buffers(function.parent or function):

@@ -11,6 +11,7 @@ from mlopt.bufferization.gradual.partial import (
     remove_seams,
     tensors_to_memrefs,
 )
+from mlopt.dialects.func.callers import Callers
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
 from mlopt.memory.placement.new_allocations import hoist_allocations
@@ -103,7 +104,8 @@ class FuncBufferize(Pass):
         target.legal(Operation)
         # Nothing tells what such an op returns, or what it passes to its successors.
         target.legal(UnregisteredOp, when=lambda op: op.next is not None or not isinstance(op.parent, FunctionLike))
-        apply_full_conversion(op, target, convert_functions(target, converter), converter)
+        patterns = convert_functions(target, converter, Callers(op).tensor_boundaries())
+        apply_full_conversion(op, target, patterns, converter)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.model import Context, touches_tensors, with_wrapper
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.dialects.bufferization.options import Options
+from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.mhlo.ops import CustomCallOp
 from mlopt.ir import Operation
@@ -75,7 +76,8 @@ class ComputeOpAndFuncBufferize(Pass):
         bufferize_partly(op, _COMPUTE_OPS.allow("mhlo").deny(_is_in_tiled_loop), _EARLY_ALIGNMENT)
         donated, converter = donated_arguments(op), tensors_to_memrefs()
         target = _without_compute_ops(converter, exempt=OpFilter().allow(_is_in_tiled_loop))
-        patterns = convert_functions(target, converter) + convert_control_flow(target, converter, *CONTROL_FLOW)
+        patterns = convert_functions(target, converter, Callers(op).tensor_boundaries())
+        patterns += convert_control_flow(target, converter, *CONTROL_FLOW)
         apply_partial_conversion(op, target, patterns, converter)
         for stand_in in (user for arg in donated for user in arg.users if isinstance(user, ToTensorOp)):
             stand_in.writable = True

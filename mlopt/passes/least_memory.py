@@ -5,6 +5,7 @@ from typing import Annotated
 
 from mlopt.bufferization.prepare.constant_transposes import fold_constant_transposes
 from mlopt.bufferization.prepare.destinations import choose_destinations
+from mlopt.bufferization.prepare.pinned_results import pin_results
 from mlopt.bufferization.prepare.unsupported import prepare_bufferization
 from mlopt.ir import Operation
 from mlopt.memory.placement.in_place import build_in_place
@@ -28,12 +29,13 @@ class BufferizePipeline(PassPipeline):
             "convert-elementwise-to-linalg{keep-selects empty-destinations}",
             "fold-constant-transposes",
             f"choose-destinations{{donate-arguments={donate}}}",
+            "pin-results",
             "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
             f" allow-return-allocs-from-loops copy-back-in-loops compare-slices donate-arguments={donate}}}",
             # A slice that was updated in place is copied onto itself, which shows once its two subviews are one.
             "cse",
             canonicalize,
-            f"drop-equivalent-buffer-results{{modify-public-functions={donate}}}",
+            f"drop-equivalent-buffer-results{{drop-donated-results modify-public-functions={donate}}}",
             "build-in-place",
             "buffer-loop-hoisting",
             "buffer-deallocation-pipeline",
@@ -59,6 +61,14 @@ class ChooseDestinations(Pass):
 
     def run(self, op: Operation, context: PassContext) -> None:
         choose_destinations(op, self.donate_arguments)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PinResults(Pass):
+    """Write each result to the tensor argument that names it with tf.aliasing_output."""
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        pin_results(op)
 
 
 @dataclass(frozen=True, kw_only=True)

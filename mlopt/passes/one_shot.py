@@ -111,6 +111,7 @@ class DropEquivalentBufferResults(Pass):
     anchor = "builtin.module"
 
     modify_public_functions: Annotated[bool, Help("change the signatures of public functions too")] = False
+    drop_donated_results: Annotated[bool, Help("in public functions, drop those whose argument is donated")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        drop_equivalent_results(op, self.modify_public_functions)
+        drop_equivalent_results(op, self.modify_public_functions, self.drop_donated_results)

@@ -21,6 +21,7 @@ PASSES: dict[str, str | type[Pass]] = {
     "bufferize-pipeline": "least_memory:BufferizePipeline",
     "build-in-place": "least_memory:BuildInPlace",
     "choose-destinations": "least_memory:ChooseDestinations",
+    "pin-results": "least_memory:PinResults",
     "prepare-bufferization": "least_memory:PrepareBufferization",
     "fold-constant-transposes": "least_memory:FoldConstantTransposes",
     "plan-memory": "plan_memory:PlanMemory",

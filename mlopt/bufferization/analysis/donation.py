@@ -1,6 +1,7 @@
 """Which function arguments are the caller's to keep."""
 
 from mlopt.interfaces import FunctionLike
+from mlopt.interfaces.donation import is_donated
 from mlopt.ir import Value, bool_attr
 
 
@@ -10,4 +11,4 @@ def is_lent(value: Value, donated: bool = False) -> bool:
     if value.op or not isinstance(function, FunctionLike) or not value.block.is_entry:
         return False
     mark = function.argument_attr(value.index, "bufferization.writable")
-    return not donated if mark is None else mark is not bool_attr(True)
+    return not (donated or is_donated(function, value.index)) if mark is None else mark is not bool_attr(True)

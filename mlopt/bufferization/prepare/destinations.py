@@ -8,8 +8,10 @@ from collections.abc import Iterator
 
 from mlopt.bufferization.analysis.donation import is_lent
 from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors
+from mlopt.bufferization.prepare.pinned_results import pins_of
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
+from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, StructuredOp
 from mlopt.dialects.scf.ops import ConditionOp, WhileOp
 from mlopt.dialects.tensor import ops as tensor
@@ -92,8 +94,16 @@ class _Overwriter:
         """The op of a value's own block after which no view of it is needed, or None if other blocks use it."""
         self._ours: set[Value] = set()
         """Values that fill a whole buffer, which the function may reuse."""
+        self._bound_for: dict[Value, Value] = {}
+        """For a value whose buffer could go on to hold a pinned result, the argument that this is pinned to."""
+        self._lives_in: dict[Value, Value] = {}
+        """For a value in the buffer of an argument that a result is pinned to, that argument."""
+        self._claimed: set[Value] = set()
+        """The pinned arguments that have become a destination."""
         for op in self._ops:
             self._record_uses(op)
+        for function in root.find_all(FuncOp):
+            self._follow_pins(function)
 
     def _record_uses(self, op: Operation) -> None:
         if isinstance(op, (*_RESHAPES, tensor.ExtractSliceOp)):
@@ -104,10 +114,28 @@ class _Overwriter:
             if self._last_user.get(whole, op) is not None:
                 self._last_user[whole] = whole.block.ancestor_of(op)
 
+    def _follow_pins(self, function: FuncOp) -> None:
+        """Go back from each pinned result, through the ops that could hand a buffer on to it."""
+        if not (pins := pins_of(function)):
+            return
+        self._lives_in.update({argument: argument for argument in pins.values()})
+        self._bound_for.update({op.values[n]: argument for op in function.returns for n, argument in pins.items()})
+        for op in reversed(list(function.body.ops())):
+            steps = [(use.value, heir) for use, heir in _heirs(op)]
+            if isinstance(op, _RESHAPES):
+                steps.append((op.operands[0], op.results[0]))
+            elif isinstance(op, StructuredOp):
+                steps += [(value, op.results[0]) for value in self._dying_inputs(op)]
+            for value, heir in steps:
+                if heir in self._bound_for:
+                    self._bound_for.setdefault(value, self._bound_for[heir])
+
     def run(self) -> None:
         for op in self._ops:
-            if isinstance(op, StructuredOp) and len(op.results) == 1 and op.is_parallel:
+            if isinstance(op, StructuredOp):
                 self._overwrite_input(op)
+            if isinstance(op, DestinationStyle) and len(op.results) == 1:
+                self._claim_argument(op)
             self._track(op)
 
     def _track(self, op: Operation) -> None:
@@ -119,7 +147,13 @@ class _Overwriter:
         elif isinstance(op, _RESHAPES):
             if op.operands[0] in self._ours:
                 self._ours.update(op.results)
+            if op.operands[0] in self._lives_in:
+                self._lives_in[op.results[0]] = self._lives_in[op.operands[0]]
         else:
+            for use, heir in _heirs(op) if self._lives_in else ():
+                if argument := self._lives_in.get(use.value):
+                    self._lives_in[heir] = argument
+                    self._claimed.add(argument)
             # A write to a constant goes to a copy, which is ours.
             self._ours.update(
                 heir for use, heir in _heirs(op) if use.value in self._ours or use.value.defined_by(ConstantOp)
@@ -128,36 +162,66 @@ class _Overwriter:
     def _dies_at(self, value: Value, op: Operation) -> bool:
         return self._last_user.get(self._viewed.get(value, value)) is op
 
-    def _overwrite_input(self, op: StructuredOp) -> None:
+    def _dying_inputs(self, op: StructuredOp) -> list[Value]:
+        """The inputs that could stand for the init, whoever owns their buffers."""
+        if len(op.results) != 1 or not op.is_parallel:
+            return []
         (init,) = op.init_uses
         old = init.value
         is_deliberate = not isinstance(old.op, tensor.EmptyOp | FillOp) and (
             self._dies_at(old, op) or isinstance(old.op, tensor.ExtractSliceOp)
         )
         if is_deliberate or op.payload_uses(init) or not op.maps[init.index].is_identity:
-            return
-        candidates = [value for value in op.inputs if value.type is old.type and self._can_overwrite(value, op)]
+            return []
+        return [value for value in op.inputs if value.type is old.type and self._can_overwrite(value, op)]
+
+    def _overwrite_input(self, op: StructuredOp) -> None:
+        candidates = [value for value in self._dying_inputs(op) if value in self._ours and self._may_take(op, value)]
         if not candidates:
             return
-        # A loop's argument goes first, so that the loop yields the buffer that it got.
-        chosen = min(candidates, key=lambda value: value.op is not None)
+        # A pinned argument goes first. Next is a loop's argument, so that the loop yields the buffer that it got.
+        chosen = min(candidates, key=lambda value: (value not in self._lives_in, value.op is not None))
+        (init,) = op.init_uses
         if isinstance(op, GenericOp):
             identity = op.maps[init.index]
             op.indexing_maps = tuple(identity if v is chosen else m for v, m in zip(op.operands, op.maps, strict=True))
-        init.set(chosen)
-        while isinstance(old.op, tensor.EmptyOp | FillOp) and not old.is_used:
-            unused, old = old.op, old.op.init if isinstance(old.op, FillOp) else chosen
-            unused.erase()
+        _set_init(init, chosen)
+
+    def _may_take(self, op: Operation, value: Value) -> bool:
+        """A pinned argument is kept for its result: anything else in there would be in the way."""
+        argument = self._lives_in.get(value)
+        return argument is None or op.block is not argument.block or self._bound_for.get(op.results[0]) is argument
+
+    def _claim_argument(self, op: DestinationStyle) -> None:
+        """Compute a value that is bound for an argument in there, if the old contents are no longer needed."""
+        argument = self._bound_for.get(op.results[0])
+        if argument is None or argument in self._claimed or op.block is not argument.block:
+            return
+        last, init = self._last_user.get(argument), op.tied_init(op.results[0])
+        is_free = last.is_before(op) if last else argument not in self._last_user
+        is_unread = isinstance(init.value.op, tensor.EmptyOp) or (
+            isinstance(op, StructuredOp) and not op.payload_uses(init) and op.maps[init.index].is_identity
+        )
+        if is_free and is_unread and init.value.type is argument.type and argument.type.has_static_shape:
+            _set_init(init, argument)
 
     def _can_overwrite(self, value: Value, op: StructuredOp) -> bool:
         whole = self._viewed.get(value, value)
-        if value not in self._ours or not self._dies_at(value, op):
+        if not self._dies_at(value, op):
             return False
         inner = (operand for nested in op.regions[0].walk() for operand in nested.operands)
         if any(self._viewed.get(operand, operand) is whole for operand in inner):
             return False
         rivals = [use for use in op.input_uses if self._viewed.get(use.value, use.value) is whole]
         return all(use.value is value and _reads_where_it_writes(op, use) for use in rivals)
+
+
+def _set_init(init: Use, value: Value) -> None:
+    old = init.value
+    init.set(value)
+    while isinstance(old.op, tensor.EmptyOp | FillOp) and not old.is_used:
+        unused, old = old.op, old.op.init if isinstance(old.op, FillOp) else value
+        unused.erase()
 
 
 def _heirs(op: Operation) -> Iterator[tuple[Use, Value]]:

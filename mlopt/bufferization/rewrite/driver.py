@@ -14,7 +14,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
     options = builder.options
     ops = root.walk_postorder()
     seams = [op for op in ops if isinstance(op, ToBufferOp)]
-    queue = [op for op in ops if options.allows(op) and touches_tensors(op)]
+    queue = [op for op in ops if builder.context.allows(op) and touches_tensors(op)]
     for op in queue:
         if op.block is None or not (model := builder.context.model_of(op)):
             continue
@@ -27,7 +27,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
         for new in builder.created:
             if isinstance(new, ToBufferOp):
                 seams.append(new)
-            elif new.results and options.allows(new) and touches_tensors(new):
+            elif new.results and builder.context.allows(new) and touches_tensors(new):
                 queue.append(new)
 
     for seam in seams:

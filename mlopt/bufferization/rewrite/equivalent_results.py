@@ -1,30 +1,54 @@
 """Drops the results of a function that are just one of its own buffer arguments."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, unless_all_empty
+from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.ops import CallOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
+from mlopt.interfaces.donation import (
+    is_donated,
+    record_results,
+    records_after_moving,
+    requested_results,
+    results_in_arguments,
+)
 from mlopt.ir import BaseMemRefType, FunctionType, Operation, Value
 from mlopt.rewrite import Rewriter
 
 
-def drop_equivalent_results(module: Operation, public_too: bool = False) -> None:
-    """A public function's callers are out of sight, so it loses only buffers, and only if `public_too`."""
-    functions = [op for region in module.regions for op in region.ops() if isinstance(op, FuncOp)]
-    calls: dict[str, list[CallOp]] = defaultdict(list)
-    referenced = set()
-    for op in (nested for function in functions for nested in function.walk()):
-        if isinstance(op, CallOp):
-            calls[op.callee].append(op)
-        elif isinstance(op, ConstantOp):
-            referenced.add(op.value)
-    for function in functions:
-        arguments, inputs = _returned_arguments(function), function.signature.inputs
-        if function.visibility == "public":
-            arguments = {r: a for r, a in arguments.items() if public_too and isinstance(inputs[a], BaseMemRefType)}
-        if arguments and function.sym_name not in referenced:
-            _drop_results(function, calls[function.sym_name], arguments)
+def drop_equivalent_results(module: Operation, public_too: bool = False, donated_too: bool = False) -> None:
+    """A public function's callers are out of sight, so its signature records where each dropped result is.
+
+    It loses results only if `public_too`, or if `donated_too` and their arguments are marked as donated.
+    """
+    callers = Callers(module)
+    for function in module.regions[0].ops():
+        if not isinstance(function, FuncOp) or not callers.are_all_calls(function):
+            continue
+        if not (arguments := _returned_arguments(function)):
+            continue
+        is_public = function.visibility == "public"
+        if is_public and not public_too:
+            arguments = {r: a for r, a in arguments.items() if donated_too and is_donated(function, a)}
+        is_recorded = is_public or bool(requested_results(function) or results_in_arguments(function))
+        if is_recorded:
+            arguments = _recordable(function, arguments)
+        if arguments:
+            records = records_after_moving(function, arguments)
+            _drop_results(function, callers.calls[function], arguments)
+            if is_recorded:
+                record_results(function, records)
+
+
+def _recordable(function: FuncOp, arguments: dict[int, int]) -> dict[int, int]:
+    """A buffer argument can name one result: the one that it asks for, or else the first."""
+    requested, taken = requested_results(function), set(results_in_arguments(function).values())
+    chosen = {}
+    for result, argument in sorted(arguments.items(), key=lambda pair: requested.get(pair[0]) != pair[1]):
+        if argument not in taken and isinstance(function.signature.inputs[argument], BaseMemRefType):
+            chosen[result] = argument
+            taken.add(argument)
+    return chosen
 
 
 def _uncast(value: Value) -> Value:
@@ -53,7 +77,10 @@ def _drop_results(function: FuncOp, calls: Sequence[CallOp], arguments: dict[int
         op.values = [op.values[index] for index in kept]
     rewriter = Rewriter()
     for call in calls:
-        results = iter(rewriter.move_before(call).add(call.rebuild(call.operands, types)).results)
+        shorter = rewriter.move_before(call).add(call.rebuild(call.operands, types))
+        if attrs := call.res_attrs:
+            shorter.res_attrs = unless_all_empty([each for index, each in enumerate(attrs) if index not in arguments])
+        results = iter(shorter.results)
         replacements = []
         for old in call.results:
             new = call.arguments[arguments[old.index]] if old.index in arguments else next(results)

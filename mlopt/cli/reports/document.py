@@ -5,8 +5,9 @@ from typing import Any
 
 from mlopt.cli.reports.places import excerpt, users_line
 from mlopt.dialects.bufferization.reasons import Required
-from mlopt.ir import Location
-from mlopt.memory.reports.amounts import Amount, Total, total
+from mlopt.interfaces.donation import results_in_arguments
+from mlopt.ir import Location, Value
+from mlopt.memory.reports.amounts import Amount, Total, size_of, total
 from mlopt.memory.reports.copies import Copy, by_cause
 from mlopt.memory.reports.memory import Account, Buffer
 
@@ -43,6 +44,10 @@ def _function(account: Account, remedy_for: Remedies) -> Json:
             "live": [number for number, (buffer, _) in enumerate(buffers) if buffer.period.holds(time)],
         },
         "footprint_bytes": account.footprint(),
+        "results_in_arguments": [
+            _result_in(account.function.body.entry.args[argument], result)
+            for result, argument in results_in_arguments(account.function).items()
+        ],
         "arenas": [
             {"bytes": it.size, "peak_bytes": it.peak, "gap_bytes": it.size - it.peak, "is_argument": it.is_argument}
             for it in account.arenas
@@ -53,6 +58,10 @@ def _function(account: Account, remedy_for: Remedies) -> Json:
             for group in by_cause(account.copies)
         ],
     }
+
+
+def _result_in(argument: Value, result: int) -> Json:
+    return {"result": result, "argument": argument.index, "type": str(argument.type), **_amount(size_of(argument.type))}
 
 
 def _buffer(buffer: Buffer, arena: int | None) -> Json:

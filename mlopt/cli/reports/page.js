@@ -176,7 +176,7 @@ class Plot {
 
 // The rest of the page
 
-function showFigures({ peak, allocations, copied, arenas, footprint_bytes }) {
+function showFigures({ peak, allocations, copied, arenas, footprint_bytes, results_in_arguments }) {
   const figure = (title, value, note) => {
     const [known, dynamic] = value.split(" + ");
     const amount = html("b", "", known, dynamic && html("span", "", ` + ${dynamic}`));
@@ -188,6 +188,7 @@ function showFigures({ peak, allocations, copied, arenas, footprint_bytes }) {
     ...arenas.length ? [figure("Footprint", inBytes(footprint_bytes), "static sizes, arenas in full")] : [],
     figure("Allocated", totalOf(allocations), counted(allocations.count, "allocation")),
     figure("Copied", totalOf(copied), counted(copied.count, "copy", "copies")),
+    ...results_in_arguments.map((it) => figure(`Result ${it.result}`, sizeOf(it), `leaves in argument ${it.argument}`)),
   );
 }
 

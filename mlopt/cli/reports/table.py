@@ -11,8 +11,9 @@ from mlopt.cli.files import write_stderr
 from mlopt.cli.rendering import printable
 from mlopt.cli.reports.places import users_line
 from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_total
+from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location
-from mlopt.memory.reports.amounts import total
+from mlopt.memory.reports.amounts import size_of, total
 from mlopt.memory.reports.memory import Account, Buffer
 
 _MAX_FUNCTIONS = 10
@@ -25,7 +26,8 @@ def show_table(accounts: Sequence[Account]) -> None:
     console = Console(stderr=True)
     if not console.is_terminal:
         console.width = _WIDTH_OF_A_LOG
-    shown = sorted((it for it in accounts if it.buffers or it.copies), key=lambda account: -account.footprint())
+    notable = [it for it in accounts if it.buffers or it.copies or results_in_arguments(it.function)]
+    shown = sorted(notable, key=lambda account: -account.footprint())
     with console.capture() as captured:
         for account in shown[:_MAX_FUNCTIONS]:
             console.print(*_tables(account))
@@ -55,6 +57,9 @@ def _tables(account: Account) -> Iterator[Table]:
         _add(summary, "gap", in_bytes(gap), f"the arena is {ratio}its buffers' peak of {in_bytes(arena.peak)}")
     if account.arenas:
         _add(summary, "footprint", in_bytes(account.footprint()), "the most static bytes held, arenas in full")
+    for result, argument in results_in_arguments(account.function).items():
+        size = size_of(account.function.body.entry.args[argument].type)
+        _add(summary, f"result {result}", spell_amount(size), f"leaves in argument {argument}")
     yield summary
     if live:
         yield _live_table(live)

@@ -137,14 +137,19 @@ class Context:
         self.symbols = Symbols()
         self.summaries: dict[FunctionLike, FunctionSummary] = {}
         self.recursive: set[FunctionLike] = set()
-        """The functions that reach a recursion. Their summaries assume the worst."""
+        """The functions that reach a recursion."""
+        self.exempt: set[Operation] = set()
+        """Ops that stay on tensors although the options allow them."""
         self.scratch: dict[Any, Any] = {}
         """A model may keep state here, under a key of its own."""
+
+    def allows(self, op: Operation) -> bool:
+        return self.options.allows(op) and op not in self.exempt
 
     def model_of(self, op: Operation) -> Model[Any] | None:
         """None for an op that has no model, or that the options leave alone."""
         model = MODELS.first(op)
-        return model if model and self.options.allows(op) else None
+        return model if model and self.allows(op) else None
 
 
 class Model(Generic[OpT]):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from mlopt.analysis.symbol_uses import references
 from mlopt.interfaces import (
     AffineScope,
     AllocationScope,
@@ -238,5 +239,5 @@ class ConstantOp(ConstantLike, Pure, SymbolUser, name="func.constant"):
 
 
 def called_names(root: Operation) -> set[str]:
-    """The names of the functions that an op under `root` calls or takes as a value."""
-    return {op.callee for op in root.find_all(CallOp)} | {op.value for op in root.find_all(ConstantOp)}
+    """The names of the functions that an op under `root` calls, takes as a value, or names in any other way."""
+    return {reference.root for op in root.walk() for reference in references(op)}

@@ -33,9 +33,9 @@ def differences(before: Observation, after: Observation, frees_tensors: bool) ->
 
 
 def _result_differences(before: Observation, after: Observation) -> list[str]:
-    """A result may have become an out-parameter, or been dropped as equal to an argument.
+    """A result may have become an out-parameter, or been dropped from a private function as equal to an argument.
 
-    The signatures do not say which, so this takes the reading with the fewest differences.
+    Those signatures do not say which, so this takes the reading with the fewest differences.
     """
     spare = len(before.results) - len(after.results) - len(after.out_params)
     readings: dict[tuple[int, int], list[str]] = {(0, 0): []}
@@ -47,7 +47,7 @@ def _result_differences(before: Observation, after: Observation) -> list[str]:
             if passed < len(after.out_params):
                 options.append(((returned, passed + 1), found + _compare(name, wanted, after.out_params[passed])))
             if position - returned - passed < spare:
-                is_kept = any(not _compare(name, wanted, buffer) for buffer in after.buffers.values())
+                is_kept = not after.is_public and any(not _compare(name, wanted, it) for it in after.buffers.values())
                 options.append(((returned, passed), found if is_kept else [*found, f"does not return {name}"]))
         readings = dict(sorted(options, key=lambda option: -len(option[1])))
     return min(readings.values(), key=len)

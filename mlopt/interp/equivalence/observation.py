@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlopt.interfaces import FunctionLike, symbol_name
+from mlopt.interfaces.donation import all_results, results_in_arguments
 from mlopt.interp.conformity import can_hold
 from mlopt.interp.data import Data
 from mlopt.interp.entry import as_argument, contents, require_no_leak
@@ -18,7 +19,8 @@ from mlopt.ir import BaseMemRefType, IntegerType, MemRefType, StridedLayout, Typ
 class Observation:
     results: list[Data]
     out_params: list[Data]
-    """The final contents of the arguments that a pass appended."""
+    """The final contents of the arguments that a pass appended, unless the signature numbers them as results."""
+    is_public: bool
     buffers: dict[int, Data]
     """The final contents of memref arguments, by position."""
     lent: set[int]
@@ -40,15 +42,16 @@ def observe(
     """
     with run.running():
         arguments = _arguments(run, function, inputs, before)
-        results = run.call(function, arguments)
+        results = all_results(function, arguments, run.call(function, arguments))
+        recorded = results_in_arguments(function).values()
+        appended = [n for n in range(len(inputs), len(arguments)) if n not in recorded]
         run.memory.op = function.code.blocks[-1].terminator
         buffers = {n: value for n, value in enumerate(arguments[: len(inputs)]) if isinstance(value, Buffer)}
         freed = {n for n, buffer in buffers.items() if buffer.allocation.freed_by}
         return Observation(
             results=[contents(result) for result in results],
-            out_params=[
-                contents(it) for n, it in enumerate(arguments) if n >= len(inputs) and not _is_arena(function, n)
-            ],
+            out_params=[contents(arguments[n]) for n in appended if not _is_arena(function, n)],
+            is_public=function.visibility == "public",
             buffers={n: buffer.read() for n, buffer in buffers.items() if n not in freed},
             lent={n for n, buffer in buffers.items() if buffer.allocation.is_lent},
             freed=freed,
@@ -84,10 +87,13 @@ def _arguments(
             writable = function.argument_attr(position, "bufferization.writable")
             argument.allocation.is_constant = writable is bool_attr(False)
     results = iter(before.results if before else ())
+    numbers = {position: number for number, position in results_in_arguments(function).items()}
     for position, type in enumerate(types[len(inputs) :], len(inputs)):
         if isinstance(type, MemRefType) and _is_arena(function, position):
             arguments.append(as_argument(run, run.undefined(type, type.shape), type))
             continue
+        if before and position in numbers:
+            results = iter(before.results[numbers[position] :])
         result = next((result for result in results if _accepts(type, result)), None)
         if result is None or not isinstance(type, BaseMemRefType):
             raise Unrunnable(f"it has a new argument of type '{type}'")

@@ -16,7 +16,8 @@ from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.cf import ops as cf
-from mlopt.dialects.func.ops import ConstantOp, FuncOp
+from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import ExtractStridedMetadataOp, ReinterpretCastOp
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import (
@@ -54,13 +55,14 @@ class Convention:
     def __init__(self, root: Operation, private_dynamic_ownership: bool) -> None:
         self.is_dynamic = private_dynamic_ownership
         self._symbols = Symbols()
-        constants = root.find_all(ConstantOp) if self.is_dynamic else []
-        self._addressed = {self._symbols.lookup(constant, constant.value) for constant in constants}
+        self._callers = Callers(root) if self.is_dynamic else None
 
     def returns_flags(self, function: Operation | None) -> bool:
-        if not (self.is_dynamic and isinstance(function, FuncOp)):
+        if not (self._callers and isinstance(function, FuncOp)):
             return False
-        return function.visibility == "private" and not function.is_declaration and function not in self._addressed
+        return (
+            function.visibility == "private" and not function.is_declaration and self._callers.are_all_calls(function)
+        )
 
     def gets_flags(self, call: CallLike) -> bool:
         name = call.callee_name

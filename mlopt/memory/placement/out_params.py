@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from mlopt.analysis.loops import Cycles
 from mlopt.dialects.bufferization.reasons import Required, add_explained
-from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp, unless_all_empty
-from mlopt.dialects.memref.ops import AllocLike, AllocOp, CastOp, CopyOp
-from mlopt.interfaces import Symbols
+from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
+from mlopt.dialects.memref.ops import AllocLike, AllocOp, CastOp, CollapseShapeOp, CopyOp, ExpandShapeOp
+from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
 from mlopt.ir import UNIT, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
@@ -30,17 +31,15 @@ SizeArguments = dict[int, list[int]]
 
 
 def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
-    symbols = Symbols()
-    # An indirect call does not say whom it calls, so a function whose address is taken keeps its type.
-    addressed = {symbols.lookup(constant, constant.value) for constant in module.find_all(ConstantOp)}
-    converted: dict[Operation | None, SizeArguments] = {}
+    callers = Callers(module)
+    converted: dict[FuncOp, SizeArguments] = {}
     for function in module.regions[0].ops():
-        if not isinstance(function, FuncOp) or function.is_declaration or function in addressed:
+        if not isinstance(function, FuncOp) or function.is_declaration or not callers.are_all_calls(function):
             continue
         if function.visibility != "public" or options.modify_public_functions:
             converted[function] = _convert_function(function, options)
-    for call in module.find_all(CallOp):
-        if sizes := converted.get(symbols.lookup(call, call.callee)):
+    for function, sizes in converted.items():
+        for call in callers.calls[function] if sizes else ():
             _convert_call(call, sizes)
 
 
@@ -53,32 +52,67 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
         if type.layout not in (None, dynamic_layout(type.rank)):
             raise function.loc.error("cannot create out param for result with unsupported layout map")
         sizes[index] = _size_arguments(returns, index) if options.hoist_dynamic_allocs else []
-    hoisted: dict[Value, Value] = {}
-    for index, type in buffers.items():
-        param = function.body.entry.add_arg(type, function.loc)
-        hoists = options.hoist_static_allocs if type.has_static_shape else options.hoist_dynamic_allocs
+    params: dict[int, Value] = {
+        index: function.body.entry.add_arg(type, function.loc) for index, type in buffers.items()
+    }
+    # A signature that says where some results are has to say it of these too, or their numbers would be lost.
+    is_marked = bool(buffers and (results_in_arguments(function) or requested_results(function)))
+    records = records_after_moving(function, {n: param.index for n, param in params.items()}) if is_marked else {}
+    hoisted: dict[Value, tuple[Value, Value]] = {}
+    """For an allocation, the view of it that is returned, and the parameter that takes its place."""
+    for index, param in params.items():
+        hoists = options.hoist_static_allocs if param.type.has_static_shape else options.hoist_dynamic_allocs
         for op in returns:
             buffer = op.values[index]
-            if hoists and buffer not in hoisted and _can_be_the_param(buffer, op, index, returns, cycles):
-                hoisted[buffer] = param
-            if hoisted.get(buffer) is not param:
+            whole = _reshapes_behind(buffer)[-1]
+            if hoists and whole not in hoisted and _can_be_the_param(whole, op, index, returns, cycles):
+                hoisted[whole] = buffer, param
+            if hoisted.get(whole) != (buffer, param):
                 add_explained(rewriter.move_before(op), CopyOp(source=buffer, target=param), _INTO_PARAM)
     for op in returns:
         op.values = [value for index, value in enumerate(op.values) if index not in buffers]
-    for buffer, replacement in hoisted.items():
-        assert buffer.op
-        rewriter.replace(buffer.op, replacement)
+    for buffer, param in hoisted.values():
+        _compute_in(param, _reshapes_behind(buffer), rewriter)
     _move_attrs(function, list(buffers), options.add_result_attr)
     others = tuple(type for index, type in enumerate(signature.results) if index not in buffers)
     function.function_type = FunctionType(types_of(function.body.entry.args), others)
+    if is_marked:
+        record_results(function, records)
     return sizes
+
+
+def _reshapes_behind(buffer: Value) -> list[Value]:
+    """`buffer`, then what it is a reshape of, and so on, as long as all are dense and of static shape."""
+    chain = [buffer]
+    while isinstance(op := chain[-1].op, ExpandShapeOp | CollapseShapeOp):
+        if not all(type.has_static_shape and type.layout is None for type in (op.src.type, chain[-1].type)):
+            break
+        chain.append(op.src)
+    return chain
+
+
+def _compute_in(param: Value, chain: Sequence[Value], rewriter: Rewriter) -> None:
+    """Replace the allocation at the end of `chain` by `param`, with each reshape undone."""
+    *views, whole = chain
+    assert whole.op
+    rewriter.move_before(whole.op)
+    for op in (view.op for view in views):
+        assert isinstance(op, ExpandShapeOp | CollapseShapeOp)
+        if isinstance(op, ExpandShapeOp):
+            param = rewriter.value(CollapseShapeOp.of(param, op.reassociation, op.src.type))
+        else:
+            param = rewriter.value(ExpandShapeOp.of(param, op.reassociation, op.src.type.shape, op.src.type))
+    rewriter.replace(whole.op, param)
+    for view in views:
+        if view.op and not view.is_used:
+            rewriter.erase(view.op)
 
 
 def _can_be_the_param(buffer: Value, op: ReturnOp, index: int, returns: Sequence[ReturnOp], cycles: Cycles) -> bool:
     """Whether `buffer` is allocated once, and no other buffer goes to the same parameter while it lives."""
     if not isinstance(buffer.op, AllocLike) or cycles.around(buffer.block):
         return False
-    return buffer.block is op.block or all(other.values[index] is buffer for other in returns)
+    return buffer.block is op.block or all(other.values[index] is op.values[index] for other in returns)
 
 
 def _size_arguments(returns: Sequence[ReturnOp], index: int) -> list[int]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from mlopt.analysis.graphs import strong_components
 from mlopt.analysis.sizes import byte_size, natural_alignment
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp
+from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from mlopt.interfaces import constant_int
 from mlopt.ir import (
@@ -90,13 +91,11 @@ def views_into(buffer: Value) -> dict[Value, int]:
 def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, list[CallOp]]:
     """The functions that can take an arena from their callers, with their calls.
 
-    A recursive one would need an arena that holds itself, and one whose address is taken must keep its type.
+    A recursive one would need an arena that holds itself, and one that any other op names must keep its type.
     """
-    calls: dict[FuncOp, list[CallOp]] = {function: [] for function in root.find_all(FuncOp)}
-    for call in root.find_all(CallOp):
-        if callee := program.definition(call, call.callee):
-            calls[callee].append(call)
-    fixed = {program.definition(constant, constant.value) for constant in root.find_all(ConstantOp)}
+    callers = Callers(root)
+    calls = {function: callers.calls[function] for function in root.find_all(FuncOp)}
+    fixed = {function for function in calls if not callers.are_all_calls(function)}
     for component in strong_components(calls, program.callees):
         if len(component) > 1 or component[0] in program.callees(component[0]):
             fixed.update(component)

@@ -3,6 +3,8 @@
 Each function declares which of its ops are legal, and returns the patterns that make the others so.
 """
 
+from collections.abc import Container
+
 from mlopt.interfaces import Branch, CallLike, FunctionLike, RegionTerminator
 from mlopt.ir import Operation, TypeAttr, Use
 from mlopt.rewrite.conversion.rewriter import ConversionPattern, ConversionRewriter
@@ -10,11 +12,16 @@ from mlopt.rewrite.conversion.target import ConversionTarget
 from mlopt.rewrite.conversion.type_converter import TypeConverter
 
 
-def convert_functions(target: ConversionTarget, converter: TypeConverter) -> list[ConversionPattern]:
-    """The signatures and blocks of functions, and with them calls, function values, returns and branches."""
+def convert_functions(
+    target: ConversionTarget, converter: TypeConverter, kept: Container[Operation] = ()
+) -> list[ConversionPattern]:
+    """The signatures and blocks of functions, and with them calls, function values, returns and branches.
+
+    The ops in `kept` stay as they are.
+    """
 
     def is_legal_function(op: FunctionLike) -> bool:
-        return converter.keeps([op.signature]) and converter.has_legal_blocks(op)
+        return op in kept or (converter.keeps([op.signature]) and converter.has_legal_blocks(op))
 
     def convert_function(op: FunctionLike, rewriter: ConversionRewriter) -> bool:
         op.attrs["function_type"] = TypeAttr(converter.convert(op.signature))
@@ -26,7 +33,7 @@ def convert_functions(target: ConversionTarget, converter: TypeConverter) -> lis
 
     users = "func.constant", "func.return"
     target.legal(FunctionLike, when=is_legal_function)
-    target.legal(CallLike, *users, when=converter.is_legal)
+    target.legal(CallLike, *users, when=lambda op: op in kept or converter.is_legal(op))
     return [convert_function, convert_user, *_convert_branches(target)]
 
 

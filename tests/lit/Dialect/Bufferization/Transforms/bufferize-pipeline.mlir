@@ -32,7 +32,7 @@ func.func @shared_fill(%a: !t) -> !t {
 // CHECK:         %[[ONLY:.*]] = memref.alloc()
 // CHECK:         ins(%arg0 : {{.*}}) outs(%[[ONLY]] :
 // CHECK:         ins(%[[ONLY]] : {{.*}}) outs(%[[ONLY]] :
-// DONATE-LABEL: func @dying_input(%arg0: memref<4x4xf32>) {
+// DONATE-LABEL: func @dying_input(%arg0: memref<4x4xf32> {tf.aliasing_output = 0 : i32}) {
 // DONATE-NOT:     memref.alloc
 // DONATE:         return
 func.func @dying_input(%a: !t) -> !t {
@@ -142,7 +142,7 @@ func.func @loop_needs_a_second_buffer(%a: !t, %n: index, %x: f32) -> f32 {
 // CHECK-LABEL: func @update_a_cache(
 // CHECK:         memref.alloc()
 // CHECK:         memref.copy %arg0
-// DONATE-LABEL: func @update_a_cache(%arg0: memref<4x4xf32>, %arg1: f32, %arg2: index) {
+// DONATE-LABEL: func @update_a_cache(%arg0: memref<4x4xf32> {tf.aliasing_output = 0 : i32}, %arg1: f32, %arg2: index) {
 // DONATE-NEXT:    memref.store %arg1, %arg0
 // DONATE-NEXT:    return
 func.func @update_a_cache(%cache: !t, %x: f32, %i: index) -> !t {
