@@ -1,7 +1,8 @@
 """Loops, whether they are ops or are made of branches."""
 
+from mlopt.analysis.dominance import enclosing_blocks
 from mlopt.analysis.graphs import postorder, strong_components
-from mlopt.interfaces import LoopLike, ParallelLoop, RegionBranch, is_repetitive
+from mlopt.interfaces import HasEffects, LoopLike, MayAbort, ParallelLoop, RegionBranch, is_repetitive
 from mlopt.ir import Block, Operation, Region
 
 
@@ -15,6 +16,22 @@ def is_sequential_loop(op: Operation) -> bool:
 
 def has_known_control_flow(op: Operation) -> bool:
     return isinstance(op, LoopLike | RegionBranch)
+
+
+def may_not_return(op: Operation) -> bool:
+    """Whether `op` may end the program: it holds an assertion, or an op of which nothing is known, such as a call."""
+    return any(isinstance(nested, MayAbort) or not isinstance(nested, HasEffects) for nested in op.walk())
+
+
+def is_entered_with(block: Block, other: Block) -> bool:
+    """Whether `block` runs whenever `other` does: it holds `other`, or is the body of loops that do and always run."""
+    around = enclosing_blocks(other)
+    while block not in around:
+        loop, region = block.parent, block.region
+        if not (isinstance(loop, LoopLike) and loop.block and region and block.is_entry and loop.always_enters(region)):
+            return False
+        block = loop.block
+    return True
 
 
 class Cycles:

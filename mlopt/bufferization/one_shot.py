@@ -42,7 +42,7 @@ def _scopes(root: Operation, context: Context) -> Iterator[tuple[Operation, Call
         return
     yield root, call_order(root, context)
     for op in others:
-        if op.regions:
+        if op.regions and (context.options.nested_modules or not isinstance(op, SymbolTable)):
             yield from _scopes(op, context)
 
 

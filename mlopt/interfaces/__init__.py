@@ -1,5 +1,6 @@
 """Traits and interfaces: what passes may know about an op without knowing its dialect."""
 
+from mlopt.interfaces.bounds import GivesSize, are_sizes, is_at_least, is_within, slice_is_within
 from mlopt.interfaces.control_flow import (
     Branch,
     Flow,
@@ -26,6 +27,15 @@ from mlopt.interfaces.effects import (
     is_speculatable,
 )
 from mlopt.interfaces.elementwise import CastLike, Elementwise, SameOperandsAndResultType
+from mlopt.interfaces.motion import (
+    BoundToParent,
+    FreshResult,
+    HasPreconditions,
+    MayAbort,
+    bound_parent,
+    is_shareable,
+    may_fault,
+)
 from mlopt.interfaces.symbols import (
     CallLike,
     FunctionLike,
@@ -69,6 +79,7 @@ from mlopt.interfaces.views import (
 __all__ = [
     "AffineScope",
     "AllocationScope",
+    "BoundToParent",
     "Branch",
     "CallLike",
     "CastLike",
@@ -78,13 +89,17 @@ __all__ = [
     "Effect",
     "Elementwise",
     "Flow",
+    "FreshResult",
     "FunctionLike",
+    "GivesSize",
     "GraphRegions",
     "HasEffects",
     "HasParent",
+    "HasPreconditions",
     "IsolatedFromAbove",
     "LoopLike",
     "Masking",
+    "MayAbort",
     "Mixed",
     "NoEffects",
     "NoRegionArguments",
@@ -107,20 +122,27 @@ __all__ = [
     "Symbols",
     "Terminator",
     "ViewLike",
+    "are_sizes",
+    "bound_parent",
     "constant_int",
     "constant_of",
     "constant_splat",
     "effects_of",
     "ensure_terminator",
     "incoming_uses",
+    "is_at_least",
     "is_dead",
     "is_effect_free",
     "is_pure",
     "is_removable",
     "is_repetitive",
+    "is_shareable",
     "is_speculatable",
+    "is_within",
     "join_mixed",
     "may_be_terminator",
+    "may_fault",
+    "slice_is_within",
     "split_mixed",
     "static_if_constant",
     "symbol_name",

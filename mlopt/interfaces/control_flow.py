@@ -134,6 +134,16 @@ class LoopLike(Op):
         """The last values of the `iter_args`, if those are the loop's results."""
         return None
 
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        """The rising values of each induction variable, where constants give them."""
+        return [None] * len(self.induction_variables)
+
+    def always_enters(self, region: Region) -> bool:
+        """Whether each execution of the loop starts by running `region`."""
+        ranges = self.counter_ranges
+        return bool(ranges) and all(ranges)
+
     def verify_regions(self) -> None:
         inits = ("init", [use.value for use in self.init_uses])
         args = ("region iter_arg", self.iter_args)

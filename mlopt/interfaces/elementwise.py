@@ -1,5 +1,6 @@
 """Traits of ops that work on scalars, and on vectors and tensors element by element."""
 
+from mlopt.interfaces.motion import HasPreconditions
 from mlopt.ir import RankedTensorType, TensorType, Type, VectorType, compatible_shapes, element_type
 from mlopt.ods import Op
 
@@ -18,7 +19,13 @@ class SameOperandsAndResultType(Op):
                 raise self.error("requires the same encoding for all operands and results")
 
 
-class Elementwise(Op):
+class Elementwise(HasPreconditions):
+    @property
+    def preconditions_hold(self) -> bool:
+        """The sizes of its tensors must agree."""
+        tensors = {value for value in self.operands if isinstance(value.type, TensorType)}
+        return len(tensors) < 2 or all(value.type.has_static_shape for value in tensors)
+
     def verify(self) -> None:
         operands = [type for type in self.operand_types if isinstance(type, VectorType | TensorType)]
         results = [type for type in self.result_types if isinstance(type, VectorType | TensorType)]

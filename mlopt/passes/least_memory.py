@@ -31,7 +31,8 @@ class BufferizePipeline(PassPipeline):
             f"choose-destinations{{donate-arguments={donate}}}",
             "pin-results",
             "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
-            f" allow-return-allocs-from-loops copy-back-in-loops compare-slices donate-arguments={donate}}}",
+            " nested-modules allow-return-allocs-from-loops copy-back-in-loops compare-slices"
+            f" donate-arguments={donate}}}",
             # A slice that was updated in place is copied onto itself, which shows once its two subviews are one.
             "cse",
             canonicalize,

@@ -22,9 +22,10 @@ class ConstantPool:
             self._rewriter.replace(op, known.results)
             _forget_origin(known)
             return False
+        if op.block is not home:
+            _forget_origin(op)
         if op.block is not home or op.prev not in self._members:
             op.move_to(home, home.first)
-            _forget_origin(op)
         self._members.add(op)
         return True
 
@@ -37,7 +38,7 @@ def _home(op: Operation) -> Block:
 
 
 def _forget_origin(op: Operation) -> None:
-    """A constant that moved or is shared belongs to no one line of the user's program."""
+    """A constant that left its block or is shared belongs to no one line of the user's program."""
     if op.loc.written is not UnknownLoc():
         op.loc = Location(op.loc.source, op.loc.offset)
         op.loc.written = UnknownLoc()

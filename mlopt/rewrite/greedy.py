@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from mlopt.interfaces import ConstantLike, is_removable
 from mlopt.ir import Attribute, Operation, Region, Value
 from mlopt.rewrite.constants import ConstantPool
+from mlopt.rewrite.cycles import DeadLoops, ops_fed_by_cycles
 from mlopt.rewrite.patterns import Patterns, Rewrite, fold, load_patterns, materialize_constant, pattern_set
 from mlopt.rewrite.regions import Simplification, erase_unreachable_blocks, simplify_regions
 from mlopt.rewrite.rewriter import Rewriter
@@ -73,6 +74,7 @@ class _Driver(Rewriter):
         self.allowed: set[Operation] | None = None
         self.allows_new = False
         self._revisits = Counter[Operation]()
+        self._cyclic: set[Operation] = set()
 
     def push(self, op: Operation) -> None:
         """Queue `op` and the ops around it, if it is in scope."""
@@ -112,7 +114,9 @@ class _Driver(Rewriter):
         while sweeps != config.max_iterations:
             sweeps += 1
             ops = self._seed(self.scope)
-            changed = erase_unreachable_blocks(self, [self.scope, *(r for op in ops for r in op.regions)])
+            regions = [self.scope, *(region for op in ops for region in op.regions)]
+            changed = erase_unreachable_blocks(self, regions)
+            self._cyclic = {op for region in regions for op in ops_fed_by_cycles(region)}
             changed |= self.drain()
             changed |= simplify_regions(self, self.scope, config.simplification)
             if not changed:
@@ -142,6 +146,7 @@ class _Driver(Rewriter):
         """Visit ops until the worklist is empty. Returns whether anything changed."""
         worklist, patterns, folds = self.worklist, self.patterns, self.config.fold
         changed, budget = False, self.config.max_rewrites
+        cyclic, dead_loops = self._cyclic, DeadLoops()
         while worklist and budget:
             op, _ = worklist.popitem()
             if op.block is None:
@@ -149,6 +154,8 @@ class _Driver(Rewriter):
             if not op.is_used and is_removable(op):
                 self.erase(op)
                 changed = True
+            elif op in cyclic or (op.successors and dead_loops.is_closed_by(op)):
+                continue
             elif folds and (outcome := fold(op)) is not None and self._apply_fold(op, outcome):
                 changed = True
             elif candidates := patterns(op):

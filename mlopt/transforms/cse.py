@@ -4,7 +4,15 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mlopt.analysis.dominance import Dominance, is_graph_region
-from mlopt.interfaces import IsolatedFromAbove, Masking, RecursiveEffects, Terminator, effects_of, is_dead
+from mlopt.interfaces import (
+    IsolatedFromAbove,
+    RecursiveEffects,
+    Terminator,
+    bound_parent,
+    effects_of,
+    is_dead,
+    is_shareable,
+)
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
 from mlopt.rewrite.equivalence import op_key
@@ -47,7 +55,7 @@ class _Eliminator:
         reads: _Known = {}  # Those since the last op that may write.
         for op in block:
             for region in op.regions:
-                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | Masking | UnregisteredOp) else known)
+                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
             if isinstance(op, Terminator):
                 continue
             if is_dead(op):
@@ -64,7 +72,9 @@ class _Eliminator:
                 self._reuse(op, reads)
 
     def _reuse(self, op: Operation, known: _Known) -> None:
-        first = known.setdefault(op_key(op), op)
+        if not is_shareable(op):
+            return
+        first = known.setdefault((op_key(op), bound_parent(op)), op)
         if first is op:
             return
         # In a graph region an op that has its key already may be a user, and must keep its operands.

@@ -1,8 +1,12 @@
-"""Moving out of loops what every iteration computes alike."""
+"""Moving out of loops what every iteration computes alike.
+
+An op that may fault leaves a loop only if the loop is sure to reach it, so that no run gains a fault.
+"""
 
 from collections import deque
 
-from mlopt.interfaces import LoopLike, Terminator, is_pure
+from mlopt.analysis.loops import may_not_return
+from mlopt.interfaces import LoopLike, Terminator, bound_parent, is_pure, is_shareable, may_fault
 from mlopt.ir import Operation, Region
 
 
@@ -13,10 +17,10 @@ def hoist_loop_invariants(root: Operation) -> int:
 
 
 def _hoist_from(region: Region, loop: LoopLike) -> int:
-    moved, pending = 0, deque(region.ops())
+    moved, pending, reached = 0, deque(region.ops()), _surely_reached(region, loop)
     while pending:
         op = pending.popleft()
-        if op.region is region and not isinstance(op, Terminator) and _is_invariant(op, loop) and is_pure(op):
+        if op.region is region and _is_invariant(op, loop) and _may_move(op) and (op in reached or not may_fault(op)):
             op.move_before(loop)
             moved += 1
             if len(region.blocks) > 1:  # Only then can a user have had its turn already.
@@ -24,6 +28,20 @@ def _hoist_from(region: Region, loop: LoopLike) -> int:
     return moved
 
 
+def _surely_reached(region: Region, loop: LoopLike) -> set[Operation]:
+    """The ops of `region` that run whenever `loop` does."""
+    reached = set()
+    for op in region.entry if loop.always_enters(region) else ():
+        reached.add(op)
+        if may_not_return(op):
+            break
+    return reached
+
+
 def _is_invariant(op: Operation, loop: LoopLike) -> bool:
     operands = (use.value for nested in op.walk() for use in nested.operand_uses)
     return all(not loop.defines(value) or op.defines(value) for value in operands)
+
+
+def _may_move(op: Operation) -> bool:
+    return not isinstance(op, Terminator) and not bound_parent(op) and is_pure(op) and is_shareable(op)

@@ -39,7 +39,9 @@ def choose_destinations(root: Operation, donate_arguments: bool) -> None:
             _redo_at_each_use(op)
     _Overwriter(root, donate_arguments).run()
     # Making a tensor earlier could raise the peak. `build_in_place` weighs that, once the buffers are known.
-    eliminate_empty_tensors(root, may_move=lambda op: is_pure(op) and not any(map(is_tensor, op.results)))
+    eliminate_empty_tensors(
+        root, may_move=lambda op: is_pure(op) and not any(map(is_tensor, op.results)), nested_modules=True
+    )
 
 
 # Tensors that are cheaper to make again than to keep or to copy

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
+from mlopt.analysis.loops import is_entered_with
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.one_shot import analyse
 from mlopt.dialects.bufferization.model import Context, Subset, is_tensor, with_wrapper
@@ -18,15 +19,21 @@ from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.tensor.ops import CastOp, EmptyOp
-from mlopt.interfaces import SymbolTable, is_pure
+from mlopt.interfaces import SymbolTable, Terminator, is_pure, may_fault
 from mlopt.ir import InsertPoint, Operation, Use, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 
 
-def eliminate_empty_tensors(root: Operation, may_move: Callable[[Operation], bool] = is_pure) -> None:
+def eliminate_empty_tensors(
+    root: Operation, may_move: Callable[[Operation], bool] = is_pure, nested_modules: bool = False
+) -> None:
     """An op that `may_move` goes up in its block, if the place can only be named with its result."""
     boundaries = isinstance(root, SymbolTable)
-    context = Context(Options(allow_return_allocs_from_loops=True, bufferize_function_boundaries=boundaries))
+    context = Context(
+        Options(
+            allow_return_allocs_from_loops=True, bufferize_function_boundaries=boundaries, nested_modules=nested_modules
+        )
+    )
     ops = root.walk()
     if not any(isinstance(op, EmptyOp) for op in ops) or not any(_subset(op, context) for op in ops):
         return
@@ -86,8 +93,10 @@ def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable
     empty, insertion = use.value.op, subset.source.op
     assert empty
     anchor = _first_valid_anchor(empty, use.op, subset.needs, dominance)
-    if anchor is None:
+    if anchor is None or not _may_name_place_at(anchor, insertion):
         anchor = with_wrapper(use.op)
+        if not _may_name_place_at(anchor, insertion):
+            return
         if (late := late_definitions(subset.needs, anchor, dominance, may_move)) is None:
             return
         for op in late:
@@ -100,6 +109,15 @@ def _redirect(use: Use, subset: Subset, dominance: Dominance, may_move: Callable
         rewriter.point = InsertPoint.after_definition(part)
         part = rewriter.value(CastOp(source=part, dest=use.value.type))
     use.set(part)
+
+
+def _may_name_place_at(anchor: Operation, insertion: Operation) -> bool:
+    """The place of an insertion that does not run may be out of bounds."""
+    assert anchor.block
+    assert insertion.block
+    # An insertion that stands in a terminator runs with it.
+    block = parent.block if isinstance(parent := insertion.parent, Terminator) and parent.block else insertion.block
+    return not may_fault(insertion) or is_entered_with(block, anchor.block)
 
 
 def _first_valid_anchor(

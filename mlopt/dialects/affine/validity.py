@@ -3,10 +3,22 @@
 A symbol is fixed throughout an affine scope. A dimension may also depend on affine induction variables.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from mlopt.interfaces import AffineScope, IsolatedFromAbove, LoopLike, Sliced, constant_int, is_pure
-from mlopt.ir import DYNAMIC, INDEX, MemRefType, Operation, Region, Value
+from mlopt.interfaces import AffineScope, IsolatedFromAbove, LoopLike, Sliced, constant_int, is_at_least, is_pure
+from mlopt.ir import (
+    DYNAMIC,
+    INDEX,
+    AffineBinary,
+    AffineConstant,
+    AffineExpr,
+    AffineMap,
+    AffineSymbol,
+    MemRefType,
+    Operation,
+    Region,
+    Value,
+)
 
 _SIZE_QUERIES = ("memref.dim", "tensor.dim")
 _INDEX_ARITHMETIC = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
@@ -110,3 +122,19 @@ def _dim_needs(value: Value, scope: Region | None) -> Needs:
     if isinstance(loop, LoopLike) and loop.dialect == "affine" and value in loop.induction_variables:
         return ()
     return () if is_valid_symbol(value, scope) else None
+
+
+def has_positive_divisors(exprs: Iterable[AffineExpr], operands: Sequence[Value], num_dims: int) -> bool:
+    """Whether each division and modulus in `exprs` is sure to be defined on these operands."""
+
+    def is_positive(divisor: AffineExpr) -> bool:
+        if isinstance(divisor, AffineSymbol):
+            return is_at_least(operands[num_dims + divisor.position], 1)
+        return isinstance(divisor, AffineConstant) and divisor.value > 0
+
+    nodes = (node for expr in exprs for node in expr.walk() if isinstance(node, AffineBinary))
+    return all(node.kind in ("+", "*") or is_positive(node.rhs) for node in nodes)
+
+
+def is_defined_on(map: AffineMap, operands: Sequence[Value]) -> bool:
+    return has_positive_divisors(map.results, operands, map.num_dims)

@@ -3,9 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
+from mlopt.analysis.readers import is_only_read
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
-from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed, Pure, join_mixed
+from mlopt.interfaces import (
+    DestinationStyle,
+    Effect,
+    FreshResult,
+    HasEffects,
+    HasPreconditions,
+    Mixed,
+    Pure,
+    join_mixed,
+)
 from mlopt.ir import (
     I1,
     Attribute,
@@ -98,7 +108,7 @@ class CloneOp(HasEffects, name="bufferization.clone"):
 
 
 class MaterializeInDestinationOp(
-    DestinationStyle, HasEffects, ReifiedSizes, name="bufferization.materialize_in_destination"
+    DestinationStyle, HasEffects, ReifiedSizes, HasPreconditions, name="bufferization.materialize_in_destination"
 ):
     """Puts the contents of `source` in the buffer of `dest`, which is a tensor or a memref."""
 
@@ -111,6 +121,10 @@ class MaterializeInDestinationOp(
         $source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest attr-dict `:`
         `(` type($source) `,` type($dest) `)` `->` custom<materialized>($result)
     """
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.source.type.has_static_shape and self.dest.type.has_static_shape
 
     @classmethod
     def parse_materialized(cls, state: OpState, field: str, types: Sequence[Type]) -> None:
@@ -184,13 +198,17 @@ class ToTensorOp(Crossing, HasEffects, name="bufferization.to_tensor"):
         yield Effect("read", self.buffer)
 
 
-class ToBufferOp(Crossing, Pure, name="bufferization.to_buffer"):
+class ToBufferOp(Crossing, Pure, FreshResult, name="bufferization.to_buffer"):
     """The future buffer of a tensor. `read_only` promises that nothing writes to it."""
 
     tensor: Operand[TensorLike]
     read_only: Flag = optional()
     buffer: Result[BufferLike]
     syntax = "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)"
+
+    @property
+    def is_shareable(self) -> bool:
+        return self.read_only or is_only_read(self.buffer)
 
 
 class DeallocOp(Op, name="bufferization.dealloc"):

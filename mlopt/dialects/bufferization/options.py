@@ -27,6 +27,7 @@ class Options:
     donate_arguments: bool = False
     function_boundary_type_conversion: Layouts = "infer-layout-map"
     must_infer_memory_space: bool = False
+    nested_modules: bool = True
     no_analysis_func_filter: tuple[str, ...] = ()
     strict_boundaries: bool = False
     unknown_type_conversion: Layouts = "fully-dynamic-layout-map"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, NamedTuple, Self
 
-from mlopt.interfaces import Branch, Effect, HasEffects, Pure
+from mlopt.interfaces import Branch, Effect, HasEffects, MayAbort, Pure
 from mlopt.ir import INDEX, Block, DenseElementsAttr, IntegerType, Type, Use, Value, VectorType
 from mlopt.ods import (
     Attr,
@@ -49,7 +49,7 @@ class Edge(NamedTuple):
         return printer.block(self.block) + passed
 
 
-class AssertOp(HasEffects, name="cf.assert"):
+class AssertOp(HasEffects, MayAbort, name="cf.assert"):
     arg: Operand[Bool]
     msg: Attr[String]
     syntax = "$arg `,` $msg attr-dict"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mlopt.dialects.common.lookup import op_for
-from mlopt.interfaces import CastLike, Pure
+from mlopt.interfaces import CastLike, HasPreconditions, Pure
 from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Operand, Result
 from mlopt.rewrite import Rewriter
@@ -15,7 +15,7 @@ class Conversion(CastLike, Pure):
     syntax = "$source attr-dict `:` type($source) `to` type($dest)"
 
 
-class ShapeCast(Conversion):
+class ShapeCast(Conversion, HasPreconditions):
     """`tensor.cast` or `memref.cast`."""
 
     result_name = "cast"
@@ -29,6 +29,10 @@ class ShapeCast(Conversion):
     def only_refines(self) -> bool:
         """Whether the result's type says all that the source's does, so that the producer can take it on."""
         return is_refinement(self.dest.type, self.source.type)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.only_forgets or not self.dest.type.has_rank
 
 
 def _facts(type: Type) -> tuple[int, ...] | None:

@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
-from mlopt.interfaces import Mixed, Pure, join_mixed
+from mlopt.interfaces import HasPreconditions, Mixed, Pure, join_mixed
 from mlopt.ir import DYNAMIC, Builder, IndexType
 from mlopt.ods import Attr, I64Array, I64List, Op, Operand, Operands, Result, array_kind
 
@@ -33,7 +33,7 @@ class CollapseLike(Regrouping):
     syntax = "$src $reassociation attr-dict `:` type($src) `into` type($result)"
 
 
-class ExpandLike(Regrouping, MixedLists, ReifiedSizes):
+class ExpandLike(Regrouping, MixedLists, ReifiedSizes, HasPreconditions):
     output_shape: Operands[IndexType]
     static_output_shape: Attr[I64Array]
     syntax = """
@@ -47,6 +47,10 @@ class ExpandLike(Regrouping, MixedLists, ReifiedSizes):
 
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
         return [self.mixed_output_shape]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.src.type.has_static_shape and self.result.type.has_static_shape
 
     def verify_output_shape(self, noun: str) -> None:
         static, rank = self.static_output_shape, self.result.type.rank

@@ -6,13 +6,13 @@ from operator import add
 
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.lookup import op_for
-from mlopt.interfaces import Mixed, NoEffects, Pure, constant_int
+from mlopt.interfaces import GivesSize, Mixed, NoEffects, Pure, constant_int
 from mlopt.ir import DYNAMIC, AffineDim, AffineMap, Builder, IndexType, RankedType, Value
 from mlopt.ods import Op, Operand, Result, optional
 from mlopt.rewrite import Rewriter
 
 
-class DimLike(NoEffects):
+class DimLike(NoEffects, GivesSize):
     """The size of dimension `index` of `source`."""
 
     source: Operand
@@ -32,7 +32,7 @@ class DimLike(NoEffects):
         return self.dim is not None
 
 
-class RankLike(Pure):
+class RankLike(Pure, GivesSize):
     """The rank of its operand."""
 
     result: Result[IndexType]

@@ -2,7 +2,7 @@
 
 from mlopt.dialects.arith.ops import FloatBinaryOp, FloatUnaryOp, IntegerBinaryOp
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath
-from mlopt.interfaces import Elementwise, Pure, SameOperandsAndResultShape, SameOperandsAndResultType
+from mlopt.interfaces import Elementwise, Pure, SameOperandsAndResultShape, SameOperandsAndResultType, constant_splat
 from mlopt.ir import I1, with_element
 from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Operand, Result, default, derived, same_type_as
 
@@ -70,7 +70,13 @@ class AbsIOp(IntegerUnaryOp, name="math.absi"): ...
 class CountLeadingZerosOp(IntegerUnaryOp, name="math.ctlz"): ...
 class CountTrailingZerosOp(IntegerUnaryOp, name="math.cttz"): ...
 class CtPopOp(IntegerUnaryOp, name="math.ctpop"): ...
-class IPowIOp(IntegerBinaryOp, Pure, name="math.ipowi"): ...
+class IPowIOp(IntegerBinaryOp, Pure, name="math.ipowi"):
+    @property
+    def preconditions_hold(self) -> bool:
+        # A negative power of zero is a division by it.
+        exponent = constant_splat(self.rhs)
+        return super().preconditions_hold and (bool(constant_splat(self.lhs)) or (exponent is not None and exponent >= 0))
+
 
 class IsFiniteOp(ClassificationOp, name="math.isfinite"): ...
 class IsInfOp(ClassificationOp, name="math.isinf"): ...

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from mlopt.interfaces import HasPreconditions
 from mlopt.ir import DYNAMIC, I64, ArrayAttr, DenseElementsAttr, RankedTensorType, TensorType, Value
 from mlopt.plugin import (
     Attr,
@@ -117,8 +118,12 @@ class DynamicReshapeOp(Rearranging, NoEffects, name="mhlo.dynamic_reshape"):
             raise self.error("output should have a rank equal to the number of elements in output_shape")
 
 
-class ReshapeOp(Rearranging, Pure, name="mhlo.reshape"):
+class ReshapeOp(Rearranging, Pure, HasPreconditions, name="mhlo.reshape"):
     result: Result[StaticTensor]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.operand_types[0].has_static_shape
 
     def verify(self) -> None:
         source, wanted = self.operand.type, self.result.type.num_elements

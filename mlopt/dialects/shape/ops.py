@@ -12,11 +12,13 @@ from mlopt.interfaces import (
     Commutative,
     ConstantLike,
     HasParent,
+    HasPreconditions,
     Pure,
     RecursiveEffects,
     RegionBranch,
     ReturnLike,
     SingleBlock,
+    is_within,
 )
 from mlopt.ir import (
     DYNAMIC,
@@ -167,7 +169,7 @@ class ShapeOfOp(Pure, PropagatesErrors, name="shape.shape_of"):
             raise incompatible_result(self, [inferred])
 
 
-class ToExtentTensorOp(CastLike, Pure, name="shape.to_extent_tensor"):
+class ToExtentTensorOp(CastLike, Pure, HasPreconditions, name="shape.to_extent_tensor"):
     input: Operand[Shape]
     result: Result[IndexTensor]
     syntax = "$input attr-dict `:` type($input) `->` type($result)"
@@ -175,6 +177,10 @@ class ToExtentTensorOp(CastLike, Pure, name="shape.to_extent_tensor"):
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
         return source is SHAPE or compatible_shapes([source, target])
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.input.type is self.result.type
 
 
 class FromExtentTensorOp(Pure, name="shape.from_extent_tensor"):
@@ -195,18 +201,27 @@ class NumElementsOp(Pure, PropagatesErrors, name="shape.num_elements"):
     syntax = "$shape attr-dict `:` type($shape) `->` type($result)"
 
 
-class GetExtentOp(Pure, PropagatesErrors, name="shape.get_extent"):
+class GetExtentOp(Pure, PropagatesErrors, HasPreconditions, name="shape.get_extent"):
     shape: Operand[Shape]
     dim: Operand[Size]
     extent: Result[Size]
     syntax = "$shape `,` $dim attr-dict `:` type($shape) `,` type($dim) `->` type($extent)"
 
+    @property
+    def preconditions_hold(self) -> bool:
+        type = self.shape.type
+        return is_extent_tensor(type) and is_within(self.dim, type.shape[0])
 
-class DimOp(Pure, name="shape.dim"):
+
+class DimOp(Pure, HasPreconditions, name="shape.dim"):
     value: Operand[ShapedType]
     index: Operand[Size]
     extent: Result[Size]
     syntax = "$value `,` $index attr-dict `:` type($value) `,` type($index) `->` type($extent)"
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return isinstance(type := self.value.type, RankedType) and is_within(self.index, type.rank)
 
 
 class AnyOp(Commutative, Pure, name="shape.any"):
@@ -224,10 +239,14 @@ class ShapesOp(Commutative):
     syntax = "$shapes attr-dict `:` type($shapes)"
 
 
-class BroadcastOp(ShapesOp, Pure, PropagatesErrors, name="shape.broadcast"):
+class BroadcastOp(ShapesOp, Pure, PropagatesErrors, HasPreconditions, name="shape.broadcast"):
     message: OptionalAttr[String] = optional(name="error")
     result: Result[Shape]
     syntax = "$shapes attr-dict `:` type($shapes) `->` type($result)"
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return len(set(self.shapes)) < 2
 
 
 class ShapeEqOp(ShapesOp, Pure, name="shape.shape_eq"):

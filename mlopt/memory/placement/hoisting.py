@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.analysis.loops import has_known_control_flow, is_loop, is_sequential_loop
+from mlopt.analysis.loops import has_known_control_flow, is_entered_with, is_loop, is_sequential_loop
 from mlopt.dialects.memref.ops import AllocaOp, AllocOp
+from mlopt.interfaces import may_fault
 from mlopt.ir import Block, Operation
 from mlopt.memory.placement.lifetimes import Lifetimes
 
@@ -49,7 +50,8 @@ def _lifetimes(root: Operation, allocs: Sequence[Operation]) -> Lifetimes:
 
 
 def _steps_up(alloc: Operation, lifetimes: Lifetimes) -> Iterator[tuple[Block, Block, Operation | None]]:
-    """Each step to a dominator or a parent block that keeps the sizes in scope: from, to, and the op it leaves."""
+    """Each step to a dominator or a parent block that keeps the sizes valid: from, to, and the op it leaves."""
+    is_guarded = may_fault(alloc)  # A size may be negative wherever the allocation does not run.
     needed = {operand.block for operand in alloc.operands}
     block = alloc.block
     while block and block not in needed:
@@ -59,6 +61,8 @@ def _steps_up(alloc: Operation, lifetimes: Lifetimes) -> Iterator[tuple[Block, B
             if not (block.is_entry and left and left.block and has_known_control_flow(left)):
                 return
             above = left.block
+        if is_guarded and not is_entered_with(block, above):
+            return
         yield block, above, left
         block = above
 

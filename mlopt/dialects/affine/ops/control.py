@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from mlopt.dialects.affine.ops.spelling import Inputs, checked_inputs, spell_applied
-from mlopt.dialects.affine.validity import verify_inputs
+from mlopt.dialects.affine.validity import has_positive_divisors, is_defined_on, verify_inputs
 from mlopt.dialects.scf.structured import CountedLoop, IfThenElse, carried_arguments, counter_arguments
-from mlopt.interfaces import AllocationScope, Pure, ReturnLike
+from mlopt.interfaces import AllocationScope, HasPreconditions, Pure, ReturnLike
 from mlopt.ir import (
     INDEX,
     AffineConstant,
+    AffineExpr,
     AffineMap,
     AffineSymbol,
     Attribute,
@@ -31,6 +32,13 @@ def single_constant(map: AffineMap) -> int | None:
     return only.value if isinstance(only, AffineConstant) else None
 
 
+def constant_range(lower: Sequence[AffineExpr], upper: Sequence[AffineExpr], step: int) -> range | None:
+    """The values from the largest of `lower` up to the smallest of `upper`, if all are constants."""
+    starts, stops = ([expr.value for expr in side if isinstance(expr, AffineConstant)] for side in (lower, upper))
+    is_constant = starts and stops and (len(starts), len(stops)) == (len(lower), len(upper))
+    return range(max(starts), min(stops), step) if is_constant and step > 0 else None
+
+
 class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
@@ -45,7 +53,7 @@ class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
             raise self.error("types mismatch between yield op and its parent")
 
 
-class AffineForOp(CountedLoop, AllocationScope, name="affine.for"):
+class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.for"):
     """Counts from the largest result of one map up to the smallest of another."""
 
     lower_bound_operands: Operands[IndexType]
@@ -91,6 +99,15 @@ class AffineForOp(CountedLoop, AllocationScope, name="affine.for"):
     @property
     def is_speculatable(self) -> bool:
         return self.step == 1
+
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        return [constant_range(self.lower_bound_map.results, self.upper_bound_map.results, self.step)]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        lower_is_defined = is_defined_on(self.lower_bound_map, self.lower_bound_operands)
+        return lower_is_defined and is_defined_on(self.upper_bound_map, self.upper_bound_operands)
 
     @classmethod
     def parse_for_header(cls, state: OpState, *parts: Any) -> None:
@@ -166,13 +183,17 @@ def _spell_bound(printer: Printer, prefix: str, map: AffineMap, operands: Sequen
     return f"{prefix} " * (len(map.results) > 1) + spell_applied(printer, map, operands)
 
 
-class AffineIfOp(IfThenElse, name="affine.if"):
+class AffineIfOp(IfThenElse, HasPreconditions, name="affine.if"):
     """Tests whether its operands are a point of `condition`."""
 
     inputs: Operands
     condition: Attr[IntegerSet]
     syntax = "custom<applied_set>($condition) custom<result_arrow> $then_region (`else` $else_region^)? attr-dict"
     implicit_terminator = AffineYieldOp
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return has_positive_divisors(self.condition.constraints, self.operands, self.condition.num_dims)
 
     @classmethod
     def parse_applied_set(cls, state: OpState, field: str, condition: Attribute, inputs: Inputs) -> None:

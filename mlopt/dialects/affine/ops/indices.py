@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated, ClassVar, Self
 
 from mlopt.dialects.affine.ops.spelling import Inputs, spell_applied
-from mlopt.dialects.affine.validity import is_valid_dim, is_valid_symbol, scope_of
-from mlopt.interfaces import Mixed, Pure, join_mixed, split_mixed
+from mlopt.dialects.affine.validity import is_defined_on, is_valid_dim, is_valid_symbol, scope_of
+from mlopt.interfaces import HasPreconditions, Mixed, Pure, is_at_least, join_mixed, split_mixed
 from mlopt.ir import DYNAMIC, INDEX, UNIT, AffineMap, Attribute, IndexType, Value, bool_attr
 from mlopt.ods import Attr, AttrKind, I64Array, Operand, Operands, Result, Results, default
 from mlopt.syntax import OpState, Printer, ValueRef
@@ -22,7 +22,7 @@ UnitProperty = Annotated[
 """A flag that the generic form spells as `false` when it is not set."""
 
 
-class MapApplication(Pure):
+class MapApplication(Pure, HasPreconditions):
     """Computes one index from the results of `map`."""
 
     map: Attr[AffineMap]
@@ -33,6 +33,10 @@ class MapApplication(Pure):
     @classmethod
     def of(cls, map: AffineMap, operands: Sequence[Value]) -> Self:
         return cls(map=map, map_operands=operands, result=INDEX)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return is_defined_on(self.map, self.operands)
 
     @classmethod
     def parse_applied_map(cls, state: OpState, field: str, map: Attribute, inputs: Inputs) -> None:
@@ -84,7 +88,7 @@ class AffineMaxOp(Extremum, name="affine.max"):
     is_max = True
 
 
-class WithBasis(Pure):
+class WithBasis(Pure, HasPreconditions):
     """Converts between one index and its digits in a mixed radix. The outermost size may be left out."""
 
     static_basis: Attr[I64Array]
@@ -105,6 +109,10 @@ class WithBasis(Pure):
     def padded_basis(self) -> list[Mixed | None]:
         """A size for each digit."""
         return [*self.basis] if self.has_outer_bound else [None, *self.basis]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return all(is_at_least(size, 1) for size in self.basis)
 
     @classmethod
     def parse_basis(cls, state: OpState, field: str, *sizes: ValueRef | int) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Annotated, Any
 
-from mlopt.dialects.affine.ops.control import AffineYieldOp
+from mlopt.dialects.affine.ops.control import AffineYieldOp, constant_range
 from mlopt.dialects.affine.ops.spelling import spell_inline
-from mlopt.dialects.affine.validity import verify_inputs
+from mlopt.dialects.affine.validity import is_defined_on, verify_inputs
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
 from mlopt.dialects.scf.structured import counter_arguments, fill_empty_regions
-from mlopt.interfaces import AllocationScope, ParallelLoop, RecursiveEffects, SingleBlock
+from mlopt.interfaces import AllocationScope, HasPreconditions, ParallelLoop, RecursiveEffects, SingleBlock
 from mlopt.ir import (
     I32,
     AffineConstant,
@@ -54,7 +54,9 @@ def _can_reduce(kind: str, type: Type) -> bool:
     return isinstance(type, IntegerType) and str(type).startswith(prefix)
 
 
-class AffineParallelOp(SingleBlock, ParallelLoop, AllocationScope, RecursiveEffects, name="affine.parallel"):
+class AffineParallelOp(
+    SingleBlock, ParallelLoop, AllocationScope, RecursiveEffects, HasPreconditions, name="affine.parallel"
+):
     """Each dimension takes a group of results from each map: the largest below, and the smallest above."""
 
     reductions: Attr[Reductions]
@@ -92,6 +94,15 @@ class AffineParallelOp(SingleBlock, ParallelLoop, AllocationScope, RecursiveEffe
     @property
     def upper_bounds(self) -> list[Sequence[AffineExpr]]:
         return _grouped(self.upper_bounds_map, self.upper_bounds_groups)
+
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        return list(map(constant_range, self.lower_bounds, self.upper_bounds, self.steps))
+
+    @property
+    def preconditions_hold(self) -> bool:
+        lower_is_defined = is_defined_on(self.lower_bounds_map, self.lower_bounds_operands)
+        return lower_is_defined and is_defined_on(self.upper_bounds_map, self.upper_bounds_operands)
 
     @classmethod
     def parse_grid(cls, state: OpState, *parts: Any) -> None:

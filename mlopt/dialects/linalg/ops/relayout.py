@@ -6,7 +6,7 @@ from typing import Annotated
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
-from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed, constant_int, join_mixed
+from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, Mixed, constant_int, join_mixed
 from mlopt.ir import DYNAMIC, Builder, IndexType, MemRefType, RankedTensorType, RankedType, Type, Use, compatible_shapes
 from mlopt.ods import (
     Attr,
@@ -43,7 +43,7 @@ def _are_distinct_dims(dims: Sequence[int], rank: int) -> bool:
     return len(set(dims)) == len(dims) and all(0 <= dim < rank for dim in dims)
 
 
-class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes):
+class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes, HasPreconditions):
     """The packed tensor has the tile counts, in the order `outer_dims_perm`, and then the dimensions of a tile.
 
     Tile dimension `i` is a piece of size `tiles[i]` of dimension `inner_dims_pos[i]` of the unpacked tensor.
@@ -106,6 +106,10 @@ class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes):
 
     def result_sizes(self, builder: Builder) -> list[list[Mixed]]:
         return [sizes_of(builder, self.dest)]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.has_constant_tiling and self.source.type.has_static_shape and self.dest.type.has_static_shape
 
     def verify(self) -> None:
         if not self.has_tensor_semantics and not self.has_buffer_semantics:

@@ -13,7 +13,17 @@ from mlopt.dialects.linalg.ops.indexing import (
     shape_of,
     static_loop_sizes,
 )
-from mlopt.interfaces import DestinationStyle, Effect, Mixed, Pure, RecursiveEffects, ReturnLike, SingleBlock
+from mlopt.interfaces import (
+    BoundToParent,
+    DestinationStyle,
+    Effect,
+    HasPreconditions,
+    Mixed,
+    Pure,
+    RecursiveEffects,
+    ReturnLike,
+    SingleBlock,
+)
 from mlopt.ir import (
     DYNAMIC,
     I64,
@@ -79,7 +89,7 @@ class EndsInYield(SingleBlock):
                 )
 
 
-class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes):
+class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes, HasPreconditions):
     """A perfect loop nest. Each iteration gives `payload` the element of every operand that its map picks.
 
     The inputs come first, then the inits, which receive what the payload yields.
@@ -160,6 +170,16 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
     def is_speculatable(self) -> bool:
         return self.has_tensor_semantics
 
+    @property
+    def preconditions_hold(self) -> bool:
+        """The verifier has compared the static sizes. A dynamic one must be the only size of its loop."""
+        sizes: dict[int | None, set[int | tuple[Value, int]]] = {}
+        for value, indexing in zip(self.operands, self.maps, strict=True):
+            for dim, (loop, size) in enumerate(zip(indexing.dim_positions, shape_of(value.type), strict=True)):
+                sizes.setdefault(loop, set()).add((value, dim) if size == DYNAMIC else size)
+        is_static = all(isinstance(size, int) for found in sizes.values() for size in found)
+        return is_static or (None not in sizes and all(len(found) == 1 for found in sizes.values()))
+
     def verify_regions(self) -> None:
         types, maps = self.operand_types, self.maps
         if fault := indexing_fault(maps, types, len(self.iterators) if maps else 0):
@@ -213,7 +233,7 @@ def empty_payload(operands: Iterable[Value]) -> Block:
 LoopNumber = Annotated[int, integer_that(I64, "whose minimum value is 0", lambda value: value >= 0)]
 
 
-class IndexOp(Pure, name="linalg.index"):
+class IndexOp(Pure, BoundToParent, name="linalg.index"):
     """The current index of loop `dim` of the structured op that holds it."""
 
     dim: Attr[LoopNumber]

@@ -11,6 +11,7 @@ from mlopt.interfaces import (
     Effect,
     HasEffects,
     HasParent,
+    HasPreconditions,
     Mixed,
     NoRegionArguments,
     Pure,
@@ -21,6 +22,7 @@ from mlopt.interfaces import (
     Symbol,
     Symbols,
     SymbolUser,
+    are_sizes,
     ensure_terminator,
     join_mixed,
 )
@@ -70,7 +72,7 @@ def num_layout_symbols(type: MemRefType) -> int:
     return layout.num_symbols if isinstance(layout, AffineMap) else 0
 
 
-class AllocLike(HasEffects):
+class AllocLike(HasEffects, HasPreconditions):
     dynamic_sizes: Operands[IndexType] = optional()
     symbol_operands: Operands[IndexType] = optional()
     alignment: OptionalAttr[Alignment] = optional()
@@ -80,6 +82,10 @@ class AllocLike(HasEffects):
     @property
     def mixed_sizes(self) -> list[Mixed]:
         return join_mixed(self.memref.type.shape, self.dynamic_sizes)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return are_sizes(self.dynamic_sizes)
 
     def verify(self) -> None:
         verify_dynamic_sizes(self, self.memref.type, self.dynamic_sizes)

@@ -7,7 +7,7 @@ from mlopt.dialects.common.alignment import is_power_of_two
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
-from mlopt.interfaces import Mixed, Pure, ViewLike
+from mlopt.interfaces import HasPreconditions, Mixed, Pure, ViewLike
 from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, OpResult, Type, Value
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
@@ -78,7 +78,7 @@ class ExtractStridedMetadataOp(ViewLike, Pure, name="memref.extract_strided_meta
             raise self.error(f"inferred type(s) {wanted} are incompatible with return type(s) of operation {found}")
 
 
-class AssumeAlignmentOp(ViewLike, ReifiedSizes, Pure, name="memref.assume_alignment"):
+class AssumeAlignmentOp(ViewLike, ReifiedSizes, Pure, HasPreconditions, name="memref.assume_alignment"):
     memref: Operand[MemRefType]
     alignment: Attr[Positive]
     result: Result[MemRefType] = same_type_as("memref")
@@ -93,7 +93,7 @@ class AssumeAlignmentOp(ViewLike, ReifiedSizes, Pure, name="memref.assume_alignm
             raise self.error("alignment must be power of 2")
 
 
-class DistinctObjectsOp(Pure, name="memref.distinct_objects"):
+class DistinctObjectsOp(Pure, HasPreconditions, name="memref.distinct_objects"):
     """Gives back its operands, with the promise that no two of them overlap."""
 
     inputs: Operands[MemRefType]

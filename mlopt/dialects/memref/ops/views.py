@@ -8,13 +8,24 @@ from mlopt.dialects.common.sizes import verify_dynamic_sizes
 from mlopt.dialects.common.slices import OFFSETS, SIZES, SLICE, STRIDES, HasSource, SliceOp, dropped_unit_dims
 from mlopt.dialects.memref.layouts import drop_dims, dropped_view_dims, strided_layout, subview_type, transposed_type
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef, memref_that
-from mlopt.interfaces import Mixed, Pure, SameOperandsAndResultShape, ViewLike, join_mixed
+from mlopt.interfaces import (
+    HasPreconditions,
+    Mixed,
+    Pure,
+    SameOperandsAndResultShape,
+    ViewLike,
+    is_within,
+    join_mixed,
+    slice_is_within,
+)
 from mlopt.ir import (
     DYNAMIC,
     I8,
     AffineMap,
     BaseMemRefType,
+    FloatType,
     IndexType,
+    IntegerType,
     MemRefType,
     Type,
     Value,
@@ -64,7 +75,7 @@ class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
         return isinstance(target, BaseMemRefType) and source.replace(memory_space=target.space) is target
 
 
-class SubViewOp(SliceOp, HasSource, ViewLike, Pure, name="memref.subview"):
+class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memref.subview"):
     source: Operand[MemRefType]
     result: Result[MemRefType]
     syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
@@ -103,6 +114,10 @@ class SubViewOp(SliceOp, HasSource, ViewLike, Pure, name="memref.subview"):
         dropped = dropped_view_dims(full, result)
         assert dropped is not None
         return dropped
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return slice_is_within(self.slice, self.whole_type.shape)
 
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
@@ -201,7 +216,7 @@ class TransposeOp(ViewLike, Pure, name="memref.transpose"):
             )
 
 
-class ViewOp(ViewLike, Pure, name="memref.view"):
+class ViewOp(ViewLike, Pure, HasPreconditions, name="memref.view"):
     """The bytes of `source` from `byte_shift` on, as a contiguous buffer of any type."""
 
     source: Operand[Bytes]
@@ -214,6 +229,13 @@ class ViewOp(ViewLike, Pure, name="memref.view"):
     @property
     def mixed_sizes(self) -> list[Mixed]:
         return join_mixed(self.result.type.shape, self.sizes)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        type = self.result.type
+        if not type.has_static_shape or not isinstance(type.element, IntegerType | FloatType):
+            return False
+        return is_within(self.byte_shift, self.source.type.shape[0], type.num_elements * -(-type.element.width // 8))
 
     def verify(self) -> None:
         source, result = self.source.type, self.result.type

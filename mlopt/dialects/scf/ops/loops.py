@@ -49,6 +49,12 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     return None if distance is None or not stride else max(0, -(-distance // stride))
 
 
+def counter_range(lower: Mixed, upper: Mixed, step: Mixed) -> range | None:
+    """The values of a signed induction variable, if its bounds are constants."""
+    start, stop, stride = map(constant_int, (lower, upper, step))
+    return None if start is None or stop is None or stride is None or stride < 1 else range(start, stop, stride)
+
+
 class ForOp(CountedLoop, AllocationScope, name="scf.for"):
     lower_bound: Operand[IntegerOrIndex]
     upper_bound: Operand[IntegerOrIndex] = same_type_as("lower_bound", _SAME_BOUNDS)
@@ -80,6 +86,13 @@ class ForOp(CountedLoop, AllocationScope, name="scf.for"):
     @property
     def trip_count(self) -> int | None:
         return trip_count(self.lower_bound, self.upper_bound, self.step, self.unsigned_cmp)
+
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        return [None if self.unsigned_cmp else counter_range(self.lower_bound, self.upper_bound, self.step)]
+
+    def always_enters(self, region: Region) -> bool:
+        return bool(self.trip_count)
 
     @property
     def is_speculatable(self) -> bool:
@@ -172,6 +185,9 @@ class WhileOp(SingleBlock, RegionBranch, LoopLike, Unspeculatable, name="scf.whi
 
     def entry_uses(self, target: Region | None) -> list[Use]:
         return self.operand_uses
+
+    def always_enters(self, region: Region) -> bool:
+        return region is self.before
 
     @classmethod
     def parse_while_header(cls, state: OpState, pairs: Assignments | None, type: Type) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Self
 
-from mlopt.dialects.scf.ops.loops import trip_count
+from mlopt.dialects.scf.ops.loops import counter_range, trip_count
 from mlopt.dialects.scf.structured import ArrowResults, Counters, Unspeculatable, counter_arguments, fill_empty_regions
 from mlopt.interfaces import (
     AllocationScope,
@@ -86,6 +86,10 @@ class IndexSpace(SingleBlock, ParallelLoop, RegionBranch, AllocationScope, Unspe
     @property
     def trip_counts(self) -> list[int | None]:
         return [trip_count(*dimension) for dimension in self.dimensions]
+
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        return [counter_range(*dimension) for dimension in self.dimensions]
 
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return [self.body, None]

@@ -10,7 +10,17 @@ from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import folded_dim, new_dim, sum_of_sizes
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.tensor.ops.elements import YieldOp
-from mlopt.interfaces import ConstantLike, Mixed, Pure, SingleBlock, join_mixed, split_mixed
+from mlopt.interfaces import (
+    ConstantLike,
+    HasPreconditions,
+    Mixed,
+    Pure,
+    RecursiveEffects,
+    SingleBlock,
+    are_sizes,
+    join_mixed,
+    split_mixed,
+)
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
@@ -57,7 +67,7 @@ def concatenated_shape(shapes: Sequence[Sequence[int]], axis: int) -> tuple[int,
     return tuple(reduce(add_sizes, sizes) if dim == axis else max(sizes) for dim, sizes in columns)
 
 
-class PadOp(SingleBlock, MixedLists, ReifiedSizes, Pure, name="tensor.pad"):
+class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPreconditions, name="tensor.pad"):
     """`source` with a margin, whose elements `region` computes from their indices."""
 
     source: Operand[RankedTensorType]
@@ -107,6 +117,10 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, Pure, name="tensor.pad"):
             for dim, (size, low, high) in dims
         ]]  # fmt: skip
 
+    @property
+    def preconditions_hold(self) -> bool:
+        return are_sizes([*self.mixed_low, *self.mixed_high])
+
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         if not source.rank == len(self.static_low) == len(self.static_high):
@@ -131,7 +145,7 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, Pure, name="tensor.pad"):
             raise self.error("expected yield type to match shape element type")
 
 
-class ConcatOp(ReifiedSizes, Pure, name="tensor.concat"):
+class ConcatOp(ReifiedSizes, Pure, HasPreconditions, name="tensor.concat"):
     dim: Attr[Int64]
     inputs: Operands[RankedTensorType]
     result: Result[RankedTensorType]
@@ -151,6 +165,10 @@ class ConcatOp(ReifiedSizes, Pure, name="tensor.concat"):
             sizes[self.dim] = sum_of_sizes(builder, [folded_dim(builder, input, self.dim) for input in self.inputs])
         return [sizes]
 
+    @property
+    def preconditions_hold(self) -> bool:
+        return all(dim == self.dim for value in self.inputs for dim in value.type.dynamic_dims)
+
     def verify(self) -> None:
         types, result = [input.type for input in self.inputs], self.result.type
         if not types:
@@ -169,7 +187,7 @@ class ConcatOp(ReifiedSizes, Pure, name="tensor.concat"):
             raise self.error(f"result type '{result}'does not match inferred shape '{inferred}' static sizes")
 
 
-class Indexed(Pure):
+class Indexed(Pure, HasPreconditions):
     """Addresses slices of a tensor by coordinates, which lie along the last dimension of `indices`."""
 
     def verify_dims(self, dims: Sequence[int], whole: RankedTensorType, indices: RankedTensorType, role: str) -> None:

@@ -8,11 +8,14 @@ from mlopt.dialects.common.sizes import verify_dynamic_sizes
 from mlopt.interfaces import (
     DestinationStyle,
     HasParent,
+    HasPreconditions,
     Mixed,
     Pure,
     RecursiveEffects,
     ReturnLike,
     SingleBlock,
+    are_sizes,
+    is_within,
     join_mixed,
     split_mixed,
 )
@@ -30,7 +33,7 @@ StaticTensor = Annotated[
 ]
 
 
-class SizedByOperands(ReifiedSizes):
+class SizedByOperands(ReifiedSizes, HasPreconditions):
     """Has one operand for each dynamic size of its result."""
 
     @property
@@ -43,6 +46,10 @@ class SizedByOperands(ReifiedSizes):
 
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
         return [self.mixed_sizes]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return are_sizes(self.size_operands)
 
     def verify(self) -> None:
         verify_dynamic_sizes(self, self.results[0].type, self.size_operands)
@@ -127,19 +134,23 @@ class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, name="tensor.ge
             raise self.error("body must be terminated with a `yield` operation of the tensor element type")
 
 
-class ExtractOp(Pure, name="tensor.extract"):
+class ExtractOp(Pure, HasPreconditions, name="tensor.extract"):
     tensor: Operand[RankedTensorType]
     indices: Operands[IndexType]
     result: Result = element_of("tensor", "result type matches element type of tensor")
     syntax = "$tensor `[` $indices `]` attr-dict `:` type($tensor)"
     result_name = "extracted"
 
+    @property
+    def preconditions_hold(self) -> bool:
+        return all(map(is_within, self.indices, self.tensor.type.shape))
+
     def verify(self) -> None:
         if len(self.indices) != self.tensor.type.rank:
             raise self.error("incorrect number of indices for extract_element")
 
 
-class InsertOp(DestinationStyle, Pure, name="tensor.insert"):
+class InsertOp(DestinationStyle, Pure, HasPreconditions, name="tensor.insert"):
     """`dest` with the element at `indices` replaced by `scalar`."""
 
     scalar: Operand = element_of("dest", "scalar type matches element type of dest")
@@ -152,6 +163,10 @@ class InsertOp(DestinationStyle, Pure, name="tensor.insert"):
     @property
     def init_uses(self) -> list[Use]:
         return self.uses(InsertOp.dest)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return all(map(is_within, self.indices, self.dest.type.shape))
 
     def verify(self) -> None:
         if len(self.indices) != self.dest.type.rank:

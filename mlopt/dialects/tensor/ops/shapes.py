@@ -9,7 +9,7 @@ from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.reshapes import CollapseLike, ExpandLike, Groups, Regrouping, ReshapeLike, collapsed_shape
 from mlopt.dialects.common.sizes import DimLike, RankLike, computed_size, folded_dim
-from mlopt.interfaces import Mixed, Pure, split_mixed
+from mlopt.interfaces import HasPreconditions, Mixed, Pure, split_mixed
 from mlopt.ir import (
     DYNAMIC,
     AffineMap,
@@ -84,7 +84,7 @@ class RankOp(RankLike, name="tensor.rank"):
     result_name = "rank"
 
 
-class ReshapeOp(ReshapeLike, Pure, name="tensor.reshape"):
+class ReshapeOp(ReshapeLike, Pure, HasPreconditions, name="tensor.reshape"):
     source: Operand[AnyTensor]
     shape: Operand[ShapeTensor]
     result: Result[AnyTensor]

@@ -7,12 +7,12 @@ from mlopt.dialects.common.mixed import static_part
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.common.slices import SLICE, HasSource, SliceOp, dropped_unit_dims, without_dims
-from mlopt.interfaces import DestinationStyle, Mixed, Pure, Slice
+from mlopt.interfaces import DestinationStyle, HasPreconditions, Mixed, Pure, Slice, slice_is_within
 from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
 from mlopt.ods import Operand, Result, same_type_as
 
 
-class TensorSliceOp(SliceOp):
+class TensorSliceOp(SliceOp, HasPreconditions):
     @property
     def part_type(self) -> RankedTensorType:
         """The type of the slice, which may leave out dimensions of size one."""
@@ -31,6 +31,10 @@ class TensorSliceOp(SliceOp):
             if size != DYNAMIC:
                 sizes[dim] = size
         return slice._replace(sizes=sizes)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return self.part_type.has_static_shape and slice_is_within(self.slice, self.whole_type.shape)
 
     def verify(self) -> None:
         part, element = self.part_type, self.whole_type.element

@@ -13,7 +13,7 @@ from mlopt.dialects.vector.ops.base import (
     vector_of,
     vector_or_scalar,
 )
-from mlopt.interfaces import Mixed, Pure, join_mixed, split_mixed
+from mlopt.interfaces import HasPreconditions, Mixed, Pure, is_within, join_mixed, split_mixed
 from mlopt.ir import DYNAMIC, IndexType, Type, Value, VectorType
 from mlopt.ods import Attr, I64Array, I64List, Int64, Op, Operand, Operands, Result, Results, derived, same_type_as
 from mlopt.ods.invariants import incompatible_result
@@ -24,7 +24,7 @@ _MAX_LISTED_ELEMENTS = 1 << 20
 _POSITION = "custom<mixed_list>($dynamic_position, $static_position)"
 
 
-class PositionOp(MixedLists, Pure):
+class PositionOp(MixedLists, Pure, HasPreconditions):
     """Names a part of a vector by its leading indices."""
 
     static_position: Attr[I64Array]
@@ -54,6 +54,14 @@ class PositionOp(MixedLists, Pure):
                     f"expected position attribute #{number} to be a non-negative integer smaller than the "
                     f"corresponding {limit}"
                 )
+
+    @property
+    def preconditions_hold(self) -> bool:
+        whole = self.dest if isinstance(self, InsertOp) else self.operands[0]
+        return all(
+            isinstance(at, int) or is_within(at, size)
+            for at, size in zip(self.position, whole.type.shape, strict=False)
+        )
 
 
 def _part_type(vector: VectorType, position: Sequence[Mixed]) -> Type:

@@ -12,7 +12,7 @@ from mlopt.dialects.vector.ops.base import (
     row_bits,
     vector_type,
 )
-from mlopt.interfaces import DestinationStyle, Effect, HasEffects
+from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, is_at_least, is_within
 from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import (
     I1,
@@ -70,7 +70,7 @@ def _is_minor_identity(map: AffineMap) -> bool:
     return len(map.results) <= map.num_dims and map is AffineMap.minor_identity(map.num_dims, len(map.results))
 
 
-class TransferOp(Maskable, HasEffects, DestinationStyle):
+class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
     """Moves a vector from or to `base` at `indices`. Vector dimension i runs along `permutation_map.results[i]`."""
 
     effect: ClassVar[EffectKind]
@@ -110,6 +110,16 @@ class TransferOp(Maskable, HasEffects, DestinationStyle):
     def effects(self) -> Iterator[Effect]:
         if isinstance(self.base.type, MemRefType):
             yield Effect(self.effect, self.base)
+
+    @property
+    def preconditions_hold(self) -> bool:
+        """No index may be negative, and only a vector dimension that is not `in_bounds` may run past the end."""
+        lanes = zip(self.permutation_map.dim_positions, self.vector_type.shape, self.in_bounds, strict=False)
+        widths = {dim: width if in_bounds else None for dim, width, in_bounds in lanes}
+        return not self.vector_type.is_scalable and all(
+            is_at_least(index, 0) if (width := widths.get(dim, 1)) is None else is_within(index, size, width)
+            for dim, (index, size) in enumerate(zip(self.indices, self.base.type.shape, strict=True))
+        )
 
     @classmethod
     def parse_attributes(cls, state: OpState, attrs: DictionaryAttr | None) -> None:
