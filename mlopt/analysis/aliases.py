@@ -34,9 +34,17 @@ def buffers_among(values: Iterable[Value]) -> list[Value]:
 
 def view_base(value: Value) -> Value:
     """What `value` is a view of, through any number of views and casts."""
-    while isinstance(value.op, ViewLike) and value.index == 0:
+    chain = view_chain(value)
+    return chain[-1].view_source if chain else value
+
+
+def view_chain(value: Value) -> list[ViewLike]:
+    """The views that lead to `value`, the nearest first. In a dead block or a graph region they may form a cycle."""
+    chain: dict[ViewLike, None] = {}
+    while isinstance(value.op, ViewLike) and value.index == 0 and value.op not in chain:
+        chain[value.op] = None
         value = value.op.view_source
-    return value
+    return list(chain)
 
 
 def allocation_of(value: Value) -> Effect | None:

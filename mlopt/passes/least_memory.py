@@ -38,7 +38,7 @@ class BufferizePipeline(PassPipeline):
             canonicalize,
             f"drop-equivalent-buffer-results{{drop-donated-results modify-public-functions={donate}}}",
             "build-in-place",
-            "buffer-loop-hoisting",
+            "buffer-loop-hoisting{prove-sizes}",
             "buffer-deallocation-pipeline",
             "convert-bufferization-to-memref",
             "optimize-allocation-liveness",

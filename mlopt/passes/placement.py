@@ -24,8 +24,10 @@ class BufferHoisting(Pass):
 class BufferLoopHoisting(Pass):
     """Move allocations out of the sequential loops whose trips can share them."""
 
+    prove_sizes: Annotated[bool, Help("keep a size that may be negative inside a loop that may not run")] = False
+
     def run(self, op: Operation, context: PassContext) -> None:
-        context.statistics["num-hoisted"] += hoist_out_of_loops(op)
+        context.statistics["num-hoisted"] += hoist_out_of_loops(op, self.prove_sizes)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,7 +29,7 @@ def _table(w, depth):
     is_generic = w.chance(0.5)
     if is_generic:
         attributes = '{indexing_maps = [affine_map<(d0) -> (d0)>], iterator_types = ["parallel"]}'
-        dest = w.cast(w.destination(like.shape), like)
+        like = dest = w.destination(like.shape)
         (result,) = w.open([like], f"linalg.generic {attributes} outs({typed([dest])}) {{")
     else:
         (result,) = w.open([like], "tensor.generate {")
@@ -82,7 +82,7 @@ def _transfer_read(w, row, operand):
     return w.emit(I32, f"vector.extract {vector}[{operand(1, 2)}] : i32 from {lanes.type}")
 
 
-def _splat(w, row, operand):
+def _fill(w, row, operand):
     like = tensor_like([2], [0])
     empty = w.emit(like, f"tensor.empty({operand(2, -1)}) : {like.type}", keep=False)
     return _element(w, w.emit(like, f"linalg.fill ins({w.scalar()} : i32) outs({typed([empty])}) -> {like.type}"))
@@ -103,11 +103,11 @@ def _delinearize(w, row, operand):
     return _as_scalar(w, w.random.choice(w.open([INDEX, INDEX], text)))
 
 
-_GUARDED = [_extract, _insert, _extract_slice, _insert_slice, _transfer_read, _splat, _dim, _divide, _delinearize]
+_GUARDED = [_extract, _insert, _extract_slice, _insert_slice, _transfer_read, _dim, _divide, _delinearize]
 
 
 @statement(3, nests=True)
-def guarded(w):
+def guarded(w, choices=_GUARDED):
     """A loop or a branch around an op whose operands are valid exactly when it runs."""
     runs, row, init = w.condition(), w.tensor((4,)), w.scalar()
     if w.chance(0.3):
@@ -128,10 +128,16 @@ def guarded(w):
     else:
         carried, (result,) = init, w.open([I32], f"scf.if {runs} -> i32 {{")
     with w.nested():
-        scalar = w.random.choice(_GUARDED)(w, row, operand)
+        scalar = w.random.choice(choices)(w, row, operand)
         w.line(f"scf.yield {w.emit(I32, f'arith.addi {carried}, {scalar} : i32')} : i32")
     w.line("}" if is_loop else f"}} else {{ scf.yield {init} : i32 }}")
     w.scope.append(_observe(w, result))
+
+
+@statement(0, nests=True)
+def guarded_size(w):
+    """Like mlir-opt's, the hoisting passes take any size of a heap allocation to be valid."""
+    guarded(w, [_fill])
 
 
 @statement(0)
@@ -155,6 +161,7 @@ def dead_blocks(w):
         return
     patterns, (header, latch, after) = [w.scalar(), *w.some_values(0, 2)], (w.label() for _ in range(3))
     if w.chance(0.5):
+        del patterns[1:]  # One-Shot Bufferize cannot infer a buffer type for an argument that nothing feeds.
         w.line(f"cf.br {after}")
     else:
         never = w.emit(I1, "arith.constant false", keep=False)

@@ -32,6 +32,7 @@ def test_programs_cover_the_ops_that_matter_to_bufferization():
     assert used >= {
         "cf.cond_br", "func.call", "linalg.generic", "scf.for", "scf.forall", "scf.if", "scf.while",
         "tensor.collapse_shape", "tensor.insert_slice", "vector.mask", "vector.transfer_write",
+        "affine.delinearize_index", "arith.divf", "complex.create", "linalg.index", "tensor.generate",
     }  # fmt: skip
 
 

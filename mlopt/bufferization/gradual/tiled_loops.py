@@ -8,7 +8,7 @@ from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.model import tensor_uses
-from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
+from mlopt.dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import shared_uses
@@ -16,9 +16,10 @@ from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.tensor.ops import EmptyOp
+from mlopt.dialects.scf.ops import ForallOp
+from mlopt.dialects.tensor.ops import EmptyOp, ExtractSliceOp
 from mlopt.interfaces import ConstantLike, Terminator
-from mlopt.ir import Builder, Operation, Use, Value, bool_attr
+from mlopt.ir import Builder, InsertPoint, Operation, Use, Value, bool_attr
 
 
 def donated_arguments(module: Operation) -> list[Value]:
@@ -101,9 +102,23 @@ def _snapshot(seam: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
     """The analysis cannot see the reads of a memref, so one that the loop might overwrite gets a copy."""
     tensor = seam.tensor
     is_input = tensor.op is None and tensor.block is loop.body.entry and tensor not in loop.iter_args
-    if loop.defines(tensor) and not is_input and not isinstance(tensor.op, ToTensorOp | ConstantLike):
+    views = [user for user in seam.users if isinstance(user, memref.SubViewOp)]
+    if tensor.op is None and isinstance(tensor.block.parent, ForallOp) and len(views) == len(seam.buffer.use_set):
+        for view in views:
+            _snapshot_part(view, tensor, builder.move_before(view))
+        seam.erase()
+    elif loop.defines(tensor) and not is_input and not isinstance(tensor.op, ToTensorOp | ConstantLike):
         reason = Required("gml_st.loop may overwrite a tensor that is also read as a memref")
         seam.tensor = add_explained(builder, AllocTensorOp(copy=tensor, result=tensor.type), reason).result
+
+
+def _snapshot_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> None:
+    """Copy no more of a shared output than `view` shows: other iterations are writing to the rest."""
+    part = builder.value(ExtractSliceOp.of(shared, *view.slice, shared.type.replace(shape=view.result.type.shape)))
+    sizes = [builder.value(new_dim(builder, shared, dim)) for dim in shared.type.dynamic_dims]
+    view.source = builder.value(memref.AllocOp(dynamic_sizes=sizes, memref=view.source.type))
+    builder.point = InsertPoint.after(view)
+    builder.add(MaterializeInDestinationOp(source=part, dest=view.result, writable=True))
 
 
 def _drop_idle_copies(loop: LoopOp) -> None:

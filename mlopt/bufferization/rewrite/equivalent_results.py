@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mlopt.analysis.aliases import view_chain
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import CallOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
@@ -52,8 +53,10 @@ def _recordable(function: FuncOp, arguments: dict[int, int]) -> dict[int, int]:
 
 
 def _uncast(value: Value) -> Value:
-    while cast := value.defined_by(CastOp):
-        value = cast.source
+    for view in view_chain(value):
+        if not isinstance(view, CastOp):
+            break
+        value = view.source
     return value
 
 

@@ -50,7 +50,7 @@ class ExpandLike(Regrouping, MixedLists, ReifiedSizes, HasPreconditions):
 
     @property
     def preconditions_hold(self) -> bool:
-        return self.src.type.has_static_shape and self.result.type.has_static_shape
+        return DYNAMIC not in (*self.src.type.shape, *self.static_output_shape)
 
     def verify_output_shape(self, noun: str) -> None:
         static, rank = self.static_output_shape, self.result.type.rank

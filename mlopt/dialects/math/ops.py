@@ -75,7 +75,8 @@ class IPowIOp(IntegerBinaryOp, Pure, name="math.ipowi"):
     def preconditions_hold(self) -> bool:
         # A negative power of zero is a division by it.
         exponent = constant_splat(self.rhs)
-        return super().preconditions_hold and (bool(constant_splat(self.lhs)) or (exponent is not None and exponent >= 0))
+        is_defined = bool(constant_splat(self.lhs)) or (exponent is not None and exponent >= 0)
+        return is_defined and super().preconditions_hold
 
 
 class IsFiniteOp(ClassificationOp, name="math.isfinite"): ...

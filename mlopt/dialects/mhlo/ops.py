@@ -123,7 +123,7 @@ class ReshapeOp(Rearranging, Pure, HasPreconditions, name="mhlo.reshape"):
 
     @property
     def preconditions_hold(self) -> bool:
-        return self.operand_types[0].has_static_shape
+        return isinstance(type := self.operand_types[0], RankedTensorType) and type.has_static_shape
 
     def verify(self) -> None:
         source, wanted = self.operand.type, self.result.type.num_elements

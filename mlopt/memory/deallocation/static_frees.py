@@ -4,7 +4,7 @@ There every ownership flag is a constant and every alias check is settled, so bu
 wasted work. What is left is the same: each block ends by freeing, in order, the buffers that it allocated.
 """
 
-from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base
+from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base, view_chain
 from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
@@ -69,11 +69,7 @@ def _owned_by(block: Block, convention: Convention, kept: set[Value]) -> list[Va
 
 def _has_one_source(buffer: Value) -> bool:
     """A view that also takes its shape from a buffer has no one flag."""
-    while buffer.op and isinstance(buffer.op, ViewLike):
-        if len(buffers_among(buffer.op.operands)) > 1:
-            return False
-        buffer = buffer.op.view_source
-    return True
+    return all(len(buffers_among(view.operands)) <= 1 for view in view_chain(buffer))
 
 
 def _raise_flag_constants(entry: Block, kept: set[Value]) -> None:

@@ -26,14 +26,18 @@ def hoist_to_dominators(root: Operation) -> int:
     return moved
 
 
-def hoist_out_of_loops(root: Operation) -> int:
+def hoist_out_of_loops(root: Operation, prove_sizes: bool = False) -> int:
     """Move each allocation out of the sequential loops whose trips can share it. Returns how many moved."""
     allocs = [*root.find_all(AllocOp), *root.find_all(AllocaOp)]
     lifetimes = _lifetimes(root, allocs)
     moved = 0
     for alloc in allocs:
         target = None
+        # A negative size makes an unused heap allocation fail quietly, but it wrecks the stack.
+        is_guarded = (prove_sizes or isinstance(alloc, AllocaOp)) and may_fault(alloc)
         for block, above, left in _steps_up(alloc, lifetimes):
+            if is_guarded and not is_entered_with(block, above):
+                break
             if left is None:
                 if not has_known_control_flow(block.parent or root) or lifetimes.cycles.around(block):
                     break
@@ -50,8 +54,7 @@ def _lifetimes(root: Operation, allocs: Sequence[Operation]) -> Lifetimes:
 
 
 def _steps_up(alloc: Operation, lifetimes: Lifetimes) -> Iterator[tuple[Block, Block, Operation | None]]:
-    """Each step to a dominator or a parent block that keeps the sizes valid: from, to, and the op it leaves."""
-    is_guarded = may_fault(alloc)  # A size may be negative wherever the allocation does not run.
+    """Each step to a dominator or a parent block that keeps the sizes in scope: from, to, and the op it leaves."""
     needed = {operand.block for operand in alloc.operands}
     block = alloc.block
     while block and block not in needed:
@@ -61,8 +64,6 @@ def _steps_up(alloc: Operation, lifetimes: Lifetimes) -> Iterator[tuple[Block, B
             if not (block.is_entry and left and left.block and has_known_control_flow(left)):
                 return
             above = left.block
-        if is_guarded and not is_entered_with(block, above):
-            return
         yield block, above, left
         block = above
 

@@ -13,14 +13,14 @@ the copy. It is worth it if allocating the whole earlier does not raise the peak
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mlopt.analysis.aliases import view_base
+from mlopt.analysis.aliases import view_base, view_chain
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.footprints import Footprint
 from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
-from mlopt.interfaces import ViewLike, effects_of, is_pure
+from mlopt.interfaces import effects_of, is_pure
 from mlopt.ir import Builder, InsertPoint, MemRefType, Operation, Value
 from mlopt.memory.placement.pressure import Pressure
 from mlopt.memory.placement.relayout import view_types
@@ -49,9 +49,11 @@ def build_in_place(root: Operation) -> int:
 
 def _candidate(copy: memref.CopyOp) -> Candidate | None:
     source, reshapes = copy.source, []
-    while isinstance(source.op, memref.ExpandShapeOp | memref.CollapseShapeOp) and source.op.src.type.has_static_shape:
-        reshapes.append(source.op)
-        source = source.op.src
+    for view in view_chain(source):
+        if not isinstance(view, memref.ExpandShapeOp | memref.CollapseShapeOp) or not view.src.type.has_static_shape:
+            break
+        reshapes.append(view)
+        source = view.src
     temporary, target = source.defined_by(memref.AllocOp), copy.target.type
     if temporary is None or temporary.block is not copy.block or view_base(copy.target) is source:
         return None
@@ -144,18 +146,15 @@ def _is_fill(op: Operation) -> bool:
 
 
 def _footprint(view: Value) -> Footprint:
-    chain = []
-    while isinstance(view.op, ViewLike) and view.index == 0:
-        chain.append(view.op)
-        view = view.op.view_source
-    footprint = Footprint.whole(view)
-    for op in reversed(chain):
+    base = view_base(view)
+    footprint = Footprint.whole(base)
+    for op in reversed(view_chain(view)):
         if isinstance(op, memref.SubViewOp):
             footprint = footprint.sliced(op.slice, op.dropped_dims)
         elif isinstance(op, memref.CastOp | memref.CollapseShapeOp | memref.ExpandShapeOp):
             footprint = footprint.reshaped()
         else:
-            footprint = Footprint.whole(view).reshaped()
+            footprint = Footprint.whole(base).reshaped()
     return footprint
 
 
