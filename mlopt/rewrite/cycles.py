@@ -12,6 +12,9 @@ from mlopt.analysis.graphs import postorder
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
 
+# Inlining brings in blocks without a rank. Past this many, their branches wait for the next sweep, to stay linear.
+_MAX_RANKINGS = 16
+
 
 def ops_fed_by_cycles(region: Region) -> set[Operation]:
     """The ops in a graph region that depend on themselves, or on one that does. No pattern sees through unknown ops."""
@@ -40,14 +43,18 @@ class DeadLoops:
     def __init__(self) -> None:
         self._ranks: dict[Region, dict[Block, int]] = {}
         """Reverse postorder, or -1 if unreachable. Rewrites drop or shorten edges, so a back edge stays one."""
+        self._rankings = Counter[Region]()
 
-    def is_closed_by(self, branch: Operation) -> bool:
-        """Whether `branch` takes a back edge to a block that has no other way in."""
+    def may_be_closed_by(self, branch: Operation) -> bool:
+        """Whether `branch` may take a back edge to a block that has no other way in."""
         block, targets = branch.block, [target for target in branch.successors if len(target.incoming) == 1]
         if not targets or block is None or block.region is None:
             return False
         ranks = self._ranks.get(block.region, {})
         if not all(end in ranks for end in (block, *targets)):
+            self._rankings[block.region] += 1
+            if self._rankings[block.region] > _MAX_RANKINGS:
+                return True
             ranks = self._ranks[block.region] = _ranked(block.region)
         return any(ranks[target] <= ranks[block] for target in targets)
 

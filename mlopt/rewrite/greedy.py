@@ -154,7 +154,7 @@ class _Driver(Rewriter):
             if not op.is_used and is_removable(op):
                 self.erase(op)
                 changed = True
-            elif op in cyclic or (op.successors and dead_loops.is_closed_by(op)):
+            elif op in cyclic or (op.successors and dead_loops.may_be_closed_by(op)):
                 continue
             elif folds and (outcome := fold(op)) is not None and self._apply_fold(op, outcome):
                 changed = True

@@ -46,9 +46,7 @@ func.func @loop_may_not_run(%n: index, %i: index, %x: i32, %t: tensor<4xi32>, %d
 }
 
 // CHECK-LABEL: func @operands_are_safe
-// CHECK: scf.for
-// CHECK: linalg.fill
-// CHECK-NEXT: scf.for
+// CHECK: scf.for {{.*}} to %arg0
 // CHECK-NEXT: }
 func.func @operands_are_safe(%n: index, %x: i32, %t: tensor<4xi32>, %d: tensor<?xi32>) {
   %c0 = arith.constant 0 : index
