@@ -10,6 +10,7 @@ from mlopt.interfaces import (
     Effect,
     HasEffects,
     HasParent,
+    HasPreconditions,
     LoopLike,
     Mixed,
     NoEffects,
@@ -55,10 +56,10 @@ from mlopt.syntax import Argument, OpState, Printer, ValueRef
 
 __all__ = [
     "Argument", "Attr", "AttrKind", "Body", "Boolean", "Constraint", "DestinationStyle", "DimLike", "Effect",
-    "HasEffects", "HasParent", "Help", "Int32", "Int64", "LoopLike", "Mixed", "NoEffects", "Op", "OpState", "Operand",
-    "Operands", "OptionalAttr", "Pass", "PassContext", "Printer", "Pure", "RecursiveEffects", "Result", "Results",
-    "ReturnLike", "Rewriter", "SingleBlock", "String", "Terminator", "ValueRef", "allow_unknown_ops", "array_kind",
-    "canonicalization", "cast_to", "constant_int", "default", "element_of", "ensure_terminator", "folder",
-    "is_signless_or_index", "kind_of", "new_dim", "optional", "quote", "region", "register_dialect", "register_pass",
-    "same_type_as", "uncast",
+    "HasEffects", "HasParent", "HasPreconditions", "Help", "Int32", "Int64", "LoopLike", "Mixed", "NoEffects", "Op",
+    "OpState", "Operand", "Operands", "OptionalAttr", "Pass", "PassContext", "Printer", "Pure", "RecursiveEffects",
+    "Result", "Results", "ReturnLike", "Rewriter", "SingleBlock", "String", "Terminator", "ValueRef",
+    "allow_unknown_ops", "array_kind", "canonicalization", "cast_to", "constant_int", "default", "element_of",
+    "ensure_terminator", "folder", "is_signless_or_index", "kind_of", "new_dim", "optional", "quote", "region",
+    "register_dialect", "register_pass", "same_type_as", "uncast",
 ]  # fmt: skip

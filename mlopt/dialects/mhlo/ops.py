@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from mlopt.interfaces import HasPreconditions
 from mlopt.ir import DYNAMIC, I64, ArrayAttr, DenseElementsAttr, RankedTensorType, TensorType, Value
 from mlopt.plugin import (
     Attr,
@@ -12,6 +11,7 @@ from mlopt.plugin import (
     Constraint,
     Effect,
     HasEffects,
+    HasPreconditions,
     Int32,
     NoEffects,
     Op,
