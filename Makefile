@@ -8,7 +8,7 @@ SEED ?= 0
 # Without cached bytecode, each of the tests' many processes would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint unit lit wheel fuzz bench docs
+.PHONY: demo test lint unit lit wheel fuzz mutants bench docs
 
 demo: .venv-demo/installed
 	@mkdir -p build
@@ -36,6 +36,10 @@ wheel: .venv/installed
 
 fuzz: .venv/installed
 	$(BIN)/python -m tests.fuzz --count $(COUNT) --seed $(SEED)
+
+mutants: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[dev,mutants]'
+	$(BIN)/python -m tests.mutants --seed $(SEED) $(FLAGS)
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ROWS)

@@ -1,0 +1,104 @@
+"""Try a seeded sample of mutants, list those that survive, and fail if the tests kill under 90%.
+
+One run of TESTS shows what each costs and which statements it reaches. A mutant then meets only the tests that reach
+it, cheapest first, until one fails. A kill counts only if that test passes in the same way with no mutant.
+"""
+
+import gc
+import json
+import sys
+from collections import Counter
+from functools import cache, partial
+from pathlib import Path
+
+import click
+
+from tests.mutants.patching import Probes, patched
+from tests.mutants.sample import SAFETY_CONDITIONS, draw, mutants_of, safety_mutants, source_files
+from tests.mutants.suite import cpu_seconds, measure, passes_alone, with_tests
+
+LEAST_KILLED = 0.9
+SURVIVORS = Path("build/survivors.json")
+
+
+@click.command(help=__doc__)
+@click.argument("tests", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--count", default=300, type=click.IntRange(0), help="Mutants to draw, besides the safety conditions.")
+@click.option("--seed", default=0)
+@click.option("--decisions", is_flag=True, help="Draw only changes to conditions, operators and numbers.")
+@click.option("--again", is_flag=True, help="Try only the survivors of the last run.")
+@click.option("--seconds", default=3.0, help="A mutant survives once its tests have passed for this much CPU time.")
+@click.option("--unreached", is_flag=True, help="Also list the statements that no test reaches.")
+def main(tests, count, seed, decisions, again, seconds, unreached):
+    mutants = last_survivors() if again else new_sample(count, seed, decisions)
+    hunt = partial(find_survivors, mutants, seconds, unreached)
+    survivors = with_tests(tests or [Path("tests/lit"), Path("tests/unit")], hunt)
+    SURVIVORS.parent.mkdir(exist_ok=True)
+    SURVIVORS.write_text(json.dumps([[str(mutant.path), mutant.name] for mutant in survivors]))
+    print(f"Killed {share_killed(mutants, survivors)}.")
+    print(f"Of the changed decisions: {share_killed([each for each in mutants if each.is_decision], survivors)}.")
+    unsafe = [mutant.name for mutant in survivors if mutant.name in SAFETY_CONDITIONS]
+    for name in unsafe:
+        print(f"No test shows that {name}.")
+    sys.exit(bool(unsafe) or len(mutants) - len(survivors) < LEAST_KILLED * len(mutants))
+
+
+def new_sample(count, seed, only_decisions):
+    paths = source_files()
+    mutants = [each for path in paths for each in mutants_of(path) if each.is_decision or not only_decisions]
+    print(f"{len(mutants)} mutants in {len(paths)} files.", flush=True)
+    return [*safety_mutants(paths), *draw(mutants, count, seed)]
+
+
+def last_survivors():
+    wanted = {(Path(path), name) for path, name in json.loads(SURVIVORS.read_text())}
+    mutants = [each for path in sorted({path for path, _ in wanted}) for each in mutants_of(path)]
+    return [each for each in (*safety_mutants(source_files()), *mutants) if (each.path, each.name) in wanted]
+
+
+def find_survivors(mutants, seconds, list_unreached, tests):
+    gc.disable()  # Collecting in a fork would copy every page.
+    probes = Probes(source_files())
+    for test in measure(tests, probes):
+        print(f"Left out, since it fails with no mutant: {test.name}", flush=True)
+        tests.remove(test)
+    print(f"{len(tests)} tests take {sum(test.seconds for test in tests):.0f} CPU-seconds.", flush=True)
+    if list_unreached:
+        for (path, line, _), *flags in zip(probes.statements, *(test.reached for test in tests), strict=True):
+            if not any(flags):
+                print(f"Unreached: {path}:{line}")
+    survivors, kills = [], Counter()
+    for mutant in sorted(mutants, key=lambda mutant: (mutant.path, mutant.line)):
+        statement = probes.statement_at(mutant.path, mutant.line)
+        reaching = [test for test in tests if test.reached[statement]]
+        # What killed one mutant of a file is likely to kill the next.
+        reaching.sort(key=lambda test: test.seconds / (1 + 3 * kills[mutant.path, test]))
+        if killer := find_killer(mutant, reaching, seconds):
+            kills[mutant.path, killer] += 1
+        else:
+            survivors.append(mutant)
+            print(f"Survived, reached by {len(reaching)} tests: {mutant}", flush=True)
+    return survivors
+
+
+def find_killer(mutant, tests, seconds):
+    source, end = mutant.source(), cpu_seconds() + seconds
+    for test in tests:
+        with patched(mutant.path, source):
+            fails = not passes_alone(test)
+        if fails and is_sound(test):
+            return test
+        if cpu_seconds() > end:
+            break
+    return None
+
+
+is_sound = cache(passes_alone)
+
+
+def share_killed(mutants, survivors):
+    killed = sum(mutant not in survivors for mutant in mutants)
+    return f"{killed} of {len(mutants)} ({killed / max(len(mutants), 1):.1%})"
+
+
+main()
