@@ -4,7 +4,6 @@ One run of TESTS shows what each costs and which statements it reaches. A mutant
 it, cheapest first, until one fails. A kill counts only if that test passes in the same way with no mutant.
 """
 
-import gc
 import json
 import sys
 from collections import Counter
@@ -27,7 +26,7 @@ SURVIVORS = Path("build/survivors.json")
 @click.option("--seed", default=0)
 @click.option("--decisions", is_flag=True, help="Draw only changes to conditions, operators and numbers.")
 @click.option("--again", is_flag=True, help="Try only the survivors of the last run.")
-@click.option("--seconds", default=3.0, help="A mutant survives once its tests have passed for this much CPU time.")
+@click.option("--seconds", default=10.0, help="A mutant survives once its tests have passed for this much CPU time.")
 @click.option("--unreached", is_flag=True, help="Also list the statements that no test reaches.")
 def main(tests, count, seed, decisions, again, seconds, unreached):
     mutants = last_survivors() if again else new_sample(count, seed, decisions)
@@ -57,7 +56,6 @@ def last_survivors():
 
 
 def find_survivors(mutants, seconds, list_unreached, tests):
-    gc.disable()  # Collecting in a fork would copy every page.
     probes = Probes(source_files())
     for test in measure(tests, probes):
         print(f"Left out, since it fails with no mutant: {test.name}", flush=True)

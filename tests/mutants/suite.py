@@ -1,5 +1,6 @@
 """The lit and unit tests as functions of one warm process, and their runs in forks of it."""
 
+import gc
 import os
 import pickle
 import resource
@@ -115,6 +116,7 @@ def _in_fork(function):
     reader, writer = os.pipe()
     if not (child := os.fork()):
         try:
+            gc.freeze()  # Collecting the objects of the parent would copy all its pages.
             with open(writer, "wb") as pipe:
                 pickle.dump(function(), pipe)
         finally:

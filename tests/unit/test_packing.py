@@ -74,3 +74,10 @@ def test_items_that_are_all_rivals_are_still_packed_tightly():
     items = [Item(time, 5000, 1 + time % 7) for time in range(3000)]
     offsets = pack(items)
     assert find_fault(items, offsets, peak_of(items).size) is None
+
+
+def test_the_same_items_get_the_same_offsets_when_the_search_is_long():
+    items = [Item(n * 7 % 23, n * 7 % 23 + n % 9, 1 + n * 13 % 31, 4 ** (n % 3)) for n in range(60)]
+    offsets = pack(items)
+    assert extent(items, offsets) > peak_of(items).size
+    assert pack(items) == offsets

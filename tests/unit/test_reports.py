@@ -221,3 +221,13 @@ def test_the_page_draws_every_buffer_and_shows_names_as_text(mlopt, tmp_path):
     homes = re.findall(r'<rect class="buffer (\w+( dynamic)?)', dom.stdout)
     assert [home for home, _ in homes] == ["arena", "arena", "callee", "heap dynamic"]
     assert "<pre>%a = memref.alloc() : memref&lt;64xf32&gt;</pre>" in dom.stdout
+
+
+def test_a_returned_buffer_is_held_until_the_return(report):
+    text = """func.func @f() -> memref<4xf32> {
+      %a = memref.alloc() : memref<4xf32>
+      %x = arith.constant 0 : index
+      return %a : memref<4xf32>
+    }"""
+    (function,) = report(text)["functions"]
+    assert [(buffer["first"], buffer["last"]) for buffer in function["buffers"]] == [(0, 2)]

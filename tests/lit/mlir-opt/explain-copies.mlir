@@ -55,6 +55,7 @@ func.func @ranked(%t: tensor<8xf32>, %m: memref<?x3xf32>, %n: memref<?x3xf32>, %
 
 // CHECK: 1. 1 copy of 16 B: a buffer that was updated in place is copied onto itself
 // CHECK: 2. 1 copy of 8 B: the source of tensor.insert_slice was not computed in place
+// CHECK:      remedy: compute the source in a tensor.extract_slice of the same part of the destination
 func.func @slices(%t: tensor<8xf32>, %other: tensor<2xf32>, %x: f32) -> tensor<8xf32> {
   %part = tensor.extract_slice %t[0] [4] [1] : tensor<8xf32> to tensor<4xf32>
   %filled = linalg.fill ins(%x : f32) outs(%part : tensor<4xf32>) -> tensor<4xf32>
