@@ -18,6 +18,7 @@ from mlopt.interfaces import (
 from mlopt.ir import Block, Operation, Use
 from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
+from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import PrintOptions, print_op
 
 _NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
@@ -85,6 +86,8 @@ class _Verifier:
             check(op)
         if is_new:
             invariants.check_attrs_and_types(op)
+            for name, attr in op.attrs.items():
+                verify_dialect_attr(op, "op", name, attr)
             valid.add(signature)
         if op.regions:
             invariants.check_regions(op)

@@ -8,6 +8,7 @@ from mlopt.interp.data import Data
 from mlopt.interp.faults import Fault, Unrunnable
 from mlopt.interp.numbers import Array, numbers_of
 from mlopt.ir import Attribute, DenseElementsAttr, DenseResourceAttr, FloatAttr, IntegerAttr
+from mlopt.ir.elements import is_number
 
 Weights = Callable[[DenseResourceAttr], Array]
 """Supplies the elements of a resource that has no blob."""
@@ -27,7 +28,7 @@ def decode(attr: Attribute, weights: Weights) -> Data:
         if attr.is_splat:
             return Data(np.broadcast_to(elements.reshape(()), attr.type.shape))
         return Data(elements.reshape(attr.type.shape))
-    if isinstance(attr, DenseResourceAttr):
+    if isinstance(attr, DenseResourceAttr) and is_number(attr.type.element):
         return Data(_resource(attr, weights))
     raise Unrunnable(f"cannot compute with the constant {attr}")
 

@@ -27,7 +27,6 @@ from mlopt.ir.elements import (
     DenseResourceAttr,
     DenseStringsAttr,
     ElementsAttr,
-    Resource,
     SparseElementsAttr,
 )
 from mlopt.ir.interning import Attribute, Interned, Show, Type
@@ -41,6 +40,7 @@ from mlopt.ir.layouts import (
 )
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location, LocationAttr
 from mlopt.ir.operation import Operation
+from mlopt.ir.resources import Resource
 from mlopt.ir.shaped import (
     BaseMemRefType,
     MemRefType,

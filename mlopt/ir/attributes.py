@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from mlopt.ir.interning import Attribute, Show, Type
+from mlopt.ir.resources import Resource
 from mlopt.ir.strings import keyword_or_quoted, quote, spell_symbol
 from mlopt.ir.types import F64, I1, I64, INDEX, NONE, FloatType, IndexType, IntegerType
 
@@ -171,10 +172,11 @@ class DistinctAttr(Attribute):
 
 
 class OpaqueAttr(Attribute):
-    """A dialect's attribute, kept as the text after its `#`."""
+    """A dialect's attribute, kept as the text after its `#`, with the resources that this text names."""
 
     text: str
     type: Type = NONE
+    resources: tuple[Resource, ...] = ()
 
     def render(self, show: Show) -> str:
         return f"#{self.text}" if self.type is NONE else f"#{self.text} : {show(self.type)}"

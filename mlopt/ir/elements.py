@@ -7,6 +7,7 @@ from typing import Any
 
 from mlopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, spell_scalar
 from mlopt.ir.interning import Attribute, Show, Type
+from mlopt.ir.resources import Resource
 from mlopt.ir.shaped import RankedType
 from mlopt.ir.strings import keyword_or_quoted, quote
 from mlopt.ir.types import I1, ComplexType, FloatType, IndexType, IntegerType, bit_width
@@ -24,6 +25,16 @@ def storage_bytes(element: Type) -> int:
     """The bytes that one element takes in dense data."""
     parts = 2 if isinstance(element, ComplexType) else 1
     return parts * max((bit_width(scalar_type(element)) + 7) // 8, 1)
+
+
+def is_packed(element: Type) -> bool:
+    """Whether a byte of a hexadecimal literal holds eight elements."""
+    return isinstance(element, IntegerType) and element.width == 1
+
+
+def is_number(element: Type) -> bool:
+    """Whether dense data can hold such elements. Only its own dialect knows the size of any other."""
+    return isinstance(scalar_type(element), IntegerType | IndexType | FloatType)
 
 
 class ElementsAttr(Attribute):
@@ -104,7 +115,7 @@ class DenseElementsAttr(ElementsAttr):
     def literal(self, max_listed: int = MAX_LISTED_ELEMENTS) -> str:
         """What stands between the angle brackets."""
         if not self.is_splat and self.type.num_elements > max_listed >= 0:
-            data = _pack_bits(self.data) if self.type.element is I1 else self.data
+            data = _pack_bits(self.data) if is_packed(self.type.element) else self.data
             return f'"0x{data.hex().upper()}"'
         scalar = scalar_type(self.type.element)
         spelt_as = I1 if bit_width(scalar) == 1 else scalar
@@ -148,18 +159,6 @@ class SparseElementsAttr(ElementsAttr):
     def render_listing(self, show: Show, max_listed: int) -> str:
         body = f"{self.indices.literal(-1)}, {self.values.literal(max_listed)}"
         return f"sparse<{body if self.indices.type.num_elements else ''}> : {show(self.type)}"
-
-
-class Resource:
-    """A named blob. `text` is the quoted hexadecimal string as it was read, or None if the file has none."""
-
-    def __init__(self, name: str, text: str | None = None) -> None:
-        self.name = name
-        self.text = text
-
-    def data(self) -> bytes | None:
-        """The payload, without the four leading bytes that give its alignment."""
-        return None if self.text is None else bytes.fromhex(self.text[len('"0x') + 8 : -1])
 
 
 class DenseResourceAttr(ElementsAttr):

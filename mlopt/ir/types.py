@@ -6,6 +6,7 @@ from typing import Literal
 
 from mlopt.ir.floats import FLOAT_FORMATS, FloatFormat
 from mlopt.ir.interning import Show, Type
+from mlopt.ir.resources import Resource
 
 
 class IntegerType(Type):
@@ -76,9 +77,10 @@ class FunctionType(Type):
 
 
 class OpaqueType(Type):
-    """A dialect's type, kept as the text after its `!`."""
+    """A dialect's type, kept as the text after its `!`, with the resources that this text names."""
 
     text: str
+    resources: tuple[Resource, ...] = ()
 
     def render(self, show: Show) -> str:
         return f"!{self.text}"

@@ -9,11 +9,14 @@ from mlopt.ir import (
     IntegerSet,
     Interned,
     LocationAttr,
+    OpaqueAttr,
+    OpaqueType,
     Resource,
     TupleType,
     Type,
 )
 from mlopt.ir.interning import Show
+from mlopt.syntax.foreign import renumber_distinct
 from mlopt.syntax.print_options import PrintOptions
 
 
@@ -43,7 +46,9 @@ class Speller(dict[Interned, str]):
         self._depths: dict[Interned, int] = {}
         self._needed_early: set[Interned] = set()
         self._spelt_in_place: set[Interned] = set()
-        self._distinct_numbers: dict[DistinctAttr, int] = {}
+        self._distinct_numbers: dict[int | DistinctAttr, int] = {}
+        """The printed numbers, by those that were read. If two files gave one number, the later attribute is the key."""
+        self._first_distinct: dict[int, DistinctAttr] = {}
         self.resources: dict[Resource, None] = {}
 
     def __missing__(self, item: Interned) -> str:
@@ -72,8 +77,18 @@ class Speller(dict[Interned, str]):
             return text
 
         if isinstance(item, DistinctAttr):
-            return item.render_numbered(show, self._distinct_numbers.setdefault(item, len(self._distinct_numbers)))
-        return self._elements(item, show) if isinstance(item, ElementsAttr) else item.render(show)
+            is_first = self._first_distinct.setdefault(item.number, item) is item
+            return item.render_numbered(show, self._distinct_number(item.number if is_first else item))
+        return self._elements(item, show) if isinstance(item, ElementsAttr) else self._render(item, show)
+
+    def _distinct_number(self, key: int | DistinctAttr) -> int:
+        return self._distinct_numbers.setdefault(key, len(self._distinct_numbers))
+
+    def _render(self, item: Interned, show: Show) -> str:
+        if isinstance(item, OpaqueAttr | OpaqueType):
+            self.resources.update(dict.fromkeys(item.resources))
+            item = item.replace(text=renumber_distinct(item.text, self._distinct_number))
+        return item.render(show)
 
     def _elements(self, attr: ElementsAttr, show: Show) -> str:
         if isinstance(attr, DenseResourceAttr) or attr.is_splat:
@@ -90,7 +105,7 @@ class Speller(dict[Interned, str]):
         if isinstance(item, ElementsAttr | DistinctAttr):
             return self[item]
         self._spelt_in_place.add(item)
-        return item.render(self.without_new_aliases)
+        return self._render(item, self.without_new_aliases)
 
     def in_full(self, item: Interned) -> str:
         """The text of `item` itself rather than its alias. Its aliases get defined ahead of the module."""

@@ -98,9 +98,11 @@ class _Compiler:
         is_enum = spelling is not None and "KEYWORD" in spelling.rule
 
         def store(state: OpState, *matched: Any) -> None:
+            if is_enum:
+                matched = tuple(current_case(case, state.op_class.name) for case in matched)
             if spelling and not (matched and isinstance(matched[0], Attribute)):
                 try:
-                    attr = field.kind.wrap(spelling.read(*(map(current_case, matched) if is_enum else matched)))
+                    attr = field.kind.wrap(spelling.read(*matched))
                 except ValueError as error:
                     raise state.error(str(error), state.reader.pos) from None
             elif not field.kind.accepts(attr := matched[0]):

@@ -103,7 +103,7 @@ class Parser(Reader):
         scopes = self.scopes
         if scopes.mentions is not None:
             return self._op(token)
-        sighting = self._repeats.sight(start_of(token), self.default_dialect)
+        sighting = self._repeats.sight(start_of(token), self.default_dialect, self.predates_properties)
         if op := self._repeats.copy(sighting):
             return op
         if sighting.pieces[-1].endswith("{"):
@@ -142,7 +142,12 @@ class Parser(Reader):
             raise loc.error("empty operation name is invalid")
         if "\0" in name:
             raise loc.error("null character not allowed in operation name")
-        return self._upgraded(generic_op(self, self.scopes, name, loc, *_GENERIC.run(self, self)))
+        outer = self.predates_properties
+        if name == "func.func":
+            self.predates_properties = self.text.startswith("() ({", self.pos)
+        parts = _GENERIC.run(self, self)
+        self.predates_properties = outer
+        return self._upgraded(generic_op(self, self.scopes, name, loc, *parts))
 
     def _custom_op(self, written: str, loc: Location) -> Operation:
         name = written if "." in written or not self.default_dialect else f"{self.default_dialect}.{written}"

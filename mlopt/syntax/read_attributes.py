@@ -18,6 +18,7 @@ from mlopt.ir import (
     DenseResourceAttr,
     DictionaryAttr,
     DistinctAttr,
+    EnumAttr,
     FloatAttr,
     FloatType,
     IndexType,
@@ -46,7 +47,7 @@ from mlopt.syntax.lexer import (
     terminal,
     text_of,
 )
-from mlopt.syntax.older.names import current_case
+from mlopt.syntax.older.names import RENAMED_CASES
 from mlopt.syntax.read_affine import AffineSyntax, bind_names
 from mlopt.syntax.read_types import scan_type
 from mlopt.syntax.reader import Phrase, Reader
@@ -109,19 +110,22 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
         text = reader.dialect_symbol(name[1:], body)
         name, bracket, rest = f"#{text}".partition("<")
         body, read = bracket + rest, find_attribute_reader(name[1:])
+    if name == "#vector.kind" and body[1:-1] in RENAMED_CASES:
+        return EnumAttr(name[1:], body[1:-1])  # What it is called now depends on its op.
     if read:
         try:
-            attr = read(current_case(body[1:-1]), parse_attribute)
+            attr = read(body[1:-1], parse_attribute)
         except ValueError as error:
             raise reader.error(str(error), start_of(token)) from None
         if isinstance(attr, OpaqueAttr) and text_of(reader.peek()) == ":":  # It knows its type already.
             reader.take()
             scan_type(reader, reader.take(), None)
         return attr
-    if text_of(reader.peek()) != ":":
-        return OpaqueAttr(name[1:] + body)
-    reader.take()
-    return OpaqueAttr(name[1:] + body, scan_type(reader, reader.take(), None))
+    type: Type = NONE
+    if text_of(reader.peek()) == ":":
+        reader.take()
+        type = scan_type(reader, reader.take(), None)
+    return OpaqueAttr(name[1:] + body, type, reader.resources_in(body))
 
 
 @DICTIONARY.action

@@ -44,7 +44,7 @@ def generic_op(
     if properties is not None and not isinstance(properties, DictionaryAttr):
         raise loc.error(f"invalid properties {properties} for op {name}: expected DictionaryAttr to set properties")
     attrs = op_class.definition.defaults | implied_attrs(name) | attrs | inherent
-    upgrade_attrs(GenericOp(name, attrs, len(operands), reader.predates_properties))
+    upgrade_attrs(GenericOp(name, attrs, len(operands), reader.predates_properties and properties is None))
     segments = _take_segments(op_class, attrs, loc)
     return op_class.create(operands, signature.results, attrs, regions or (), successors, segments, loc)
 

@@ -4,7 +4,6 @@ from binascii import unhexlify
 from typing import Any
 
 from mlopt.ir import (
-    I1,
     I64,
     INDEX,
     ComplexType,
@@ -20,7 +19,7 @@ from mlopt.ir import (
     Type,
     bit_width,
 )
-from mlopt.ir.elements import scalar_type, storage_bytes
+from mlopt.ir.elements import is_number, is_packed, scalar_type, storage_bytes
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.terminals import Number
 
@@ -97,7 +96,7 @@ def flatten(reader: Reader, literal: Any) -> tuple[tuple[int, ...], list[Any]]:
 def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseElementsAttr | DenseStringsAttr:
     """`literal` is None, a hexadecimal string, one element, or nested lists of elements."""
     scalar = scalar_type(type.element)
-    is_numeric = isinstance(scalar, IntegerType | IndexType | FloatType)
+    is_numeric = is_number(type.element)
     if is_numeric and isinstance(literal, str):
         return _from_hex(reader, literal, type)
     if literal is None and type.num_elements:
@@ -151,7 +150,7 @@ def _from_hex(reader: Reader, text: str, type: RankedType) -> DenseElementsAttr:
     except ValueError:
         raise reader.fault("expected string containing hex digits starting with `0x`") from None
     count, size = type.num_elements, storage_bytes(type.element)
-    if type.element is I1:
+    if is_packed(type.element):
         if data in (b"\0", b"\xff"):
             return DenseElementsAttr.of_bits(type, data)
         if len(data) == (count + 7) // 8:

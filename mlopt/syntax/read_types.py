@@ -76,7 +76,8 @@ def scan_scalar(reader: Reader, token: Token, context: Any) -> Type:
 def scan_dialect_type(reader: Reader, token: Token, context: Any) -> Type:
     name, body = token[BANG], reader.dialect_body()
     if body or "." in name:
-        return OpaqueType(reader.dialect_symbol(name[1:], body))
+        text = reader.dialect_symbol(name[1:], body)
+        return OpaqueType(text, reader.resources_in(text))
     type: Type = reader.alias(name, start_of(token), scan_type)
     return type
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from mlopt.diagnostics import DiagnosticError, Source
 from mlopt.ir import DistinctAttr, Resource, Type
 from mlopt.syntax.automaton import Action, Automaton
+from mlopt.syntax.foreign import resource_names
 from mlopt.syntax.grammars import grammar_file
 from mlopt.syntax.lexer import MAX_NESTING, Scanner, Token, start_of
 
@@ -51,6 +52,8 @@ class Reader(Scanner):
         self.phrase_start = 0
         self.implied_type: Type | None = None
         """The type of an elements literal that the op's own syntax has given already."""
+        self.predates_properties = False
+        """Whether the function being read has the generic form of MLIR 15 and 16, where its name follows its body."""
         self._known: dict[tuple[Phrase, str], Any] = {}
         self._depth = self._deepest = 0
         self._alias_depths: dict[str, int] = {}
@@ -88,10 +91,9 @@ class Reader(Scanner):
     def resource(self, name: str) -> Resource:
         return self.resources.setdefault(name, Resource(name))
 
-    @cached_property
-    def predates_properties(self) -> bool:
-        """Whether this is the generic form of MLIR 15 or 16, where a function's name follows its body."""
-        return '"func.func"() ({' in self.text
+    def resources_in(self, text: str) -> tuple[Resource, ...]:
+        """Those that the text of another dialect's type or attribute names."""
+        return tuple(map(self.resource, resource_names(text)))
 
     @cached_property
     def _alias_definitions(self) -> dict[str, int]:

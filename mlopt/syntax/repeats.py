@@ -104,8 +104,8 @@ class Repeats:
         self._first: dict[tuple[Any, ...], tuple[Operation, Sighting, list[Mention]]] = {}
         self._templates: dict[tuple[Any, ...], Template | None] = {}
 
-    def sight(self, start: int, dialect: str) -> Sighting:
-        """`dialect` is the default one. The token after the op is in the key too, since it tells that the op ends."""
+    def sight(self, start: int, *context: object) -> Sighting:
+        """`context` is what else decides how the text reads. The next token is in the key too: it ends the op."""
         source = self._scanner.text
         extent: Any = _EXTENT.match(source, start)
         text = extent[0]
@@ -117,7 +117,7 @@ class Repeats:
         kind = following.lastindex
         pieces = _NAMES.split(text)
         names = pieces[1::2]
-        key = (dialect, kind if kind == VALUE else following[kind], *pieces[::2], *map(names.index, names))
+        key = (context, kind if kind == VALUE else following[kind], *pieces[::2], *map(names.index, names))
         return Sighting(key, pieces, start, end)
 
     def remember(self, op: Operation, sighting: Sighting, mentions: list[Mention]) -> None:

@@ -7,7 +7,7 @@ from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, TransposeOp
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.ir import Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
-from mlopt.ir.elements import storage_bytes
+from mlopt.ir.elements import is_number, storage_bytes
 from mlopt.rewrite import Rewriter
 
 
@@ -59,6 +59,8 @@ def _yields_its_input(op: StructuredOp) -> bool:
 
 
 def _transposed(value: Attribute, order: Sequence[int], type: RankedType) -> DenseElementsAttr | None:
+    if not is_number(type.element):
+        return None
     if isinstance(value, DenseElementsAttr) and value.is_splat:
         return DenseElementsAttr(type, value.data)
     data = value.resource.data() if isinstance(value, DenseResourceAttr) else getattr(value, "data", None)

@@ -36,6 +36,7 @@ from mlopt.ods import (
     region,
     type_kind,
 )
+from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import Argument, OpState, Printer
 
 Signature = Annotated[FunctionType, type_kind(FunctionType, "type attribute of function type")]
@@ -115,6 +116,8 @@ class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
         signature = self.function_type
         self._verify_attrs(self.arg_attrs, len(signature.inputs), "argument")
         self._verify_attrs(self.res_attrs, len(signature.results), "result")
+        for name, attr in (entry for dictionary in self.arg_attrs or () for entry in dictionary.entries):
+            verify_dialect_attr(self, "argument", name, attr)
         if self.is_declaration:
             return
         args = self.body.entry.args

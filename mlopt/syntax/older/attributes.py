@@ -30,7 +30,7 @@ class GenericOp(NamedTuple):
     attrs: dict[str, Attribute]
     num_operands: int
     predates_properties: bool
-    """Whether MLIR 15 or 16 printed the file."""
+    """Whether MLIR 15 or 16 printed the op."""
 
 
 Upgrade = Callable[[GenericOp], None]

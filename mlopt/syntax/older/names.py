@@ -20,7 +20,9 @@ RENAMED_OPS = {
     "tensor.unpack": "linalg.unpack",
 }
 
-_RENAMED_CASES = {"maxf": "maximumf", "minf": "minimumf"}
+RENAMED_CASES = {"maxf": "maximumf", "minf": "minimumf"}
+# vector.reduction alone was lowered to intrinsics that skip a NaN, and not to arith.maxf and arith.minf.
+_RENAMED_REDUCTIONS = {"maxf": "maxnumf", "minf": "minnumf"}
 
 # The loops that index each operand.
 _TRANSPOSED = {
@@ -42,6 +44,9 @@ def implied_attrs(old_name: str) -> dict[str, Attribute]:
     return {}
 
 
-def current_case(word: Any) -> Any:
-    """The present name of an enum case. Anything else is returned as it is."""
-    return _RENAMED_CASES.get(word, word) if isinstance(word, str) else word
+def current_case(case: Any, op_name: str = "") -> Any:
+    """The present name of an enum case, or the attribute with that name. Anything else is returned as it is."""
+    if isinstance(case, EnumAttr):
+        return case.replace(value=current_case(case.value, op_name))
+    renamed = _RENAMED_REDUCTIONS if op_name == "vector.reduction" else RENAMED_CASES
+    return renamed.get(case, case) if isinstance(case, str) else case

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from mlopt.ir import ArrayAttr, Builder, InsertPoint, ShapedType
 from mlopt.ods import Op
 from mlopt.syntax.older.building import new
+from mlopt.syntax.older.names import current_case
 
 Repair = Callable[[Op], Op]
 """Gives the op, or one to take its place. It is not verified yet, so a repair checks all that it relies on."""
@@ -17,6 +18,13 @@ def _assume_alignment(op: Op) -> Op:
     repaired = op.rebuild(op.operands, op.operand_types)
     op.erase()
     return repaired
+
+
+def _combining_kind(op: Op) -> Op:
+    """Two of the kinds had other names."""
+    if "kind" in op.attrs:
+        op.attrs["kind"] = current_case(op.attrs["kind"], op.name)
+    return op
 
 
 def _map(op: Op) -> Op:
@@ -67,4 +75,9 @@ REPAIRS: dict[str, Repair] = {
     "memref.assume_alignment": _assume_alignment,
     "scf.forall": _forall,
     "scf.parallel": _parallel,
+    "vector.contract": _combining_kind,
+    "vector.multi_reduction": _combining_kind,
+    "vector.outerproduct": _combining_kind,
+    "vector.reduction": _combining_kind,
+    "vector.scan": _combining_kind,
 }

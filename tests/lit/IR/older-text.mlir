@@ -35,7 +35,7 @@ func.func @vectors(%v: vector<3x4xf32>, %i: i32, %m: memref<f32>, %s: vector<[2x
   %z = vector.splat %x : vector<5xf32>
   // CHECK: vector.interleave %[[ROW]], %[[ROW]] : vector<4xf32> -> vector<8xf32>
   %w = vector.interleave %row, %row : vector<4xf32>
-  // CHECK: vector.reduction <minimumf>
+  // CHECK: vector.reduction <minnumf>
   %r = vector.reduction <minf>, %row : vector<4xf32> into f32
   // CHECK: arith.maximumf
   %a = arith.maxf %x, %r : f32

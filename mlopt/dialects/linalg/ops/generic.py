@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated, Self
 
 from mlopt.dialects.linalg.ops.indexing import Maps
-from mlopt.dialects.linalg.ops.structured import INS, OUTS, IteratorKind, Iterators, SegmentedOp, tensor_types
+from mlopt.dialects.linalg.ops.structured import (
+    INS,
+    OUTS,
+    IteratorKind,
+    Iterators,
+    SegmentedOp,
+    add_attrs,
+    tensor_types,
+)
 from mlopt.ir import AffineMap, ArrayAttr, Attribute, Block, DictionaryAttr, Region, StringAttr, Value, types_of
 from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, MapList, OptionalAttr, String, optional
@@ -80,10 +88,10 @@ class GenericOp(SegmentedOp, name="linalg.generic"):
         return ("in",) * (len(self.operand_uses) - inits) + ("out",) * inits
 
     @classmethod
-    def parse_traits(cls, state: OpState, traits: Attribute) -> None:
+    def parse_traits(cls, state: OpState, traits: Attribute, *more: DictionaryAttr | None) -> None:
         if not isinstance(traits, DictionaryAttr):
             raise state.error("invalid kind of attribute specified")
-        state.attrs.update(traits.entries)
+        add_attrs(state, traits, *more)
         written = state.attrs.get("iterator_types")
         if not isinstance(written, ArrayAttr):
             raise state.error('expected "iterator_types" array attribute')
@@ -99,7 +107,7 @@ class GenericOp(SegmentedOp, name="linalg.generic"):
 
     @classmethod
     def parse_extra_attrs(cls, state: OpState, extra: DictionaryAttr | None) -> None:
-        state.attrs.update(extra.entries if extra else ())
+        add_attrs(state, extra)
 
     def print_extra_attrs(self, printer: Printer) -> str:
         extra = printer.attr_dict(self, _TRAITS)

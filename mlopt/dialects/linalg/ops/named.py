@@ -12,6 +12,7 @@ from mlopt.dialects.linalg.ops.structured import (
     Iterators,
     SegmentedOp,
     YieldOp,
+    add_attrs,
     iterators_writing,
     tensor_types,
 )
@@ -96,9 +97,8 @@ class NamedOp(SegmentedOp):
         return cls.create([*inputs, init], tensor_types([init.type]), attrs, [body], segments=(len(inputs), 1))
 
     @classmethod
-    def parse_shown_attrs(cls, state: OpState, attrs: DictionaryAttr | None) -> None:
-        if attrs:
-            state.attrs.update(attrs.entries)
+    def parse_shown_attrs(cls, state: OpState, *dictionaries: DictionaryAttr | None) -> None:
+        add_attrs(state, *dictionaries)
 
     def print_shown_attrs(self, printer: Printer) -> str:
         return printer.attr_dict(self, self.hidden_attrs).lstrip() if self.attrs else ""

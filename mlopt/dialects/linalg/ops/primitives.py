@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from mlopt.dialects.linalg.ops.indexing import Maps, payload_type, shape_of
 from mlopt.dialects.linalg.ops.named import identity_maps
-from mlopt.dialects.linalg.ops.structured import StructuredOp, YieldOp, empty_payload, tensor_types
+from mlopt.dialects.linalg.ops.structured import StructuredOp, YieldOp, add_attrs, empty_payload, tensor_types
 from mlopt.ir import (
     AffineMap,
     Block,
@@ -58,6 +58,13 @@ class PrimitiveOp(StructuredOp):
 
     outputs: Results[TensorType] = optional()
     body: Body = region(blocks=1)
+
+    @classmethod
+    def parse_leading_attrs(cls, state: OpState, *dictionaries: DictionaryAttr | None) -> None:
+        add_attrs(state, *dictionaries)
+
+    def print_leading_attrs(self, printer: Printer) -> str:
+        return ""
 
     @classmethod
     def parse_ins_and_outs(cls, state: OpState, ins: _Group, outs: _Group) -> None:
@@ -203,7 +210,10 @@ class ReduceOp(ExplicitPayloadOp, name="linalg.reduce"):
 
     ins_and_outs: Operands[TensorOrMemRef]
     dimensions: Attr[Increasing]
-    syntax = f"custom<short_payload> custom<ins_and_outs> `dimensions` `=` $dimensions ` ` attr-dict {_PAYLOAD}"
+    syntax = f"""
+        custom<short_payload> custom<leading_attrs> custom<ins_and_outs>
+        `dimensions` `=` $dimensions ` ` attr-dict {_PAYLOAD}
+    """
     result_name = "reduced"
     reads_init = True
 
@@ -277,7 +287,7 @@ class TransposeOp(RearrangingOp, name="linalg.transpose"):
     """Dimension `i` of the result is dimension `permutation[i]` of the input."""
 
     permutation: Attr[I64Array]
-    syntax = "custom<ins_and_outs> `permutation` `=` $permutation ` ` attr-dict"
+    syntax = "custom<leading_attrs> custom<ins_and_outs> `permutation` `=` $permutation ` ` attr-dict"
     result_name = "transposed"
 
     @classmethod
@@ -306,7 +316,7 @@ class BroadcastOp(RearrangingOp, name="linalg.broadcast"):
     """`dimensions` are those of the result that the input lacks."""
 
     dimensions: Attr[I64Array]
-    syntax = "custom<ins_and_outs> `dimensions` `=` $dimensions ` ` attr-dict"
+    syntax = "custom<leading_attrs> custom<ins_and_outs> `dimensions` `=` $dimensions ` ` attr-dict"
     result_name = "broadcasted"
 
     @classmethod

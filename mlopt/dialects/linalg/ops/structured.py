@@ -31,6 +31,7 @@ from mlopt.ir import (
     BaseMemRefType,
     Block,
     Builder,
+    DictionaryAttr,
     IndexType,
     RankedTensorType,
     ShapedType,
@@ -47,6 +48,12 @@ Iterators = tuple[IteratorKind, ...]
 
 INS = "`ins` `(` $ins^ `:` type($ins) `)`"
 OUTS = "`outs` `(` $outs^ `:` type($outs) `)`"
+
+
+def add_attrs(state: OpState, *dictionaries: DictionaryAttr | None) -> None:
+    """A structured op may have properties and attributes ahead of its operands, wherever it prints them."""
+    for dictionary in filter(None, dictionaries):
+        state.attrs.update(dictionary.entries)
 
 
 @temporary_cache
