@@ -1,15 +1,16 @@
 """How many bytes a value takes in memory."""
 
+from mlopt.interfaces import DataLayout
 from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, MemRefType, Type, VectorType
 
 
-def byte_size(type: Type) -> int | None:
+def byte_size(type: Type, layout: DataLayout) -> int | None:
     """Of the elements of a memref, or of one element with its padding. None if only the run or the target can tell.
 
-    As in LLVM, a number and a vector's row are padded to a power of two.
+    As in LLVM, a number and a vector's row are padded to a power of two, and a number to its alignment.
     """
     if isinstance(type, IntegerType | FloatType | IndexType):
-        return _next_power_of_two((type.width + 7) // 8)
+        return max(_next_power_of_two((layout.bit_width(type) + 7) // 8), layout.alignments.get(str(type), 1))
     if isinstance(type, ComplexType):
         count = 2
     elif isinstance(type, VectorType) and not type.is_scalable:
@@ -19,15 +20,15 @@ def byte_size(type: Type) -> int | None:
         count = type.num_elements
     else:
         return None
-    size = byte_size(type.element)
+    size = byte_size(type.element, layout)
     return None if size is None else count * size
 
 
-def natural_alignment(element: Type) -> int:
+def natural_alignment(element: Type, layout: DataLayout) -> int:
     """What a load of one `element` may assume."""
     if isinstance(element, VectorType):
         element = VectorType(element.element, element.shape[-1:])
-    return byte_size(element) or 1
+    return byte_size(element, layout) or 1
 
 
 def _next_power_of_two(number: int) -> int:

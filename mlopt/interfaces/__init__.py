@@ -45,6 +45,7 @@ from mlopt.interfaces.symbols import (
     SymbolUser,
     symbol_name,
 )
+from mlopt.interfaces.target import DataLayout, DataLayoutScope, data_layout, width_of
 from mlopt.interfaces.traits import (
     AffineScope,
     AllocationScope,
@@ -85,6 +86,8 @@ __all__ = [
     "CastLike",
     "Commutative",
     "ConstantLike",
+    "DataLayout",
+    "DataLayoutScope",
     "DestinationStyle",
     "Effect",
     "Elementwise",
@@ -127,6 +130,7 @@ __all__ = [
     "constant_int",
     "constant_of",
     "constant_splat",
+    "data_layout",
     "effects_of",
     "ensure_terminator",
     "incoming_uses",
@@ -146,4 +150,5 @@ __all__ = [
     "split_mixed",
     "static_if_constant",
     "symbol_name",
+    "width_of",
 ]

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mlopt.interfaces.target import width_of
 from mlopt.interfaces.traits import constant_of
-from mlopt.ir import DYNAMIC, BaseMemRefType, DenseElementsAttr, IntegerAttr, OpResult, TensorType, Use, Value
+from mlopt.ir import DYNAMIC, INDEX, BaseMemRefType, DenseElementsAttr, IntegerAttr, OpResult, TensorType, Use, Value
+from mlopt.ir.attributes import to_signed
 from mlopt.ods import Op
 
 Mixed = int | Value
@@ -16,7 +18,12 @@ def constant_int(value: Mixed) -> int | None:
     if isinstance(value, int):
         return value
     attr = constant_of(value)
-    return attr.value if isinstance(attr, IntegerAttr) else None
+    return _as_on_target(attr, value) if isinstance(attr, IntegerAttr) else None
+
+
+def _as_on_target(attr: IntegerAttr, value: Value) -> int:
+    """An index constant holds 64 bits, of which a narrower target keeps the low ones. Each keeps a byte."""
+    return attr.value if attr.type is not INDEX or -128 <= attr.value < 128 else to_signed(attr.value, width_of(value))
 
 
 def constant_splat(value: Value) -> int | None:
@@ -24,7 +31,7 @@ def constant_splat(value: Value) -> int | None:
     attr = constant_of(value)
     if isinstance(attr, DenseElementsAttr) and attr.is_splat:
         attr = attr.at(0)
-    return attr.value if isinstance(attr, IntegerAttr) else None
+    return _as_on_target(attr, value) if isinstance(attr, IntegerAttr) else None
 
 
 def static_if_constant(value: Mixed) -> Mixed:

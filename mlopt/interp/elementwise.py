@@ -6,7 +6,6 @@ from mlopt.interp.data import Data, require_room
 from mlopt.interp.faults import require_same_shape
 from mlopt.interp.kernels import Kernel
 from mlopt.interp.machine import SEMANTICS, Machine, Rule, lanewise
-from mlopt.interp.numbers import numbers_of
 from mlopt.ir import Operation, TensorType
 from mlopt.ods import find_op
 
@@ -23,7 +22,7 @@ def operands_of(op: Operation, run: Machine) -> list[Data]:
 
 
 def apply(kernel: Kernel, op: Operation, run: Machine) -> Data:
-    numbers, result = numbers_of(op.operand_uses[0].value.type), numbers_of(op.results[0].type)
+    numbers, result = run.numbers(op.operand_uses[0].value.type), run.numbers(op.results[0].type)
     return kernel.apply(run, numbers, *operands_of(op, run), result=result)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlopt.interfaces import FunctionLike, Symbols, symbol_name
+from mlopt.interfaces import FunctionLike, Symbols, data_layout, symbol_name
 from mlopt.interfaces.donation import all_results
 from mlopt.interp.conformity import can_hold
 from mlopt.interp.data import Data, require_room
@@ -66,7 +66,8 @@ def typed_inputs(function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Da
     types = function.signature.inputs
     if len(inputs) != len(types):
         raise Unrunnable(f"@{symbol_name(function)} takes {len(types)} inputs, but {len(inputs)} were given")
-    return [Data(_converted(np.asarray(given), types[n], f"input {n}")) for n, given in enumerate(inputs)]
+    width = data_layout(function).index_width
+    return [Data(_converted(np.asarray(given), types[n], width, f"input {n}")) for n, given in enumerate(inputs)]
 
 
 def as_argument(run: Machine, data: Data, type: Type) -> Runtime:
@@ -74,8 +75,8 @@ def as_argument(run: Machine, data: Data, type: Type) -> Runtime:
     return run.memory.holding("argument", type, data) if isinstance(type, BaseMemRefType) else data
 
 
-def _converted(array: Array, type: Type, name: str) -> Array:
-    numbers = numbers_of(type)
+def _converted(array: Array, type: Type, index_width: int, name: str) -> Array:
+    numbers = numbers_of(type, index_width)
     if not numbers.width:
         raise Unrunnable(f"cannot supply {name}, of type '{type}'")
     if array.dtype.kind == "V" and array.dtype.itemsize == numbers.dtype.itemsize and array.dtype.type is np.void:

@@ -10,6 +10,7 @@ from mlopt.interp.data import Data, computed
 from mlopt.interp.faults import Fault
 from mlopt.interp.machine import Machine
 from mlopt.interp.numbers import Array, Numbers
+from mlopt.interp.rounding import fused_multiply_add
 
 Function = Callable[..., Any]
 """Takes the `Numbers` of the first operand, then an array for each operand."""
@@ -91,12 +92,6 @@ def _extreme(function: Callable[..., Any], prefers_negative: bool) -> Kernel:
     return plain(lambda a, b: np.where(a == b, np.where(np.signbit(a) == prefers_negative, a, b), function(a, b)))
 
 
-def _fma(numbers: Numbers, *arrays: Array) -> Any:
-    wider: Any = np.longdouble if numbers.width == 64 else np.float64
-    a, b, c = (array.astype(wider) for array in arrays)
-    return a * b + c
-
-
 KERNELS = {
     "addi": signed(operator.add),
     "subi": signed(operator.sub),
@@ -129,7 +124,7 @@ KERNELS = {
     "maxnumf": _extreme(np.fmax, prefers_negative=False),
     "minnumf": _extreme(np.fmin, prefers_negative=True),
 }
-FMA = Kernel(_fma)
+FMA = plain(fused_multiply_add)
 
 ORDERS = {
     "eq": operator.eq,

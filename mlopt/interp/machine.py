@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from mlopt.interfaces import FunctionLike, Mixed, ReturnLike, Symbols
+from mlopt.interfaces import FunctionLike, Mixed, ReturnLike, Symbols, data_layout
 from mlopt.interp.conformity import require_type
 from mlopt.interp.constants import Weights, decode, no_weights
 from mlopt.interp.data import MARK, Data, unless_clear
 from mlopt.interp.faults import Fault, OutOfSteps, Stop, Unrunnable, spell_index, spell_shape
 from mlopt.interp.memory import Buffer, Memory
-from mlopt.interp.numbers import Array, lanes_of, numbers_of
+from mlopt.interp.numbers import Array, Numbers, lanes_of, numbers_of
 from mlopt.interp.races import Races
 from mlopt.ir import (
+    INDEX,
     Attribute,
     BaseMemRefType,
     Block,
@@ -28,6 +29,7 @@ from mlopt.ir import (
     Type,
     Value,
     VectorType,
+    element_type,
 )
 from mlopt.ods import RuleTable, annotated_roots
 
@@ -111,6 +113,7 @@ class Machine:
         self.output = output
         self.steps = 0
         self.memory = Memory(root)
+        self.index_width = data_layout(root).index_width
         self.symbols = Symbols()
         self.globals: dict[Operation, Global] = {}
         self.shared_outputs: dict[Value, tuple[Data, Races]] = {}
@@ -123,6 +126,16 @@ class Machine:
         self._depth = 0
 
     # Operands
+
+    def numbers(self, type: Type) -> Numbers:
+        """The arithmetic of a type's elements on the module's target."""
+        return numbers_of(type, self.index_width)
+
+    def narrowed(self, value: Runtime, type: Type) -> Runtime:
+        """`value` with its indices wrapped to the target's width. Most rules compute them in 64 bits."""
+        if isinstance(value, Data) and element_type(type) is INDEX:
+            return Data(self.numbers(INDEX).wrap(value.array), value.marks)
+        return value
 
     def data(self, value: Value) -> Data:
         data: Data = self.values[value]
@@ -239,7 +252,7 @@ class Machine:
             for result, value in zip(op.results, held, strict=True):
                 if isinstance(result.type, RankedType):
                     require_type(value, result.type)
-                self.values[result] = value
+                self.values[result] = value if self.index_width == 64 else self.narrowed(value, result.type)
         return outcome
 
     def run(self, block: Block, arguments: Sequence[Runtime] = ()) -> list[Runtime]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlopt.interp.faults import Unrunnable
+from mlopt.interp.rounding import as_doubles, odd_single
 from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, ShapedType, Type, VectorType
 from mlopt.limits import temporary_cache
 
@@ -21,6 +22,11 @@ class Numbers:
     def __init__(self, dtype: Any = object, width: int = 0) -> None:
         self.dtype: np.dtype[Any] = np.dtype(dtype)
         self.width = width
+
+    @property
+    def stored(self) -> np.dtype[Any]:
+        """What an element is in a buffer of bytes."""
+        return self.dtype
 
     def wrap(self, array: Any) -> Array:
         """The nearest elements: floats are rounded, and integers wrap around."""
@@ -45,6 +51,16 @@ class Numbers:
 
 
 class Floats(Numbers):
+    def wrap(self, array: Any) -> Array:
+        array = np.asarray(array)
+        if array.dtype == self.dtype or (self.width >= 32 and not array.dtype.hasobject):
+            return super().wrap(array)
+        if array.dtype != np.float32:
+            # ml_dtypes converts by way of f32, and NumPy a Python integer by way of f64.
+            array = as_doubles(array, is_final=self.width == 64)
+            array = odd_single(array) if self.width < 32 else array
+        return super().wrap(array)
+
     def widen(self, array: Array) -> Array:
         return array if self.width >= 32 else array.astype(np.float32)
 
@@ -89,6 +105,20 @@ class Integers(Numbers):
         return self.wrap(np.array(numbers, object))
 
 
+class Indices(Integers):
+    """Indices of any width fill 64 bits, so that they mix with sizes and positions."""
+
+    def __init__(self, width: int) -> None:
+        if not 8 <= width <= 64:
+            raise Unrunnable(f"cannot compute with an index of {width} bits, which the data layout asks for")
+        super().__init__(64)
+        self.width, self._spare = width, 64 - width
+
+    @property
+    def stored(self) -> np.dtype[Any]:
+        return Integers(self.width).dtype
+
+
 class Booleans(Integers):
     def __init__(self) -> None:
         super().__init__(1)
@@ -126,13 +156,16 @@ class WideIntegers(Integers):
 
 
 @temporary_cache
-def numbers_of(type: Type) -> Numbers:
-    """The numbers in a scalar, a vector, or a tensor or memref of either."""
+def numbers_of(type: Type, index_width: int = 64) -> Numbers:
+    """The numbers in a scalar, a vector, or a tensor or memref of either.
+
+    The dtype does not depend on `index_width`. Arithmetic does, and so asks `Machine.numbers`.
+    """
     if isinstance(type, ShapedType):
         is_nested = isinstance(type.element, ShapedType) and not isinstance(type.element, VectorType)
-        return Numbers() if is_nested else numbers_of(type.element)
+        return Numbers() if is_nested else numbers_of(type.element, index_width)
     if isinstance(type, IndexType):
-        return Integers(64)
+        return Indices(index_width)
     if isinstance(type, IntegerType):
         if type.width == 1 and type.is_signless:
             return Booleans()

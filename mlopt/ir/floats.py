@@ -69,6 +69,25 @@ class FloatFormat(NamedTuple):
             return mantissa | 1 << self.mantissa_bits, exponent - self.bias - self.mantissa_bits
         return mantissa, 1 - self.bias - self.mantissa_bits
 
+    def includes(self, other: "FloatFormat") -> bool:
+        """Whether each value of `other` is one of this format too, be it a zero, an infinity or a NaN."""
+        extremes = (
+            other._parts(other._bits(False, magnitude)) for magnitude in (other.mantissa_bits > 0, other._largest)
+        )
+        specials = (other.decode(other.encode(special)) for special in (-0.0, math.inf, math.nan))
+        return (
+            self.mantissa_bits >= other.mantissa_bits
+            and all(self.holds(*parts) for parts in extremes)
+            and all(self.decode(self.encode(special)).hex() == special.hex() for special in specials)
+        )
+
+    def holds(self, significand: int, exponent: int = 0) -> bool:
+        """Whether significand * 2**exponent, which is not negative, is a number of this format."""
+        bits = self.encode_ratio(False, significand << max(exponent, 0), 1 << max(-exponent, 0))
+        own, own_exponent = self._parts(bits)
+        least = min(exponent, own_exponent)
+        return self.is_finite(bits) and own << (own_exponent - least) == significand << (exponent - least)
+
     def decode(self, bits: int) -> float:
         """The nearest Python float: exact for every format up to f64."""
         if self.is_finite(bits):

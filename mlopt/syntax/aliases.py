@@ -47,7 +47,7 @@ class Speller(dict[Interned, str]):
         self._needed_early: set[Interned] = set()
         self._spelt_in_place: set[Interned] = set()
         self._distinct_numbers: dict[int | DistinctAttr, int] = {}
-        """The printed numbers, by those that were read. If two files gave one number, the later attribute is the key."""
+        """The printed numbers, by those read. If two files gave one number, the later attribute is the key."""
         self._first_distinct: dict[int, DistinctAttr] = {}
         self.resources: dict[Resource, None] = {}
 

@@ -7,7 +7,7 @@ from mlopt.cli.reports.places import excerpt, users_line
 from mlopt.dialects.bufferization.reasons import Required
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location, Value
-from mlopt.memory.reports.amounts import Amount, Total, size_of, total
+from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total
 from mlopt.memory.reports.copies import Copy, by_cause
 from mlopt.memory.reports.memory import Account, Buffer
 
@@ -61,7 +61,7 @@ def _function(account: Account, remedy_for: Remedies) -> Json:
 
 
 def _result_in(argument: Value, result: int) -> Json:
-    return {"result": result, "argument": argument.index, "type": str(argument.type), **_amount(size_of(argument.type))}
+    return {"result": result, "argument": argument.index, "type": str(argument.type), **_amount(bytes_of(argument))}
 
 
 def _buffer(buffer: Buffer, arena: int | None) -> Json:

@@ -13,7 +13,7 @@ from mlopt.cli.reports.places import users_line
 from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_total
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location
-from mlopt.memory.reports.amounts import size_of, total
+from mlopt.memory.reports.amounts import bytes_of, total
 from mlopt.memory.reports.memory import Account, Buffer
 
 _MAX_FUNCTIONS = 10
@@ -58,7 +58,7 @@ def _tables(account: Account) -> Iterator[Table]:
     if account.arenas:
         _add(summary, "footprint", in_bytes(account.footprint()), "the most static bytes held, arenas in full")
     for result, argument in results_in_arguments(account.function).items():
-        size = size_of(account.function.body.entry.args[argument].type)
+        size = bytes_of(account.function.body.entry.args[argument])
         _add(summary, f"result {result}", spell_amount(size), f"leaves in argument {argument}")
     yield summary
     if live:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlopt.dialects.affine import ops
 from mlopt.interfaces import Mixed
-from mlopt.interp import Data, Fault, Machine, Runtime, computed, index_data, lanewise, numbers_of, semantics
+from mlopt.interp import Data, Fault, Machine, Runtime, computed, index_data, lanewise, semantics
 from mlopt.interp.data import Index
 from mlopt.interp.indexing import apply_map, checked, evaluate, loop_range, vector_index
 from mlopt.interp.races import Races
@@ -128,7 +128,7 @@ def parallel(op: ops.AffineParallelOp, run: Machine) -> list[Runtime]:
     lower = [max(_bounds(run, op.lower_bounds_map, exprs, op.lower_bounds_operands)) for exprs in op.lower_bounds]
     upper = [min(_bounds(run, op.upper_bounds_map, exprs, op.upper_bounds_operands)) for exprs in op.upper_bounds]
     kinds = zip(op.reductions, op.result_types, strict=True)
-    combiners, body = [Combiner(run, kind, numbers_of(type)) for kind, type in kinds], op.body.entry
+    combiners, body = [Combiner(run, kind, run.numbers(type)) for kind, type in kinds], op.body.entry
     totals = [combine.neutral for combine in combiners]
     for point in run.in_parallel(Races(op), list(map(loop_range, lower, upper, op.steps))):
         run.run(body, [index_data(index) for index in point])

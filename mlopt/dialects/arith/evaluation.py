@@ -10,8 +10,9 @@ from itertools import repeat
 from typing import NamedTuple
 
 from mlopt.dialects.ub.ops import POISON
-from mlopt.interfaces import constant_of
+from mlopt.interfaces import constant_of, width_of
 from mlopt.ir import (
+    INDEX,
     Attribute,
     DenseElementsAttr,
     FloatAttr,
@@ -52,17 +53,28 @@ def splat_bits(value: Value) -> int | None:
     attr = constant_of(value)
     if isinstance(attr, DenseElementsAttr) and attr.is_splat:
         attr = attr.at(0)
-    return attr.bits if isinstance(attr, IntegerAttr | FloatAttr) else None
+    return _on_target([attr.bits], value)[0] if isinstance(attr, IntegerAttr | FloatAttr) else None
+
+
+def _on_target(elements: Sequence[int], value: Value) -> Sequence[int]:
+    """The bits of constants in the width that the data layout gives the elements of `value`."""
+    if element_type(value.type) is not INDEX or (width := width_of(value)) == INDEX.width:
+        return elements
+    return [to_signed(bits, INDEX.width) % (1 << width) for bits in elements]
+
+
+def _constant_for(value: Value, elements: Sequence[int]) -> Attribute | None:
+    """The inverse of `_on_target`. An index that needs more than 64 bits has no constant."""
+    if element_type(value.type) is INDEX and (width := width_of(value)) != INDEX.width:
+        elements = [to_signed(bits, width) for bits in elements]
+        if any(number != to_signed(number, INDEX.width) for number in elements):
+            return None
+    return constant_from_bits(value.type, elements)
 
 
 def splat_float(value: Value) -> float | None:
     bits = splat_bits(value)
     return None if bits is None else exact_float(bits, float_type(value))
-
-
-def width_of(value: Value) -> int:
-    width: int = getattr(value.type, "element", value.type).width
-    return width
 
 
 def float_type(value: Value) -> FloatType:
@@ -84,11 +96,11 @@ def fold_elements(op: Operation, kernel: Kernel, result: int = 0) -> Attribute |
     if None in attrs:
         return None
     columns: list[Sequence[int]] = []
-    for attr in attrs:
+    for attr, use in zip(attrs, op.operand_uses, strict=True):
         if isinstance(attr, IntegerAttr | FloatAttr):
-            columns.append([attr.bits])
+            columns.append(_on_target([attr.bits], use.value))
         elif isinstance(attr, DenseElementsAttr):
-            columns.append(attr.bits())
+            columns.append(_on_target(attr.bits(), use.value))
         else:
             return None
     count = max(map(len, columns))
@@ -97,7 +109,7 @@ def fold_elements(op: Operation, kernel: Kernel, result: int = 0) -> Attribute |
         if (bits := kernel(*row)) is None:
             return None
         elements.append(bits)
-    return constant_from_bits(op.results[result].type, elements)
+    return _constant_for(op.results[result], elements)
 
 
 class IntegerFunction(NamedTuple):
@@ -198,6 +210,8 @@ def fold_floats(op: Operation, compute: Callable[..., float | None], is_exact: b
         if len(numbers) < len(operands) or (type.width > 64 and not is_exact):
             return None
         if (result := compute(*numbers)) is None:
+            return None
+        if type.format.special == "finite" and not math.isfinite(result):
             return None
         if math.isnan(result):
             nans = (bits for bits, number in zip(operands, numbers, strict=True) if math.isnan(number))

@@ -11,13 +11,11 @@ from mlopt.interp import (
     Array,
     Data,
     Machine,
-    Numbers,
     Runtime,
     Unrunnable,
     chosen,
     computed,
     lanewise,
-    numbers_of,
     semantics,
 )
 from mlopt.interp.elementwise import apply, define_elementwise, operands_of
@@ -32,6 +30,7 @@ from mlopt.interp.kernels import (
     plain,
     precise,
 )
+from mlopt.interp.rounding import rounded
 from mlopt.ir import I1, BaseMemRefType, Operation, ShapedType
 
 _EXACT_RESULTS: dict[str, Callable[..., Any]] = {
@@ -73,7 +72,7 @@ def wrapping(op: ops.AddIOp | ops.SubIOp | ops.MulIOp | ops.ShLIOp | ops.TruncIO
     result = apply(KERNELS.get(name, SIGN_EXTEND), op, run)
     if op.overflow_flags == "none":
         return result
-    source, target = numbers_of(op.operand_types[0]), numbers_of(op.result.type)
+    source, target = run.numbers(op.operand_types[0]), run.numbers(op.result.type)
     for flag, read, read_result in (("nsw", source.signed, target.signed), ("nuw", source.unsigned, target.unsigned)):
         if flag in op.overflow_flags:
             operands = [exact(read(run.data(value).array)) for value in op.operands]
@@ -91,19 +90,19 @@ def truncating(op: ops.DivSIOp | ops.DivUIOp | ops.ShRSIOp | ops.ShRUIOp, run: M
     if not op.exact:
         return result
     undo = KERNELS["muli" if isinstance(op, ops.DivSIOp | ops.DivUIOp) else "shli"]
-    restored = undo.apply(run, numbers_of(op.result.type), result, run.data(op.rhs))
+    restored = undo.apply(run, run.numbers(op.result.type), result, run.data(op.rhs))
     return run.poisoned(result, restored.array != run.data(op.lhs).array)
 
 
 @semantics
 @lanewise
 def extended(op: ops.AddUIExtendedOp | ops.MulSIExtendedOp | ops.MulUIExtendedOp, run: Machine) -> list[Runtime]:
-    numbers, operands = numbers_of(op.lhs.type), operands_of(op, run)
+    numbers, operands = run.numbers(op.lhs.type), operands_of(op, run)
     read = numbers.signed if isinstance(op, ops.MulSIExtendedOp) else numbers.unsigned
     a, b = (exact(read(operand.array)) for operand in operands)
     whole = a + b if isinstance(op, ops.AddUIExtendedOp) else a * b
     halves = zip(op.result_types, (whole, whole >> numbers.width), strict=True)
-    return [computed(numbers_of(type).wrap(half[..., 0]), operands) for type, half in halves]
+    return [computed(run.numbers(type).wrap(half[..., 0]), operands) for type, half in halves]
 
 
 @semantics
@@ -128,7 +127,7 @@ def compare_floats(op: ops.CmpFOp, run: Machine) -> Data:
 @semantics
 @lanewise
 def select(op: ops.SelectOp, run: Machine) -> Runtime:
-    if op.condition.type is I1 and (isinstance(op.result.type, ShapedType) or not numbers_of(op.result.type).width):
+    if op.condition.type is I1 and (isinstance(op.result.type, ShapedType) or not run.numbers(op.result.type).width):
         return run.all(op.operands)[1 if run.condition(op.condition) else 2]
     return chosen(*operands_of(op, run))
 
@@ -144,7 +143,7 @@ def index_cast(op: ops.IndexCastOp | ops.IndexCastUIOp, run: Machine) -> Data:
 @lanewise
 def bitcast(op: ops.BitcastOp, run: Machine) -> Data:
     _require_value(op)
-    return apply(bitcast_to(numbers_of(op.result.type)), op, run)
+    return apply(bitcast_to(run.numbers(op.result.type)), op, run)
 
 
 def _require_value(op: Operation) -> None:
@@ -155,7 +154,7 @@ def _require_value(op: Operation) -> None:
 @semantics
 @lanewise
 def float_to_integer(op: ops.FPToSIOp | ops.FPToUIOp, run: Machine) -> Data:
-    source, target = run.data(op.source), numbers_of(op.result.type)
+    source, target = run.data(op.source), run.numbers(op.result.type)
     whole = np.trunc(source.array.astype(np.float64))
     low = -np.ldexp(1.0, target.width - 1) if isinstance(op, ops.FPToSIOp) else 0.0
     inside = (whole >= low) & (whole < low + np.ldexp(1.0, target.width))
@@ -167,35 +166,18 @@ def float_to_integer(op: ops.FPToSIOp | ops.FPToUIOp, run: Machine) -> Data:
 @semantics
 @lanewise
 def truncate_float(op: ops.TruncFOp, run: Machine) -> Data:
-    target = numbers_of(op.result.type)
-    return apply(precise(lambda a: _rounded(a, target, op.roundingmode)), op, run)
+    target = run.numbers(op.result.type)
+    return apply(precise(lambda a: rounded(a, target.dtype, op.roundingmode)), op, run)
 
 
 @semantics
 @lanewise
 def scale(op: ops.ScalingExtFOp | ops.ScalingTruncFOp, run: Machine) -> Data:
     """Only the exponent of the scale counts."""
-    target = numbers_of(op.result.type)
+    target = run.numbers(op.result.type)
 
     def compute(a: Array, scale: Array) -> Any:
         power = np.where(np.isfinite(scale), np.exp2(np.floor(np.log2(abs(scale)))), np.nan)
-        return a * power if isinstance(op, ops.ScalingExtFOp) else _rounded(a / power, target, op.roundingmode)
+        return a * power if isinstance(op, ops.ScalingExtFOp) else rounded(a / power, target.dtype, op.roundingmode)
 
     return apply(precise(compute), op, run)
-
-
-def _rounded(value: Array, target: Numbers, mode: str | None) -> Array:
-    """`value`, an f64, in a narrower type."""
-    nearest = target.wrap(value)
-    if mode in (None, "to_nearest_even"):
-        return nearest
-    near = nearest.astype(np.float64)
-    away = abs(near) < abs(value)
-    neighbour = target.from_bits(target.unsigned(nearest).astype(np.int64) + np.where(away, 1, -1))
-    wrong = {
-        "downward": near > value,
-        "upward": near < value,
-        "toward_zero": abs(near) > abs(value),
-        "to_nearest_away": away & (neighbour.astype(np.float64) - value == value - near),
-    }
-    return np.where(wrong[mode], neighbour, nearest)

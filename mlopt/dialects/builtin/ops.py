@@ -2,6 +2,7 @@
 
 from mlopt.interfaces import (
     AffineScope,
+    DataLayoutScope,
     GraphRegions,
     IsolatedFromAbove,
     NoRegionArguments,
@@ -19,7 +20,7 @@ from mlopt.syntax.resources import FileRoot
 
 class ModuleOp(
     NoRegionArguments, NoTerminator, SingleBlock, AffineScope, GraphRegions, IsolatedFromAbove, Symbol, SymbolTable,
-    FileRoot, name="builtin.module",
+    DataLayoutScope, FileRoot, name="builtin.module",
 ):  # fmt: skip
     sym_name: OptionalAttr[SymbolName] = optional()
     sym_visibility: OptionalAttr[String] = optional()

@@ -1,5 +1,7 @@
 """Canonicalization of the complex dialect."""
 
+from collections.abc import Sequence
+
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.arith.ops.flags import allows
 from mlopt.dialects.complex import ops
@@ -7,16 +9,21 @@ from mlopt.interfaces import constant_of
 from mlopt.ir import ArrayAttr, Attribute, ComplexType, FloatAttr, Operation, Type, Value
 from mlopt.rewrite import Folded, Rewriter, canonicalization, constant_materializer, folder
 
+_ZEROS = (0.0, -0.0)
+
 
 @constant_materializer("complex")
 def materialize(attr: Attribute, type: Type) -> Operation | None:
     return ops.ConstantOp(value=attr, complex=type) if isinstance(attr, ArrayAttr) else None
 
 
-def _is_real_constant(value: Value, real: float) -> bool:
+def _is_constant(value: Value, reals: Sequence[float], imaginaries: Sequence[float]) -> bool:
+    """Whether `value` is a constant with one of these numbers in each part. The two zeros are told apart."""
     element = value.type.element
     return constant_of(value) in [
-        ArrayAttr((FloatAttr.of(real, element), FloatAttr.of(z, element))) for z in (0.0, -0.0)
+        ArrayAttr((FloatAttr.of(real, element), FloatAttr.of(imaginary, element)))
+        for real in reals
+        for imaginary in imaginaries
     ]
 
 
@@ -45,9 +52,39 @@ def fold_involution(op: ops.NegOp | ops.ConjOp) -> Folded:
 
 
 @folder
-def fold_neutral(op: ops.AddOp | ops.SubOp | ops.MulOp | ops.DivOp) -> Folded:
-    """z + 0 -> z; z * 1 -> z"""
-    return op.lhs if _is_real_constant(op.rhs, float(isinstance(op, ops.MulOp | ops.DivOp))) else None
+def fold_zero(op: ops.AddOp | ops.SubOp) -> Folded:
+    """z + -0 -> z and z - 0 -> z. The other zero turns a part of -0 into +0, so it needs `nsz`."""
+    zeros = _ZEROS if allows(op.fastmath, "nsz") else [-0.0 if isinstance(op, ops.AddOp) else 0.0]
+    return op.lhs if _is_constant(op.rhs, zeros, zeros) else None
+
+
+@folder
+def fold_one(op: ops.MulOp | ops.DivOp) -> Folded:
+    """z * 1 -> z, under `nnan` and `nsz`: each part gains the other times zero, which is a NaN for an infinity."""
+    return op.lhs if allows(op.fastmath, "nnan", "nsz") and _is_constant(op.rhs, [1.0], _ZEROS) else None
+
+
+@canonicalization
+def spell_out_near_identity(op: ops.AddOp | ops.SubOp | ops.MulOp, rewriter: Rewriter) -> bool:
+    """z + 0 -> create(re(z) + 0, im(z) + 0), and likewise z - 0 and z * 1, where they do not fold.
+
+    mlir-opt folds all of them to z, even while it lowers them to LLVM. It leaves this form alone.
+    """
+    if not _is_constant(op.rhs, [1.0] if isinstance(op, ops.MulOp) else _ZEROS, _ZEROS):
+        return False
+
+    def apply(kind: type[arith.FloatBinaryOp], lhs: Value, rhs: Value) -> Value:
+        return rewriter.value(kind(lhs=lhs, rhs=rhs, fastmath=op.fastmath))
+
+    a, b, c, d = (rewriter.value(part(complex=z)) for z in op.operands for part in (ops.ReOp, ops.ImOp))
+    if isinstance(op, ops.MulOp):
+        real = apply(arith.SubFOp, a, apply(arith.MulFOp, b, d))
+        imaginary = apply(arith.AddFOp, b, apply(arith.MulFOp, a, d))
+    else:
+        kind = arith.AddFOp if isinstance(op, ops.AddOp) else arith.SubFOp
+        real, imaginary = apply(kind, a, c), apply(kind, b, d)
+    rewriter.replace(op, ops.CreateOp.create([real, imaginary], op.result_types))
+    return True
 
 
 # The folds below hold on paper only: the inner op rounds, overflows or crosses a branch cut.
@@ -55,18 +92,18 @@ def fold_neutral(op: ops.AddOp | ops.SubOp | ops.MulOp | ops.DivOp) -> Folded:
 
 @folder
 def fold_added_back(op: ops.AddOp) -> Folded:
-    """(a - b) + b -> a, under `reassoc`"""
+    """(a - b) + b -> a, under `reassoc` and `nsz`"""
     for first, second in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
-        if allows(op.fastmath, "reassoc") and (inner := first.defined_by(ops.SubOp)) and inner.rhs is second:
+        if allows(op.fastmath, "reassoc", "nsz") and (inner := first.defined_by(ops.SubOp)) and inner.rhs is second:
             return inner.lhs
     return None
 
 
 @folder
 def fold_taken_back(op: ops.SubOp) -> Folded:
-    """(a + b) - b -> a, under `reassoc`"""
+    """(a + b) - b -> a, under `reassoc` and `nsz`"""
     inner = op.lhs.defined_by(ops.AddOp)
-    return inner.lhs if inner and inner.rhs is op.rhs and allows(op.fastmath, "reassoc") else None
+    return inner.lhs if inner and inner.rhs is op.rhs and allows(op.fastmath, "reassoc", "nsz") else None
 
 
 @folder

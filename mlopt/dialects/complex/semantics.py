@@ -19,6 +19,11 @@ def _create(real: Array, imaginary: Array) -> Array:
     return number
 
 
+def _multiply(a: Array, b: Array) -> Array:
+    """NumPy's own product fuses these steps on some processors."""
+    return _create(a.real * b.real - a.imag * b.imag, a.imag * b.real + a.real * b.imag)
+
+
 def _atan2(y: Array, x: Array) -> Any:
     return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
 
@@ -31,7 +36,7 @@ def _inverse_root(a: Array) -> Any:
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": np.abs, "add": operator.add, "angle": np.angle, "atan2": _atan2, "conj": np.conj, "cos": np.cos,
     "div": operator.truediv, "eq": operator.eq, "exp": np.exp, "expm1": np.expm1, "im": np.imag, "log": np.log,
-    "log1p": np.log1p, "mul": operator.mul, "neg": operator.neg, "neq": operator.ne, "pow": np.power,
+    "log1p": np.log1p, "mul": _multiply, "neg": operator.neg, "neq": operator.ne, "pow": np.power,
     "powi": np.power, "re": np.real, "rsqrt": _inverse_root, "sign": np.sign, "sin": np.sin, "sqrt": np.sqrt,
     "sub": operator.sub, "tan": np.tan, "tanh": np.tanh,
 }

@@ -1,13 +1,15 @@
-"""Canonicalization of the index dialect. A fold must hold whether `index` has 32 bits or 64."""
+"""Canonicalization of the index dialect.
+
+A fold must hold whether `index` has 32 bits or 64, unless the data layout gives it another width.
+"""
 
 from mlopt.dialects.arith.evaluation import INTEGER_FUNCTIONS, comparison, holds_for_equals
 from mlopt.dialects.index import ops
-from mlopt.interfaces import constant_int, constant_of
+from mlopt.interfaces import constant_int, constant_of, data_layout
 from mlopt.ir import I1, INDEX, Attribute, IntegerAttr, Operation, Type, bool_attr, index_attr
 from mlopt.ir.attributes import to_signed
 from mlopt.rewrite import Folded, Rewriter, canonicalization, constant_materializer, folder
 
-_WIDTHS = (32, 64)
 _EXTREMES = (ops.MaxSOp, ops.MaxUOp, ops.MinSOp, ops.MinUOp)
 
 
@@ -18,10 +20,20 @@ def materialize(attr: Attribute, type: Type) -> Operation | None:
     return ops.BoolConstantOp(value=bool(attr.value)) if type is I1 else ops.ConstantOp(value=attr.value)
 
 
+def _widths(op: Operation) -> tuple[int, int]:
+    """The narrowest and the widest that `index` may be."""
+    width = data_layout(op).index_width
+    return (32, 64) if width == INDEX.width else (width, width)
+
+
 def _evaluate(op: ops.BinaryOp, lhs: int, rhs: int) -> IntegerAttr | None:
-    narrow, wide = (INTEGER_FUNCTIONS[op.name.removeprefix("index.")](width, lhs, rhs) for width in _WIDTHS)
+    least, most = widths = _widths(op)
+    narrow, wide = (INTEGER_FUNCTIONS[op.name.removeprefix("index.")](width, lhs, rhs) for width in widths)
     overflows = narrow is None and rhs == -1  # Undefined in 32 bits, so any result will do there.
-    return index_attr(wide) if wide is not None and (wide % 2**32 == narrow or overflows) else None
+    if wide is None or not (wide % 2**least == narrow or overflows):
+        return None
+    constant = index_attr(number := to_signed(wide, most))
+    return constant if constant.value == number else None
 
 
 @folder
@@ -45,7 +57,7 @@ def fold_cast(op: ops.CastOp) -> Folded:
         number = to_signed(attr.value, width) if isinstance(op, ops.CastSOp) else attr.value % (1 << width)
         return IntegerAttr(number, op.output.type)
 
-    outcomes = set(map(read, _WIDTHS if attr.type is INDEX else [attr.type.width]))
+    outcomes = set(map(read, _widths(op) if attr.type is INDEX else [attr.type.width]))
     return outcomes.pop() if len(outcomes) == 1 else None
 
 
@@ -70,9 +82,9 @@ def fold_comparison(op: ops.CmpOp) -> Folded:
     if rhs is None:
         return None
     if lhs is not None:
-        narrow, wide = (comparison(op.pred)(width, lhs, rhs) for width in _WIDTHS)
+        narrow, wide = (comparison(op.pred)(width, lhs, rhs) for width in _widths(op))
     elif isinstance(extreme, _EXTREMES) and (limit := constant_int(extreme.rhs)) is not None:
-        narrow, wide = (_compare_extreme(op.pred, extreme, limit, rhs, width) for width in _WIDTHS)
+        narrow, wide = (_compare_extreme(op.pred, extreme, limit, rhs, width) for width in _widths(op))
     else:
         return None
     return bool_attr(bool(wide)) if wide is not None and narrow == wide else None

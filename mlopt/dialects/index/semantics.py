@@ -1,10 +1,9 @@
-"""What the ops of the index dialect compute. An index has 64 bits."""
+"""What the ops of the index dialect compute."""
 
 from mlopt.dialects.index.ops import BoolConstantOp, CmpOp, ConstantOp, SizeOfOp
 from mlopt.interp import Data, Machine, index_data, lanewise, semantics
 from mlopt.interp.elementwise import apply, define_elementwise
 from mlopt.interp.kernels import INTEGER_COMPARISONS, KERNELS, SIGN_EXTEND, ZERO_EXTEND
-from mlopt.ir import INDEX
 
 # Each is named as in arith, less the final `i`.
 define_elementwise("index", {name.removesuffix("i"): kernel for name, kernel in KERNELS.items() if name.endswith("i")})
@@ -26,4 +25,4 @@ def compare(op: CmpOp, run: Machine) -> Data:
 @semantics
 @lanewise
 def size_of(op: SizeOfOp, run: Machine) -> Data:
-    return index_data(INDEX.width)
+    return index_data(run.index_width)

@@ -10,10 +10,10 @@ from mlopt.dialects.arith.evaluation import (
     fold_elements,
     fold_floats,
     fold_integers,
-    width_of,
 )
 from mlopt.dialects.arith.ops import FloatBinaryOp, FloatUnaryOp
 from mlopt.dialects.math import ops
+from mlopt.interfaces import width_of
 from mlopt.ir import FloatType
 from mlopt.rewrite import Folded, add_fold, folder
 

@@ -10,6 +10,7 @@ from mlopt.dialects.math.ops import IsNormalOp, SincosOp
 from mlopt.interp import Array, Data, Machine, Numbers, Runtime, lanewise, semantics
 from mlopt.interp.elementwise import apply, define_elementwise
 from mlopt.interp.kernels import FMA, Kernel, plain, precise, signed
+from mlopt.interp.rounding import round_half_away
 from mlopt.ir import FloatType, element_type
 
 
@@ -20,11 +21,6 @@ def _each(function: Callable[..., Any], *arrays: Array) -> Any:
 
 def _count(function: Callable[[int, int], int]) -> Kernel:
     return Kernel(lambda numbers, a: _each(lambda bits: function(int(bits), numbers.width), numbers.unsigned(a)))
-
-
-def _round_half_away(a: Array) -> Any:
-    whole = np.trunc(a)
-    return np.where(abs(a - whole) >= 0.5, whole + np.sign(a), whole)
 
 
 def _integer_power(numbers: Numbers, bases: Array, exponents: Array) -> Any:
@@ -48,7 +44,7 @@ _REAL_FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 _EXACT_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "absf": np.abs, "ceil": np.ceil, "copysign": np.copysign, "floor": np.floor, "isfinite": np.isfinite,
-    "isinf": np.isinf, "isnan": np.isnan, "round": _round_half_away, "roundeven": np.rint, "sqrt": np.sqrt,
+    "isinf": np.isinf, "isnan": np.isnan, "round": round_half_away, "roundeven": np.rint, "sqrt": np.sqrt,
     "trunc": np.trunc,
 }
 # fmt: on

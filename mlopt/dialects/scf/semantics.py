@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mlopt.dialects.scf import ops
 from mlopt.interfaces import Mixed
-from mlopt.interp import Data, Machine, Runtime, index_data, numbers_of, semantics
+from mlopt.interp import Data, Machine, Runtime, index_data, semantics
 from mlopt.interp.indexing import loop_range
 from mlopt.interp.races import Races
 
@@ -32,7 +32,7 @@ def execute_region(op: ops.ExecuteRegionOp, run: Machine) -> list[Runtime]:
 
 @semantics
 def for_(op: ops.ForOp, run: Machine) -> list[Runtime]:
-    numbers, body = numbers_of(op.step.type), op.body.entry
+    numbers, body = run.numbers(op.step.type), op.body.entry
     read = numbers.unsigned if op.unsigned_cmp else numbers.signed
     bounds = (int(read(run.array(bound, "a loop bound"))) for bound in (op.lower_bound, op.upper_bound, op.step))
     carried = run.all(op.init_args)

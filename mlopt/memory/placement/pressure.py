@@ -8,8 +8,8 @@ from math import prod
 from mlopt.analysis.aliases import buffers_among
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocOp
-from mlopt.interfaces import ViewLike
-from mlopt.ir import DYNAMIC, Block, MemRefType, Operation, Value
+from mlopt.interfaces import ViewLike, data_layout
+from mlopt.ir import DYNAMIC, Block, Operation, Value
 
 _TYPICAL_SIZE = 128
 """Stands in for a dynamic size."""
@@ -51,7 +51,7 @@ class Pressure:
                     pending += user.results[:1]
                 elif anchor and buffers_among(anchor.results):
                     last = len(self._ops) - 1
-        return _Life(first, last, _estimated_bytes(alloc.memref.type), is_local)
+        return _Life(first, last, _estimated_bytes(alloc), is_local)
 
     def _overlap(self, part: _Life, whole: Value) -> _Life:
         outer = self._lives.get(whole, part)
@@ -99,6 +99,7 @@ class Pressure:
             outer.first, outer.last = min(outer.first, part.first), max(outer.last, part.last)
 
 
-def _estimated_bytes(type: MemRefType) -> int:
-    element = byte_size(type.element) or _TYPICAL_ELEMENT
+def _estimated_bytes(alloc: AllocOp) -> int:
+    type = alloc.memref.type
+    element = byte_size(type.element, data_layout(alloc)) or _TYPICAL_ELEMENT
     return element * prod(_TYPICAL_SIZE if size == DYNAMIC else size for size in type.shape)

@@ -4,7 +4,7 @@ from mlopt.analysis.dominance import enclosing_blocks
 from mlopt.analysis.loops import has_known_control_flow, is_loop
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocaOp, AllocOp, RankOp
-from mlopt.interfaces import AllocationScope
+from mlopt.interfaces import AllocationScope, data_layout
 from mlopt.ir import FloatType, IntegerType, Operation, Value
 from mlopt.memory.placement.lifetimes import Lifetimes
 from mlopt.rewrite import Rewriter
@@ -30,7 +30,7 @@ def _is_small(alloc: AllocOp, max_bytes: int, max_rank: int) -> bool:
     if isinstance(type.element, IntegerType | FloatType):
         # mlir-opt counts numbers by their bits, with no padding.
         return type.num_elements * type.element.width <= 8 * max_bytes
-    size = byte_size(type)
+    size = byte_size(type, data_layout(alloc))
     return size is not None and size <= max_bytes
 
 

@@ -10,7 +10,7 @@ from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from mlopt.interfaces import constant_int
+from mlopt.interfaces import constant_int, data_layout
 from mlopt.ir import (
     Attribute,
     Builder,
@@ -85,7 +85,7 @@ def views_into(buffer: Value) -> dict[Value, int]:
         if not isinstance(op, ViewOp) or op.sizes or (offset := constant_int(op.byte_shift)) is None:
             return {}
         views[op.result] = offset
-    return views if byte_size(buffer.type) is not None else {}
+    return views if byte_size(buffer.type, data_layout(buffer)) is not None else {}
 
 
 def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, list[CallOp]]:
@@ -103,11 +103,11 @@ def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, lis
 
 
 def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
-    items = []
+    items, layout = [], data_layout(usage.function)
     for buffer in buffers:
         assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element))
-        items.append(Item(*usage.needed(buffer), byte_size(buffer.type) or 0, strictest))
+        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element, layout))
+        items.append(Item(*usage.needed(buffer), byte_size(buffer.type, layout) or 0, strictest))
     arena = Arena(buffers, items, pack(items))
     if fault := find_fault(items, arena.offsets, arena.size):
         raise AssertionError(f"invalid packing: {fault}")

@@ -8,7 +8,7 @@ from mlopt.analysis.aliases import allocation_of, buffers_among, is_heap_allocat
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
-from mlopt.interfaces import CallLike
+from mlopt.interfaces import CallLike, data_layout
 from mlopt.ir import Operation, TensorType, Value
 from mlopt.memory.planning.arenas import Plan
 from mlopt.memory.planning.usage import Program
@@ -58,7 +58,7 @@ def _buffers(plan: Plan) -> Iterator[Outsider]:
 
 
 def _described(buffer: Value) -> str:
-    size = byte_size(buffer.type)
+    size = byte_size(buffer.type, data_layout(buffer))
     return f"a '{buffer.type}'" + ("" if size is None else f" of {size} bytes")
 
 

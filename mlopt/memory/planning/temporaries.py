@@ -6,7 +6,7 @@ from mlopt.analysis.aliases import frees_of
 from mlopt.analysis.loops import has_known_control_flow
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocOp
-from mlopt.interfaces import ParallelLoop
+from mlopt.interfaces import ParallelLoop, data_layout
 from mlopt.ir import Value
 from mlopt.memory.planning.usage import Usage
 
@@ -35,7 +35,7 @@ def obstacles_in(usage: Usage) -> dict[Value, Obstacle | None]:
 def _obstacle(alloc: AllocOp, usage: Usage) -> Obstacle | None:
     buffer, (_, *around) = alloc.memref, usage.timeline.nest(alloc)
     checks = {
-        Obstacle.DYNAMIC: byte_size(buffer.type) is None,
+        Obstacle.DYNAMIC: byte_size(buffer.type, data_layout(alloc)) is None,
         Obstacle.LAYOUT: not buffer.type.has_identity_layout,
         Obstacle.RETURNED: buffer in usage.returned,
         Obstacle.PARALLEL: any(isinstance(op, ParallelLoop) for op in around),

@@ -8,7 +8,8 @@ from mlopt.analysis.loops import Cycles, is_loop
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.affine.ops import AffineForOp
 from mlopt.dialects.scf.ops import ForallOp, ForOp, ParallelOp
-from mlopt.ir import DYNAMIC, BaseMemRefType, MemRefType, Operation
+from mlopt.interfaces import data_layout
+from mlopt.ir import DYNAMIC, MemRefType, Operation, Value
 
 
 class Amount(NamedTuple):
@@ -37,8 +38,10 @@ def total(amounts: Iterable[Amount]) -> Total:
     return Total(sum(filter(None, exact)), exact.count(None))
 
 
-def size_of(type: BaseMemRefType) -> Amount:
-    return _product([byte_size(type.element), *(type.shape if isinstance(type, MemRefType) else [None])])
+def bytes_of(buffer: Value) -> Amount:
+    type = buffer.type
+    element = byte_size(type.element, data_layout(buffer))
+    return _product([element, *(type.shape if isinstance(type, MemRefType) else [None])])
 
 
 def runs_of(op: Operation, cycles: Cycles) -> Amount:

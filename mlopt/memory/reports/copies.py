@@ -12,7 +12,7 @@ from mlopt.dialects.linalg import ops as linalg
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import ViewLike
 from mlopt.ir import BaseMemRefType, Operation, Value
-from mlopt.memory.reports.amounts import Amount, runs_of, size_of
+from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 from mlopt.memory.reports.causes import Witness, describe
 
 _COPIES = CloneOp, linalg.CopyOp, memref.CopyOp
@@ -23,13 +23,14 @@ _ONTO_ITSELF = Required("a buffer that was updated in place is copied onto itsel
 class Copy(NamedTuple):
     op: Operation
     type: BaseMemRefType
+    size: Amount
     runs: Amount
     cause: Required
     witnesses: list[Witness]
 
     @property
     def moved(self) -> Amount:
-        return size_of(self.type).times(self.runs)
+        return self.size.times(self.runs)
 
 
 def explain_the_rest(root: Operation, reason: Required) -> None:
@@ -48,8 +49,8 @@ def copies_in(root: Operation) -> list[Copy]:
         assert isinstance(op.loc, ExplainedLocation)
         (source, target), runs = _ends(op), runs_of(op, cycles)
         reason = _ONTO_ITSELF if identities.are_same(source, target) else op.loc.reason
-        type = min(target.type, source.type, key=lambda type: size_of(type).unknowns)
-        copies.append(Copy(op, type, runs, *describe(reason, runs != Amount(1))))
+        end = min(target, source, key=lambda end: bytes_of(end).unknowns)
+        copies.append(Copy(op, end.type, bytes_of(end), runs, *describe(reason, runs != Amount(1))))
     return copies
 
 

@@ -13,7 +13,7 @@ from mlopt.memory.planning.arenas import views_into
 from mlopt.memory.planning.temporaries import obstacles_in
 from mlopt.memory.planning.timeline import Period
 from mlopt.memory.planning.usage import Program, Usage
-from mlopt.memory.reports.amounts import Amount, runs_of, size_of
+from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 from mlopt.memory.reports.copies import Copy, copies_in
 from mlopt.packing import Item, find_fault, peak_of
 
@@ -106,7 +106,7 @@ class _Auditor:
         function, ops, obstacles = usage.function, usage.timeline.ops, obstacles_in(usage)
         allocations, arenas, others = list[Amount](), list[Arena](), list[Buffer]()
         for argument in buffers_among(function.body.entry.args):
-            whole = Buffer(Home.ARENA, size_of(argument.type), Period(0, len(ops) - 1), argument.loc)
+            whole = Buffer(Home.ARENA, bytes_of(argument), Period(0, len(ops) - 1), argument.loc)
             if inside := _buffers_inside(argument, usage):
                 arenas.append(Arena(whole, inside, is_argument=True))
         for op in ops:
@@ -115,7 +115,7 @@ class _Auditor:
             for value in filter(allocation_of, buffers_among(op.results)):
                 home, obstacle = Home.HEAP if is_heap_allocation(value) else Home.STACK, obstacles.get(value)
                 note = f"no arena can take it, since {obstacle.value}" if obstacle else None
-                buffer = Buffer(home, size_of(value.type), usage.held(value), op.loc, value.type, note=note)
+                buffer = Buffer(home, bytes_of(value), usage.held(value), op.loc, value.type, note=note)
                 allocations.append(buffer.size.times(runs_of(op, self._cycles)))
                 if inside := _buffers_inside(value, usage):
                     arenas.append(Arena(buffer, inside, is_argument=False))
@@ -132,7 +132,7 @@ class _Auditor:
             if not (summary and summary.returned) or usage.is_freed(result):
                 # During the call it is part of what the callee holds.
                 period = Period(time + 1, usage.held(result).last)
-                yield Buffer(Home.HEAP, size_of(result.type), period, call.loc, result.type, note="a call returns it")
+                yield Buffer(Home.HEAP, bytes_of(result), period, call.loc, result.type, note="a call returns it")
 
 
 def _buffers_inside(memory: Value, usage: Usage) -> list[Buffer]:
@@ -141,9 +141,9 @@ def _buffers_inside(memory: Value, usage: Usage) -> list[Buffer]:
     if any(map(usage.is_carried, offsets)):
         return []
     buffers = [
-        Buffer(Home.ARENA, size_of(view.type), usage.needed(view), view.loc, view.type, offset)
+        Buffer(Home.ARENA, bytes_of(view), usage.needed(view), view.loc, view.type, offset)
         for view, offset in offsets.items()
     ]
-    if find_fault([buffer.item for buffer in buffers], list(offsets.values()), size_of(memory.type).factor):
+    if find_fault([buffer.item for buffer in buffers], list(offsets.values()), bytes_of(memory).factor):
         return []
     return sorted(buffers, key=lambda buffer: (buffer.period, buffer.offset))

@@ -3,8 +3,9 @@
 import math
 
 from mlopt.dialects.arith import ops
-from mlopt.dialects.arith.evaluation import exact_float, float_type, fold_elements, splat_bits, width_of
+from mlopt.dialects.arith.evaluation import exact_float, float_type, fold_elements, splat_bits
 from mlopt.dialects.arith.ops.flags import allows, spell_overflow
+from mlopt.interfaces import width_of
 from mlopt.ir import FloatType, Value
 from mlopt.ir.attributes import to_signed
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
@@ -15,6 +16,13 @@ _SIGNED = (ops.ExtSIOp, ops.IndexCastOp, ops.SIToFPOp, ops.FPToSIOp)
 def precision(type: FloatType) -> int:
     """Integers of this many bits are exact, if they are in range."""
     return type.format.mantissa_bits + 1
+
+
+def is_exact(op: ops.SIToFPOp | ops.UIToFPOp) -> bool:
+    """Whether the conversion neither rounds nor overflows, whatever the integer."""
+    type, signed = float_type(op.result), isinstance(op, ops.SIToFPOp)
+    digits = width_of(op.source) - signed
+    return digits <= precision(type) and all(map(type.format.holds, (0, (1 << digits) - (not signed))))
 
 
 def _read_integer(op: ops.CastOp, bits: int) -> int:
@@ -81,16 +89,11 @@ def fold_float_extension(op: ops.ExtFOp) -> Folded:
     return None
 
 
-def _is_subset(narrow: FloatType, wide: FloatType) -> bool:
-    a, b = narrow.format, wide.format
-    return a.mantissa_bits <= b.mantissa_bits and a.exponent_bits <= b.exponent_bits and a.bias <= b.bias + 1
-
-
 @folder
 def fold_float_truncation(op: ops.TruncFOp) -> Folded:
     """truncf(extf(x)) -> x or truncf(x)"""
     inner = op.source.defined_by(ops.ExtFOp)
-    if inner is None or not _is_subset(float_type(inner.source), float_type(inner.result)):
+    if inner is None or not float_type(inner.result).format.includes(float_type(inner.source).format):
         return None
     if width_of(inner.source) > width_of(op.result):
         return _convert_instead(op, inner.source)
@@ -161,9 +164,7 @@ def truncation_of_signed_shift(op: ops.TruncIOp, rewriter: Rewriter) -> bool:
 def truncation_of_converted_integer(op: ops.TruncFOp, rewriter: Rewriter) -> bool:
     """truncf(sitofp(x)) -> sitofp(x), if the first conversion is exact: rounding twice may differ from once"""
     inner = op.source.op
-    if not isinstance(inner, ops.SIToFPOp | ops.UIToFPOp) or op.roundingmode:
-        return False
-    if width_of(inner.source) - isinstance(inner, _SIGNED) > precision(float_type(op.source)):
+    if not isinstance(inner, ops.SIToFPOp | ops.UIToFPOp) or op.roundingmode or not is_exact(inner):
         return False
     rewriter.replace(op, type(inner)(source=inner.source, result=op.result.type))
     return True

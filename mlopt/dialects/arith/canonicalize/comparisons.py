@@ -4,7 +4,7 @@ import math
 
 from mlopt.dialects.arith import ops
 from mlopt.dialects.arith.canonicalize.bitwise import common_extension, complemented
-from mlopt.dialects.arith.canonicalize.casts import precision
+from mlopt.dialects.arith.canonicalize.casts import is_exact, precision
 from mlopt.dialects.arith.evaluation import (
     RELATIONS,
     comparison,
@@ -14,10 +14,9 @@ from mlopt.dialects.arith.evaluation import (
     holds_for_equals,
     splat,
     splat_bits,
-    width_of,
 )
 from mlopt.dialects.ub.ops import POISON
-from mlopt.interfaces import constant_int, constant_of
+from mlopt.interfaces import constant_int, constant_of, width_of
 from mlopt.ir import I1, ComplexType, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerType, bool_attr
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
@@ -104,7 +103,7 @@ def comparison_of_converted_integer(op: ops.CmpFOp, rewriter: Rewriter) -> bool:
     # Rounding must not carry any integer onto or across the bound.
     exponent = math.frexp(bound)[1] - 1
     may_cross = math.isinf(high) if math.isinf(bound) else precision(constant.type) <= exponent <= width - signed
-    if (width > precision(constant.type) and may_cross) or constant.type.format.special != "ieee":
+    if (may_cross and not is_exact(cast)) or constant.type.format.special != "ieee":
         return False
     relation, whole = op.predicate[1:], math.isfinite(bound) and bound.is_integer()
     if relation not in RELATIONS or not low <= bound <= high or (relation in ("eq", "ne") and not whole):

@@ -9,8 +9,8 @@ from mlopt.dialects.arith.evaluation import (
     fold_integers,
     splat,
     splat_bits,
-    width_of,
 )
+from mlopt.interfaces import width_of
 from mlopt.ir import I1, INDEX, Attribute, Value, element_type
 from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
 

@@ -8,8 +8,9 @@ from mlopt.dialects.arith.evaluation import is_all_ones, splat
 from mlopt.dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
 from mlopt.dialects.arith.ops.arithmetic import WrappingOp
 from mlopt.dialects.arith.ops.flags import spell_overflow
-from mlopt.interfaces import constant_of
+from mlopt.interfaces import constant_of, width_of
 from mlopt.ir import IntegerAttr, Value
+from mlopt.ir.attributes import to_signed
 from mlopt.rewrite import Rewriter, add_canonicalization, canonicalization
 
 
@@ -42,12 +43,17 @@ class Regrouping(NamedTuple):
         if not (outer := self.outer.match(op)) or not (inner := self.inner.match(outer[0].op)):
             return False
         (middle, b), (x, a) = outer, inner
-        combined = IntegerAttr(self.combine(a.value, b.value), a.type)
+        width = width_of(x)
+        signed = self.combine(to_signed(a.signed, width), to_signed(b.signed, width))
+        unsigned = self.combine(a.signed % (1 << width), b.signed % (1 << width))
+        combined = IntegerAttr(wrapped := to_signed(signed, width), a.type)
+        if combined.signed != wrapped:
+            return False  # An index may be wider than its constants.
         # A promise not to wrap carries over only if the new constant did not wrap either.
         flags = _shared_flags(op, middle) if self.keeps_flags else set()
-        if combined.signed != self.combine(a.signed, b.signed):
+        if wrapped != signed:
             flags.discard("nsw")
-        if combined.bits != self.combine(a.bits, b.bits):
+        if not 0 <= unsigned < 1 << width:
             flags.discard("nuw")
         constant = rewriter.value(ConstantOp(value=combined))
         lhs, rhs = (x, constant) if self.result.constant_side else (constant, x)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlopt.dialects.memref import ops
 from mlopt.dialects.memref.ops.dma import Element
-from mlopt.interp import Array, Data, Fault, Machine, Runtime, lanewise, numbers_of, require_same_shape, semantics
+from mlopt.interp import Array, Data, Fault, Machine, Runtime, lanewise, require_same_shape, semantics
 from mlopt.interp.data import Index
 from mlopt.interp.indexing import element_index, out_of_bounds
 from mlopt.interp.memory import cells_at
@@ -41,7 +41,7 @@ def atomic_update(op: ops.AtomicRMWOp | ops.GenericAtomicRMWOp, run: Machine) ->
     index = element_index(run, buffer, op.indices)
     old = buffer.read(index, "atomic update")
     if isinstance(op, ops.AtomicRMWOp):
-        new = Combiner(run, op.kind, numbers_of(op.result.type))(old, run.data(op.value))
+        new = Combiner(run, op.kind, run.numbers(op.result.type))(old, run.data(op.value))
     else:
         run.run(op.atomic_body.entry, [old])
         new = run.data(op.atomic_body.entry.terminator.operands[0])

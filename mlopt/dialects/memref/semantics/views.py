@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import prod
 
 from mlopt.dialects.memref import ops
-from mlopt.interp import Buffer, Data, Fault, Machine, Runtime, Unrunnable, index_data, lanewise, numbers_of, semantics
+from mlopt.interp import Buffer, Data, Fault, Machine, Runtime, Unrunnable, index_data, lanewise, semantics
 from mlopt.interp.faults import spell_index, spell_shape
 from mlopt.interp.indexing import dimension, out_of_bounds, sizes_for, slice_of
 from mlopt.interp.memory import row_major
@@ -53,7 +53,7 @@ def transpose(op: ops.TransposeOp, run: Machine) -> Buffer:
 @semantics
 def view(op: ops.ViewOp, run: Machine) -> Buffer:
     source, type, shift = run.buffer(op.source), op.result.type, run.index(op.byte_shift)
-    sizes, dtype, lanes = tuple(sizes_for(run, type.shape, op.sizes)), numbers_of(type).dtype, lanes_of(type)
+    sizes, dtype, lanes = tuple(sizes_for(run, type.shape, op.sizes)), run.numbers(type).stored, lanes_of(type)
     if dtype.hasobject:
         raise Unrunnable(f"cannot view bytes as '{type.element}'")
     size = prod(sizes + lanes) * dtype.itemsize

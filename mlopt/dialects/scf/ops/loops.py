@@ -16,6 +16,7 @@ from mlopt.interfaces import (
     RegionTerminator,
     SingleBlock,
     constant_int,
+    width_of,
 )
 from mlopt.ir import INDEX, Block, BlockArgument, FunctionType, Region, Type, Use, Value, types_of
 from mlopt.ir.attributes import to_signed
@@ -29,7 +30,7 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     """How often a loop from `lower` up to `upper` runs, if that is certain."""
     if lower == upper or constant_int(step) == 0:  # A step of 0 is undefined, and MLIR takes it for no trip.
         return 0
-    width = (lower.type if isinstance(lower, Value) else INDEX).width
+    width = width_of(lower) if isinstance(lower, Value) else INDEX.width
 
     def number(value: Mixed) -> int | None:
         if (constant := constant_int(value)) is None:

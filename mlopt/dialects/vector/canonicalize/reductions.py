@@ -1,6 +1,7 @@
 """Rewrites of reductions and contractions."""
 
 from mlopt.dialects.arith import ops as arith
+from mlopt.dialects.arith.ops.flags import allows
 from mlopt.dialects.vector.ops import ContractionOp, ExtractOp, MaskOp, MultiDimReductionOp, ReductionOp, ShapeCastOp
 from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
 from mlopt.interfaces import constant_of
@@ -56,6 +57,8 @@ def elide_unit_reduction(op: ReductionOp | MultiDimReductionOp, rewriter: Rewrit
         or any(d in reduced and dim != UNIT_DIM for d, dim in enumerate(dims))
     ):
         return False
+    if isinstance(op, ReductionOp) and combiner is arith.AddFOp and acc is None and not allows(op.fastmath, "nsz"):
+        return False  # The sum starts from +0, so that of a -0 is +0.
     rewriter.move_before(masking or op)
     mask = masking and _without_unit_dims(rewriter, masking.mask, type)
     result = _without_unit_dims(rewriter, source, type)
@@ -80,7 +83,9 @@ def _is_zero(value: Value) -> bool:
 
 @canonicalization
 def canonicalize_contract_add(op: arith.AddIOp | arith.AddFOp, rewriter: Rewriter) -> bool:
-    """add(contract(a, b, 0), c) -> contract(a, b, c). A contraction leaves the order of its sum open."""
+    """add(contract(a, b, 0), c) -> contract(a, b, c). For floats that reorders a sum, and drops a +0 from it."""
+    if isinstance(op, arith.AddFOp) and not allows(op.fastmath, "reassoc", "nsz"):
+        return False
     for product, addend in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
         contraction = product.defined_by(ContractionOp)
         if contraction and contraction.kind == "add" and _is_zero(contraction.acc):

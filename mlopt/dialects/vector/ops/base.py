@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
-from mlopt.interfaces import Masking
+from mlopt.interfaces import DataLayout, Masking
 from mlopt.ir import (
     I1,
     INDEX,
@@ -14,7 +14,6 @@ from mlopt.ir import (
     Type,
     Value,
     VectorType,
-    bit_width,
     element_type,
 )
 from mlopt.ods import Constraint, Op, dialect_enum
@@ -65,11 +64,11 @@ def is_vector_element(type: Type) -> bool:
     return type is INDEX or isinstance(type, IntegerType | FloatType)
 
 
-def row_bits(type: Type) -> int:
+def row_bits(type: Type, layout: DataLayout) -> int:
     """The width of a scalar, or of the innermost dimension of a vector."""
     if isinstance(type, VectorType):
-        return row_bits(type.element) * (type.shape[-1] if type.rank else 1)
-    return bit_width(type) if is_vector_element(type) or isinstance(type, ComplexType) else INDEX.width
+        return row_bits(type.element, layout) * (type.shape[-1] if type.rank else 1)
+    return layout.bit_width(type) if is_vector_element(type) or isinstance(type, ComplexType) else INDEX.width
 
 
 def can_combine(kind: str, element: Type) -> bool:

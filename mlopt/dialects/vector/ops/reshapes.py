@@ -14,7 +14,7 @@ from mlopt.dialects.vector.ops.base import (
     row_bits,
     vector_type,
 )
-from mlopt.interfaces import Pure
+from mlopt.interfaces import Pure, data_layout
 from mlopt.ir import Type, Value, VectorType, element_type
 from mlopt.ods import Attr, I64Array, Operand, Result, derived, same_type_as
 from mlopt.ods.invariants import incompatible_result
@@ -82,7 +82,8 @@ class BitCastOp(Pure, name="vector.bitcast"):
         for dim in range(source.rank - 1):
             if source.shape[dim] != result.shape[dim]:
                 raise self.error(f"dimension size mismatch at: {dim}")
-        if row_bits(source) != row_bits(result):
+        layout = data_layout(self)
+        if row_bits(source, layout) != row_bits(result, layout):
             unit = "minor 1-D vectors" if source.rank else "0-D vector element types"
             raise self.error(f"source/result bitwidth of the {unit} must be equal")
 

@@ -12,7 +12,7 @@ from mlopt.dialects.vector.ops.base import (
     row_bits,
     vector_type,
 )
-from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, is_at_least, is_within
+from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, data_layout, is_at_least, is_within
 from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import (
     I1,
@@ -161,7 +161,8 @@ class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
         nested = isinstance(base.element, VectorType)
         if "masked" in self.attrs:
             raise self.error("masked attribute has been removed. Use in_bounds instead.")
-        if row_bits(vector) % max(row_bits(base.element), 1):
+        layout = data_layout(self)
+        if row_bits(vector, layout) % max(row_bits(base.element, layout), 1):
             unit = "minor 1-D vector of the source" if nested else "source element type"
             raise self.error(
                 "requires the bitwidth of the minor 1-D vector to be an integral multiple "

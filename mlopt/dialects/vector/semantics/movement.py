@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlopt.dialects.vector import ops
-from mlopt.interp import Data, Machine, Runtime, joined, numbers_of, semantics
+from mlopt.interp import Data, Machine, Runtime, joined, semantics
 from mlopt.interp.indexing import checked, slice_index
 from mlopt.ir import VectorType
 
@@ -100,7 +100,7 @@ def deinterleave(op: ops.DeinterleaveOp, run: Machine) -> list[Runtime]:
 @semantics
 def bitcast(op: ops.BitCastOp, run: Machine) -> Data:
     """Elements are packed without padding, the first in the lowest bits."""
-    source, before, after = run.data(op.source), numbers_of(op.source.type), numbers_of(op.result.type)
+    source, before, after = run.data(op.source), run.numbers(op.source.type), run.numbers(op.result.type)
     shape = op.result.type.shape
     bits = before.unsigned(source.array).astype(object)[..., None] >> np.arange(before.width, dtype=object) & 1
     packed = (bits.reshape(*shape, after.width) << np.arange(after.width, dtype=object)).sum(-1)

@@ -14,7 +14,7 @@ func.func @parts(%z: complex<f32>, %x: f32, %y: f32) -> (complex<f32>, f32, comp
   %1 = complex.im %n : complex<f32>
   %2 = complex.neg %n : complex<f32>
   %one = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>
-  %3 = complex.mul %z, %one : complex<f32>
+  %3 = complex.mul %z, %one fastmath<nnan,nsz> : complex<f32>
   %4 = complex.re %one : complex<f32>
   return %0, %1, %2, %3, %4 : complex<f32>, f32, complex<f32>, complex<f32>, f32
 }
@@ -42,7 +42,7 @@ func.func @bitcasts(%x: f64) -> i64 {
 func.func @inverses(%a: complex<f32>, %b: complex<f32>) -> (complex<f32>, complex<f32>, complex<f32>) {
   %d = complex.sub %a, %b : complex<f32>
   %0 = complex.add %d, %b : complex<f32>
-  %1 = complex.add %d, %b fastmath<reassoc> : complex<f32>
+  %1 = complex.add %d, %b fastmath<reassoc,nsz> : complex<f32>
   %e = complex.exp %a : complex<f32>
   %2 = complex.log %e : complex<f32>
   return %0, %1, %2 : complex<f32>, complex<f32>, complex<f32>
