@@ -16,6 +16,7 @@ from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.bufferization.reasons import Conflict, ReadOnly
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.ir import UNIT, ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, Operation, StringAttr, TensorType, Value
+from mlopt.syntax import PrintOptions
 from mlopt.syntax.naming import Names
 
 
@@ -40,7 +41,7 @@ def annotate_decisions(root: Operation, analysis: Analysis) -> None:
 
 
 def annotate_alias_sets(root: Operation, analysis: Analysis) -> None:
-    names = Names(root, generic=False).values
+    names = Names(root, PrintOptions()).values
 
     def alias_sets(values: list[Value]) -> ArrayAttr:
         sets = (analysis.aliases_of(value) for value in values if is_tensor(value))

@@ -37,8 +37,10 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
     """Run passes on the MLIR in INPUT or on standard input, and print the result.
 
     Passes run in the order given, with options as in --one-shot-bufferize="a b=c". One dash works as well as two.
+    @FILE stands for the arguments in FILE.
     """
     settings = Settings(**flags)
+    click.get_current_context().color = settings.color
     driver = Driver(settings)
     with driver.reporting():
         for plugin in settings.load_plugin:

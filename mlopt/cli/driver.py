@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from mlopt.cli.extensions import extensions_for
 from mlopt.cli.files import read_source, split_source, text_writer, write_stdout
@@ -17,6 +18,12 @@ from mlopt.passes.pipeline import Pipeline, Step
 from mlopt.syntax import parse_source, print_op
 from mlopt.verifier import verify
 
+if TYPE_CHECKING:
+    from mlopt.cli.expectations import Expectations
+
+_HIDDEN = {"errors": ("warning", "remark"), "warnings": ("remark",), "remarks": ()}
+"""The severities that each verbosity level leaves out."""
+
 
 class Status(IntEnum):
     SUCCESS = 0
@@ -30,12 +37,22 @@ class Driver:
         self.status = Status.SUCCESS
         self._held: list[Diagnostic] | None = None
         """Under `--verify-diagnostics`, the chunk's diagnostics so far."""
+        self._root: Operation | None = None
+        self._expectations: Expectations | None = None
+        self._hidden = {*_HIDDEN[settings.mlir_diagnostic_verbosity_level]}
+        if settings.mlir_disable_diagnostic_notes:
+            self._hidden.add("note")
 
     def report(self, diagnostic: Diagnostic) -> None:
         if self._held is not None:
             self._held.append(diagnostic)
             return
-        show_diagnostic(diagnostic)
+        if self._root and self.settings.mlir_print_op_on_diagnostic and not self.settings.verify_diagnostics:
+            from mlopt.cli.subjects import with_current_op
+
+            diagnostic = with_current_op(diagnostic, self._root)
+        if diagnostic.severity not in self._hidden:
+            show_diagnostic(diagnostic)
         if diagnostic.severity == "error":
             self.status = max(self.status, Status.ERROR)
 
@@ -81,11 +98,18 @@ class Driver:
     def _process(self, chunk: Source, pipeline: Pipeline) -> list[str]:
         settings, extensions = self.settings, self._extensions
         with self._stage("Parser"):
-            module = parse_source(chunk, settings.allow_unregistered_dialect)
-            verify(module)
+            module = self._parse(chunk)
+            try:
+                verify(module)
+            except DiagnosticError:
+                if pipeline.steps or not settings.mlir_very_unsafe_disable_verifier_on_parsing:
+                    raise
+                return [print_op(module, settings.print_options._replace(generic=True)), "\n"]
         for extension in extensions:
             extension.before_passes(module)
         instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics]
+        if not settings.pass_pipeline:
+            pipeline = pipeline.rooted_at(module.name)
         run_pipeline(pipeline, module, instruments, settings.verify_each)
         if texts := [text for extension in extensions if (text := extension.after_passes(module)) is not None]:
             return texts
@@ -93,6 +117,13 @@ class Driver:
             if pipeline.steps and not settings.verify_each:
                 verify(module)  # Custom forms can only print valid ops.
             return [print_op(module, settings.print_options), "\n"]
+
+    def _parse(self, chunk: Source) -> Operation:
+        settings, self._root = self.settings, None
+        self._root = root = parse_source(chunk, settings.allow_unregistered_dialect, not settings.no_implicit_module)
+        if self._expectations:
+            self._expectations.note_locations(root)
+        return root
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
@@ -116,7 +147,8 @@ class Driver:
             return
         from mlopt.cli.expectations import Expectations
 
-        expectations = Expectations(chunk, only_expected=self.settings.verify_diagnostics == "only-expected")
+        only_expected = self.settings.verify_diagnostics == "only-expected"
+        self._expectations = expectations = Expectations(chunk, only_expected)
         self._held = held = list[Diagnostic]()
         yield
         self._held = None

@@ -17,6 +17,8 @@ from mlopt.passes.pipeline import Pipeline, Step
 
 EXTENSIONS = {
     "roundtrip:RoundTrip": ["verify_roundtrip"],
+    "reproducers:RunReproducer": ["run_reproducer"],
+    "reproducers:WriteReproducer": ["mlir_generate_reproducer", "mlir_pass_pipeline_crash_reproducer"],
     "dumps:Dumps": [
         "mlir_print_ir_before",
         "mlir_print_ir_before_all",

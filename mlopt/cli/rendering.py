@@ -19,7 +19,10 @@ def show_diagnostic(diagnostic: Diagnostic) -> None:
 
 
 def show_styled(text: str) -> None:
-    write_stderr(text if sys.stderr.isatty() and not os.environ.get("NO_COLOR") else click.unstyle(text))
+    context = click.get_current_context(silent=True)
+    if not context or (is_coloured := context.color) is None:
+        is_coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    write_stderr(text if is_coloured else click.unstyle(text))
 
 
 def printable(text: str) -> str:

@@ -15,7 +15,8 @@ class RoundTrip(Extension):
             reference = text if is_generic else print_op(module, exact)
             failure = module.loc.error(f"roundtrip testing failed for the {form} form")
             try:
-                again = parse_source(Source(text, f"<{form} form>"), self.settings.allow_unregistered_dialect)
+                source = Source(text, f"<{form} form>")
+                again = parse_source(source, self.settings.allow_unregistered_dialect, implicit_module=False)
             except DiagnosticError as error:
                 raise failure.then(error) from None
             for before, after in zip(reference.splitlines(), print_op(again, exact).splitlines(), strict=False):

@@ -25,10 +25,18 @@ class Statistics(Extension):
 
     def finish(self) -> None:
         lines = [banner("Pass statistics report")]
-        for depth, step in self.pipeline.outline():
+        for depth, title, counts in self._rows():
             indent = "  " * depth
-            lines.append(f"{indent}{step.title}")
-            counts = self._counts[step] if isinstance(step, Step) else Counter()
+            lines.append(f"{indent}{title}")
             width = len(str(max(counts.values(), default=0)))
             lines += [f"{indent}  (S) {count:>{width}} {name}" for name, count in sorted(counts.items())]
         write_stderr("\n".join(lines) + "\n\n")
+
+    def _rows(self) -> list[tuple[int, str, Counter[str]]]:
+        if self.settings.mlir_pass_statistics_display == "pipeline":
+            outline = self.pipeline.outline()
+            return [(depth, it.title, self._counts[it] if isinstance(it, Step) else Counter()) for depth, it in outline]
+        sums: dict[str, Counter[str]] = defaultdict(Counter)
+        for step, counts in self._counts.items():
+            sums[step.title].update(counts)
+        return [(0, title, counts) for title, counts in sorted(sums.items()) if counts]

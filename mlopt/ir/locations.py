@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypeVar
 
 from mlopt.diagnostics import DiagnosticError, Source, Span
 from mlopt.ir.interning import Attribute, Show
 from mlopt.ir.strings import quote
+
+LocationT = TypeVar("LocationT", bound="LocationAttr")
 
 
 class LocationAttr(Attribute):
@@ -73,6 +75,19 @@ class FusedLoc(LocationAttr):
         return f"fused{metadata}[{', '.join(_nested(part, show) for part in self.parts)}]"
 
 
+def spell_pretty(location: LocationAttr, show: Show) -> str:
+    """The form of `--mlir-pretty-debuginfo`."""
+    match location:
+        case UnknownLoc():
+            return "[unknown]"
+        case FileLoc(file):
+            return file + location.body(show).removeprefix(quote(file))
+        case CallSiteLoc(callee, caller):
+            gap = "" if isinstance(callee, NameLoc) and isinstance(caller, FileLoc) else "\n"
+            return f"{show(callee)}{gap} at {show(caller)}"
+    return location.body(show).removeprefix("fused")
+
+
 class Location:
     """A place in the input text, and the `loc(...)` that was written there, if any.
 
@@ -104,14 +119,18 @@ class Location:
     @property
     def origin(self) -> FileLoc | None:
         """The first file position in the written location: the line in the user's own program."""
+        return self.find(FileLoc)
+
+    def find(self, kind: type[LocationT]) -> LocationT | None:
+        """The first part of the written location that is a `kind`."""
         pending, seen = [self.written], set()
         while pending:
             if (location := pending.pop()) in seen:
                 continue
             seen.add(location)
+            if isinstance(location, kind):
+                return location
             match location:
-                case FileLoc() as found:
-                    return found
                 case NameLoc(_, child):
                     pending.append(child)
                 case CallSiteLoc(callee, caller):

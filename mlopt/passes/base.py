@@ -45,6 +45,9 @@ class Pass:
     anchor: ClassVar[str | None] = None
     """The name of the op that it runs on, or None for any. A flag nests it under the module as needed."""
 
+    meant_for: ClassVar[str | None] = None
+    """The only op that `any(...)` picks for a pass without an anchor: the one that mlir-opt's pass is anchored on."""
+
     def __init_subclass__(cls) -> None:
         # Options are read from their annotations, whose names may be out of scope by then.
         for name, hint in cls.__annotations__.items():

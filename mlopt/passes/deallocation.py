@@ -91,5 +91,7 @@ class ExpandRealloc(Pass):
 class OptimizeAllocationLiveness(Pass):
     """Free each buffer right after its last use."""
 
+    meant_for = "func.func"
+
     def run(self, op: Operation, context: PassContext) -> None:
         context.statistics["num-moved"] += free_after_last_use(op)

@@ -28,6 +28,11 @@ def run_pipeline(
 ) -> None:
     if pipeline.anchor not in ("any", op.name):
         raise op.loc.error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
+    if pipeline.steps and not isinstance(op, IsolatedFromAbove) and op.parent is None:
+        raise op.error("trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'")
+    for step in pipeline.own_steps:
+        if step.configured.anchor not in (None, op.name):
+            raise op.error(f"trying to schedule pass '{step.title}' on an unsupported operation")
     _run(pipeline, op, instruments, verify_each)
 
 
@@ -35,7 +40,7 @@ def _run(pipeline: Pipeline, op: Operation, instruments: Sequence[Instrument], v
     for step in pipeline.steps:
         if isinstance(step, Pipeline):
             _run_nested(step, op, instruments, verify_each)
-        elif step.configured.anchor in (None, op.name):
+        else:
             context = PassContext()
             with ExitStack() as stack:
                 for instrument in instruments:
@@ -47,7 +52,7 @@ def _run_nested(pipeline: Pipeline, parent: Operation, instruments: Sequence[Ins
     """One op's failure does not stop the others, so a run reports every function at fault."""
     failure = None
     for op in [op for region in parent.regions for op in region.ops()]:
-        if op.name == pipeline.anchor or (pipeline.anchor == "any" and isinstance(op, IsolatedFromAbove)):
+        if pipeline.picks(op):
             try:
                 _run(pipeline, op, instruments, verify_each)
             except DiagnosticError as error:

@@ -20,6 +20,8 @@ Alignment = Check("0 or a power of two", lambda value: value >= 0 and value & (v
 class OneShotBufferize(Pass):
     """Turn tensor ops into buffer ops, in place wherever that is safe."""
 
+    meant_for = "builtin.module"
+
     allow_return_allocs_from_loops: Annotated[bool, Help("let a loop yield a new buffer")] = False
     allow_unknown_ops: Annotated[bool, Help("leave ops that have no bufferization on tensors")] = False
     analysis_fuzzer_seed: Annotated[int, Help("for tests: analyse ops in the random order of this seed")] = 0

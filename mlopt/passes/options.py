@@ -1,14 +1,12 @@
 """Reads `a b=c d=1,2` into a pass's fields."""
 
-import re
 from dataclasses import fields
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from string import whitespace
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.passes.base import Check, Help, Pass
-
-_OPTION = re.compile(r"""([^\s=]+)(?:=("[^"]*"|'[^']*'|\{[^}]*\}|\S*))?""")
-_BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
+from mlopt.passes.option_text import BOOLEANS, read_integer, split, unwrap, wrap
 
 
 class Option(NamedTuple):
@@ -28,7 +26,7 @@ class Option(NamedTuple):
 
     def read(self, text: str) -> Any:
         """Raises `ValueError` with a description of what would do."""
-        value = _convert(self.type, text.strip("\"'{}"))
+        value = _convert(self.type, unwrap(text))
         for check in self.checks:
             if not check.accepts(value):
                 raise ValueError(check.summary)
@@ -38,7 +36,8 @@ class Option(NamedTuple):
 def options_of(pass_class: type[Pass]) -> dict[str, Option]:
     options = {}
     for field in fields(pass_class):
-        name, (type, *notes) = field.name.replace("_", "-"), get_args(field.type)
+        name = field.name.replace("_", "-")
+        type, *notes = get_args(field.type) if get_origin(field.type) is Annotated else (field.type,)
         help = "".join(note.text for note in notes if isinstance(note, Help))
         checks = [note for note in notes if isinstance(note, Check)]
         options[name] = Option(name, field.name, type, field.default, help, checks)
@@ -47,7 +46,8 @@ def options_of(pass_class: type[Pass]) -> dict[str, Option]:
 
 def configure(flag: str, pass_class: type[Pass], text: str) -> Pass:
     options, values = options_of(pass_class), dict[str, Any]()
-    for name, written in _OPTION.findall(text):
+    for item in split(text, whitespace):
+        name, _, written = item.partition("=")
         if name not in options:
             error = DiagnosticError(f"no such option {name} for pass '{flag}'").suggest(name, options)
             raise error.hint(f"its options are: {', '.join(options)}" if options else "it takes no options")
@@ -63,14 +63,16 @@ def configure(flag: str, pass_class: type[Pass], text: str) -> Pass:
 
 def spell_value(value: Any) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(spell_value, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+        return f"{{{','.join(map(spell_value, value))}}}"
+    return str(value).lower() if isinstance(value, bool) else wrap(str(value))
 
 
 def spell_options(configured: Pass) -> str:
     """The text that `configure` reads back."""
     values = {name: getattr(configured, option.field) for name, option in options_of(type(configured)).items()}
-    return " ".join(f"{name}={spell_value(value)}" for name, value in values.items() if value not in ("", (), None))
+    given = sorted((name, value) for name, value in values.items() if value not in ("", None))
+    # As in mlir-opt, an empty list leaves only its separator.
+    return " ".join("" if value == () else f"{name}={spell_value(value)}" for name, value in given)
 
 
 def _placeholder(hint: Any) -> str:
@@ -83,15 +85,15 @@ def _placeholder(hint: Any) -> str:
 
 def _convert(hint: Any, text: str) -> Any:
     if get_origin(hint) is tuple:
-        return tuple(_convert(get_args(hint)[0], item.strip()) for item in text.split(",") if item.strip())
+        return tuple(_convert(get_args(hint)[0], unwrap(item)) for item in split(text, ","))
     if get_origin(hint) is Literal and text not in get_args(hint):
         raise ValueError(f"one of {', '.join(filter(None, get_args(hint)))}")
     if hint is bool:
-        if text.lower() not in _BOOLEANS:
+        if text.lower() not in BOOLEANS:
             raise ValueError("true or false")
-        return _BOOLEANS[text.lower()]
+        return BOOLEANS[text.lower()]
     if hint is int:
-        if not re.fullmatch(r"-?[0-9]{1,20}", text):
+        if (number := read_integer(text)) is None:
             raise ValueError("an integer")
-        return int(text)
+        return number
     return text

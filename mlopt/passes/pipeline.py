@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import IsolatedFromAbove
+from mlopt.ir import Operation
 from mlopt.ods.registry import find_op, ops_of
 from mlopt.passes.base import Pass, PassPipeline
+from mlopt.passes.option_text import group_end
 from mlopt.passes.options import configure, spell_options
 from mlopt.passes.table import PASSES, has_pass, load_pass
 
-_ELEMENT = re.compile(r"\s*([\w.-]+)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\})?\s*")
+_NAME = re.compile(r"([\w.-]+)\s*")
 _TITLES = {
     "canonicalize": "Canonicalizer",
     "cse": "CSE",
@@ -44,7 +46,7 @@ class Step:
 
 
 class Pipeline(NamedTuple):
-    """Steps to run on each op called `anchor`; `any` matches every op that is isolated from above."""
+    """Steps to run on each op called `anchor`; `any` matches every isolated op that all its passes are for."""
 
     anchor: str
     steps: list["Step | Pipeline"]
@@ -60,6 +62,24 @@ class Pipeline(NamedTuple):
             if isinstance(step, Pipeline):
                 yield from step.outline(depth + 1)
 
+    @property
+    def own_steps(self) -> list[Step]:
+        return [step for step in self.steps if isinstance(step, Step)]
+
+    def picks(self, op: Operation) -> bool:
+        """Whether, as a nested pipeline, it runs on `op`."""
+        if self.anchor != "any":
+            return op.name == self.anchor
+        wanted = {step.configured.anchor or step.configured.meant_for for step in self.own_steps}
+        return isinstance(op, IsolatedFromAbove) and wanted <= {None, op.name}
+
+    def rooted_at(self, name: str) -> "Pipeline":
+        """A module's pipeline, for an op that stands in place of the module: what was nested for it runs on itself."""
+        steps: list[Step | Pipeline] = []
+        for step in self.steps:
+            steps += step.steps if isinstance(step, Pipeline) and step.anchor == name != self.anchor else [step]
+        return Pipeline(name, steps)
+
     def add(self, flag: str, options: str = "") -> None:
         """Append a pass, nested if it runs on another op."""
         configured = configure(flag, load_pass(check_flag(flag)), options)
@@ -72,12 +92,12 @@ class Pipeline(NamedTuple):
         else:
             raise DiagnosticError(
                 f"Can't add pass '{flag}' restricted to '{configured.anchor}' on a PassManager intended to run on "
-                f"'{self.anchor}'"
+                f"'{self.anchor}', did you intend to nest?"
             )
 
     def _nest(self, anchor: str) -> "Pipeline":
         """Adjacent pipelines on one kind of op are merged, so each op goes through all of them at once."""
-        if self.steps and isinstance(last := self.steps[-1], Pipeline) and last.anchor == anchor:
+        if self.steps and isinstance(last := self.steps[-1], Pipeline) and last.anchor == anchor != "any":
             return last
         op_class = find_op(anchor)
         if op_class and not issubclass(op_class, IsolatedFromAbove):
@@ -93,22 +113,30 @@ class Pipeline(NamedTuple):
 
     def extend(self, text: str) -> None:
         """Append the passes of `a,b{x=1},func.func(c)`."""
-        stack, position = [self], 0
+
+        def fault(message: str) -> DiagnosticError:
+            return DiagnosticError(f"{message} '{text}'").hint(f"at column {position + 1}")
+
+        stack, position, needs_comma = [self], 0, False
         while text[position:].strip():
-            if match := _ELEMENT.match(text, position):
-                position = match.end()
-                if text.startswith("(", position):
-                    stack.append(stack[-1]._nest(match[1]))
-                    position += 1
-                else:
-                    stack[-1].add(match[1], match[2] or "")
-                continue
             position = len(text) - len(text[position:].lstrip())
-            if text[position] == ")" and len(stack) > 1:
-                stack.pop()
-            elif text[position] != ",":
-                raise DiagnosticError(f"unexpected '{text[position]}' at column {position + 1} of pipeline '{text}'")
-            position += 1
+            if text[position] in ",)":
+                needs_comma = text[position] == ")"
+                if needs_comma and stack.pop() is self:
+                    raise fault("encountered extra closing ')' creating unbalanced parentheses while parsing pipeline")
+                position += 1
+            elif needs_comma:
+                raise fault("expected ',' after parsing pipeline")
+            elif not (name := _NAME.match(text, position)):
+                raise fault(f"unexpected '{text[position]}' in pipeline")
+            elif text.startswith("(", name.end()):
+                stack.append(stack[-1]._nest(name[1]))
+                position = name.end() + 1
+            elif end := group_end(text, name.end()) if text.startswith("{", name.end()) else name.end():
+                stack[-1].add(name[1], text[name.end() : end][1:-1])
+                position, needs_comma = end, True
+            else:
+                raise fault("missing closing '}' while processing pass options in pipeline")
         if len(stack) > 1:
             raise DiagnosticError(f"encountered unbalanced parentheses while parsing pipeline '{text}'")
 

@@ -16,6 +16,8 @@ NonNegative = Check("zero or more", lambda value: value >= 0)
 class BufferHoisting(Pass):
     """Move allocations up to the block that dominates all their aliases."""
 
+    meant_for = "func.func"
+
     def run(self, op: Operation, context: PassContext) -> None:
         context.statistics["num-hoisted"] += hoist_to_dominators(op)
 
@@ -23,6 +25,8 @@ class BufferHoisting(Pass):
 @dataclass(frozen=True, kw_only=True)
 class BufferLoopHoisting(Pass):
     """Move allocations out of the sequential loops whose trips can share them."""
+
+    meant_for = "func.func"
 
     prove_sizes: Annotated[bool, Help("keep a size that may be negative inside a loop that may not run")] = False
 
@@ -33,6 +37,8 @@ class BufferLoopHoisting(Pass):
 @dataclass(frozen=True, kw_only=True)
 class PromoteBuffersToStack(Pass):
     """Allocate small buffers that do not escape on the stack."""
+
+    meant_for = "func.func"
 
     max_alloc_size_in_bytes: Annotated[int, NonNegative, Help("largest buffer to promote")] = 1024
     max_rank_of_allocated_memref: Annotated[

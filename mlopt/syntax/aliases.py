@@ -16,6 +16,7 @@ from mlopt.ir import (
     Type,
 )
 from mlopt.ir.interning import Show
+from mlopt.ir.locations import spell_pretty
 from mlopt.syntax.foreign import renumber_distinct
 from mlopt.syntax.print_options import PrintOptions
 
@@ -79,6 +80,8 @@ class Speller(dict[Interned, str]):
         if isinstance(item, DistinctAttr):
             is_first = self._first_distinct.setdefault(item.number, item) is item
             return item.render_numbered(show, self._distinct_number(item.number if is_first else item))
+        if self._options.pretty_debuginfo and isinstance(item, LocationAttr):
+            return spell_pretty(item, show)
         return self._elements(item, show) if isinstance(item, ElementsAttr) else self._render(item, show)
 
     def _distinct_number(self, key: int | DistinctAttr) -> int:
@@ -106,6 +109,10 @@ class Speller(dict[Interned, str]):
             return self[item]
         self._spelt_in_place.add(item)
         return self._render(item, self.without_new_aliases)
+
+    def unaliased(self, item: Interned) -> str:
+        """The text of `item` itself, once it has been shown."""
+        return self._spell_out(item)
 
     def in_full(self, item: Interned) -> str:
         """The text of `item` itself rather than its alias. Its aliases get defined ahead of the module."""

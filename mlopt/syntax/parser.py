@@ -44,9 +44,12 @@ from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.unknown_ops import unknown_custom_op
 
 
-def parse_source(source: Source, allow_unregistered: bool = False) -> Operation:
-    """The module that `source` holds, or a new one around its ops. It is not verified."""
-    return Parser(source, allow_unregistered).parse_file()
+def parse_source(source: Source, allow_unregistered: bool = False, implicit_module: bool = True) -> Operation:
+    """The module that `source` holds, or a new one around its ops. It is not verified.
+
+    Without `implicit_module`, the result is the one top-level op, whatever it is.
+    """
+    return Parser(source, allow_unregistered).parse_file(implicit_module)
 
 
 class Parser(Reader):
@@ -58,7 +61,7 @@ class Parser(Reader):
         self._repeats = Repeats(self, self.scopes)
         self._saw_older_op = False
 
-    def parse_file(self) -> Operation:
+    def parse_file(self, implicit_module: bool) -> Operation:
         scope = self.scopes.stack[0]
         scope.block = scope.region.add(Block())
         _FILE.run(self, self)
@@ -66,9 +69,18 @@ class Parser(Reader):
             self.pos = start_of(token)
             raise self.unexpected(token, "expected operation name in quotes")
         self.scopes.check_all_defined()
-        root = self._root(self.scopes.leave())
-        root.external_resources = self.external_resources
+        region = self.scopes.leave()
+        root = self._root(region) if implicit_module else self._only_op(region)
+        if isinstance(root, FileRoot):
+            root.external_resources = self.external_resources
         return root
+
+    def _only_op(self, region: Region) -> Operation:
+        ops = list(region.ops())
+        if len(ops) != 1:
+            raise self.error(f"source must contain a single top-level operation, found: {len(ops)}", 0)
+        ops[0].detach()
+        return ops[0]
 
     def _root(self, region: Region) -> FileRoot:
         only = region.entry.first

@@ -16,3 +16,12 @@ class PrintOptions(NamedTuple):
     """Larger constants print in hexadecimal; with -1, none does."""
     max_resource_length: int | None = None
     """Blobs with more characters are left out."""
+    pretty_debuginfo: bool = False
+    """Spell locations for people. The parser cannot read that."""
+    skip_regions: bool = False
+    unique_ids: bool = False
+    """Never give a number to two values, even in different regions."""
+    value_users: bool = False
+    """Add comments that name the users of each value."""
+    names_from_locations: bool = False
+    """Name each value after the first name in its location."""

@@ -29,6 +29,7 @@ from mlopt.syntax.format_printer import printer_for
 from mlopt.syntax.naming import Names
 from mlopt.syntax.print_options import PrintOptions
 from mlopt.syntax.resources import spell_sections
+from mlopt.syntax.users import argument_comment, op_comment
 
 
 def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
@@ -55,7 +56,7 @@ class Printer:
         self.newline = "\n"
         """A line break, and the indentation of the op being printed."""
         self.op_locations: set[Interned] = set()
-        self._names = Names(root, options.generic)
+        self._names = Names(root, options)
         self._default_dialect = "builtin"
 
     # Values and types
@@ -130,6 +131,8 @@ class Printer:
 
         By default the terminator is left out if the parser would put the same one back.
         """
+        if self.options.skip_regions:
+            return "{...}"
         if terminator is None:
             terminator = not _has_implicit_terminator(region)
         outer = self.newline
@@ -139,6 +142,8 @@ class Printer:
             needs_label = block.args or (show_empty and not block.first)
             if index or (header and needs_label):
                 parts += (outer, self._label(block))
+            if self.options.value_users:
+                parts += [inner + argument_comment(arg, self._names) for arg in block.args]
             for op in block:
                 if terminator or op.next:
                     parts += (inner, self.operation(op))
@@ -158,8 +163,10 @@ class Printer:
             comment = f"  // {len(sources)} preds: {', '.join(sources)}"
         return f"{self.block(block)}{args}:{comment}"
 
-    def operation(self, op: Operation) -> str:
-        location = self._location(op) if self.options.debuginfo else ""
+    def operation(self, op: Operation, ends_line: bool = True) -> str:
+        trailer = self._location(op) if self.options.debuginfo else ""
+        if self.options.value_users and ends_line:
+            trailer += op_comment(op, self._names)
         outer = self._default_dialect
         if op.regions:
             self._default_dialect = op.default_dialect if isinstance(op, Op) else ""
@@ -169,15 +176,17 @@ class Printer:
             text = form[0] + form[1](op, self)
         self._default_dialect = outer
         if not op.results:
-            return text + location
+            return text + trailer
         names = self._names
-        return f"{names.definitions.get(op) or names.values[op.results[0]]} = {text}{location}"
+        return f"{names.definitions.get(op) or names.values[op.results[0]]} = {text}{trailer}"
 
     def _location(self, op: Operation) -> str:
         known = len(self.speller)
         text = self.show(op.loc.attr)
         newest = reversed(self.speller)
         self.op_locations.update(next(newest) for _ in range(len(self.speller) - known))
+        if self.options.pretty_debuginfo:
+            return f" {self.speller.unaliased(op.loc.attr)}"
         return f" {text}" if self.options.local_scope else f" loc({text})"
 
     def _generic(self, op: Operation) -> str:

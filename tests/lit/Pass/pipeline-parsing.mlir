@@ -14,7 +14,7 @@
 // CHECK-NEXT:     buffer-hoisting,
 // CHECK-NEXT:     buffer-loop-hoisting
 // CHECK-NEXT:   ),
-// CHECK-NEXT:   canonicalize{top-down=false {{.*}}max-iterations=3
+// CHECK-NEXT:   canonicalize{  max-iterations=3 {{.*}}top-down=false}
 
 // ORDER:      symbol-dce,
 // ORDER-NEXT: cse,

@@ -94,7 +94,7 @@ class MaskOp(Masking, SingleBlock, RecursiveEffects, NoRegionArguments, name="ve
 
     def print_masked_op(self, printer: Printer, field: str) -> str:
         op = self.masked_op or self.mask_region.entry.terminator
-        text = printer.operation(op)
+        text = printer.operation(op, ends_line=False)
         return f"{{ {text.partition(' = ')[2] if op.results else text} }}"
 
     @classmethod
