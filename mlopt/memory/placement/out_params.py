@@ -1,15 +1,28 @@
 """Turning the buffers that functions return into buffers that their callers pass in."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from mlopt.analysis.loops import Cycles
+from mlopt.dialects.arith.ops import MulIOp, index_value
 from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
-from mlopt.dialects.memref.ops import AllocLike, AllocOp, CastOp, CollapseShapeOp, CopyOp, ExpandShapeOp
+from mlopt.dialects.memref.ops import (
+    AllocLike,
+    AllocOp,
+    CastOp,
+    CollapseShapeOp,
+    CopyOp,
+    ExpandShapeOp,
+    ReinterpretCastOp,
+    ReshapeOp,
+    SubViewOp,
+)
+from mlopt.interfaces import Mixed, ViewLike, join_mixed
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
-from mlopt.ir import UNIT, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
+from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
 
@@ -82,30 +95,46 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
 
 
 def _reshapes_behind(buffer: Value) -> list[Value]:
-    """`buffer`, then what it is a reshape of, and so on, as long as all are dense and of static shape."""
+    """`buffer`, then what it is a reshape of, and so on. Both ends are dense, and hold the same elements in order."""
     chain = [buffer]
-    while isinstance(op := chain[-1].op, ExpandShapeOp | CollapseShapeOp):
-        if not all(type.has_static_shape and type.layout is None for type in (op.src.type, chain[-1].type)):
-            break
-        chain.append(op.src)
-    return chain
+    while isinstance(op := chain[-1].op, ViewLike) and _keeps_all_elements(op):
+        chain.append(op.view_source)
+    is_dense = all(isinstance(end.type, MemRefType) and end.type.layout is None for end in (buffer, chain[-1]))
+    # As in mlir-opt, a result that is only cast is copied.
+    return chain if is_dense and not all(view.defined_by(CastOp) for view in chain[:-1]) else [buffer]
+
+
+def _keeps_all_elements(op: ViewLike) -> bool:
+    if isinstance(op, SubViewOp):
+        whole, part = op.source.type, op.slice.normalized()
+        is_aligned = set(part.offsets) <= {0} and set(part.strides) <= {1}
+        return is_aligned and whole.has_static_shape and tuple(part.sizes) == whole.shape
+    return isinstance(op, ExpandShapeOp | CollapseShapeOp | ReshapeOp | CastOp)
 
 
 def _compute_in(param: Value, chain: Sequence[Value], rewriter: Rewriter) -> None:
-    """Replace the allocation at the end of `chain` by `param`, with each reshape undone."""
+    """Replace the allocation at the end of `chain` by `param`, in the shape of the allocation."""
     *views, whole = chain
-    assert whole.op
-    rewriter.move_before(whole.op)
-    for op in (view.op for view in views):
-        assert isinstance(op, ExpandShapeOp | CollapseShapeOp)
-        if isinstance(op, ExpandShapeOp):
-            param = rewriter.value(CollapseShapeOp.of(param, op.reassociation, op.src.type))
-        else:
-            param = rewriter.value(ExpandShapeOp.of(param, op.reassociation, op.src.type.shape, op.src.type))
+    assert isinstance(whole.op, AllocLike)
+    if views:
+        sizes = join_mixed(whole.type.shape, whole.op.dynamic_sizes)
+        strides = _dense_strides(rewriter.move_before(whole.op), sizes)
+        param = rewriter.value(ReinterpretCastOp.of(param, 0, sizes, strides, whole.type))
     rewriter.replace(whole.op, param)
     for view in views:
         if view.op and not view.is_used:
             rewriter.erase(view.op)
+
+
+def _dense_strides(builder: Builder, sizes: Sequence[Mixed]) -> list[Mixed]:
+    def times(a: Mixed, b: Mixed) -> Mixed:
+        if isinstance(a, int) and isinstance(b, int):
+            return a * b
+        return builder.value(MulIOp(lhs=index_value(builder, a), rhs=index_value(builder, b)))
+
+    factors: list[Mixed] = [1, *reversed(sizes[1:])]
+    strides = list(accumulate(factors, times))
+    return strides[::-1] if sizes else []
 
 
 def _can_be_the_param(buffer: Value, op: ReturnOp, index: int, returns: Sequence[ReturnOp], cycles: Cycles) -> bool:

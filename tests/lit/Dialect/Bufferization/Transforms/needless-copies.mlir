@@ -1,4 +1,4 @@
-// RUN: mlopt %s --bufferize-pipeline --buffer-results-to-out-params="hoist-static-allocs modify-public-functions" \
+// RUN: mlopt %s --bufferize-pipeline --buffer-results-to-out-params="hoist-static-allocs hoist-dynamic-allocs modify-public-functions" \
 // RUN:   --verify-semantics -o %t
 // RUN: FileCheck %s < %t
 // RUN: FileCheck %s --check-prefix=ONLY < %t
@@ -60,14 +60,33 @@ func.func @reads_after_swap(%a: tensor<4xi32>, %b: tensor<4xi32>) -> (i32, i32) 
 }
 
 // CHECK-LABEL: func @reshaped_twice
-// CHECK:         %[[FLAT:.*]] = memref.collapse_shape %arg1
-// CHECK:         %[[WHOLE:.*]] = memref.expand_shape %[[FLAT]]
+// CHECK:         %[[WHOLE:.*]] = memref.reinterpret_cast %arg1 to offset: [0], sizes: [2, 3], strides: [3, 1]
 // CHECK:         outs(%[[WHOLE]]
 func.func @reshaped_twice(%t: tensor<2x3xf32>) -> tensor<3x2xf32> {
   %square = arith.mulf %t, %t : tensor<2x3xf32>
   %flat = tensor.collapse_shape %square [[0, 1]] : tensor<2x3xf32> into tensor<6xf32>
   %r = tensor.expand_shape %flat [[0, 1]] output_shape [3, 2] : tensor<6xf32> into tensor<3x2xf32>
   return %r : tensor<3x2xf32>
+}
+
+func.func @by_shape(%t: tensor<2x3xf32>) -> tensor<3x2xf32> {
+  %shape = arith.constant dense<[3, 2]> : tensor<2xindex>
+  %square = arith.mulf %t, %t : tensor<2x3xf32>
+  %r = tensor.reshape %square(%shape) : (tensor<2x3xf32>, tensor<2xindex>) -> tensor<3x2xf32>
+  return %r : tensor<3x2xf32>
+}
+func.func @dynamic(%t: tensor<6x?xf32>) -> tensor<3x?xf32> {
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %t, %c1 : tensor<6x?xf32>
+  %square = arith.mulf %t, %t : tensor<6x?xf32>
+  %split = tensor.expand_shape %square [[0, 1], [2]] output_shape [3, 2, %n] : tensor<6x?xf32> into tensor<3x2x?xf32>
+  %r = tensor.collapse_shape %split [[0], [1, 2]] : tensor<3x2x?xf32> into tensor<3x?xf32>
+  return %r : tensor<3x?xf32>
+}
+func.func @unit(%t: tensor<1x6xf32>) -> tensor<6xf32> {
+  %square = arith.mulf %t, %t : tensor<1x6xf32>
+  %r = tensor.extract_slice %square[0, 0][1, 6][1, 1] : tensor<1x6xf32> to tensor<6xf32>
+  return %r : tensor<6xf32>
 }
 
 // A pinned result is computed in its argument: through a chain, over a fill, and in a loop.
