@@ -16,7 +16,9 @@ from mlopt.interfaces import (
     may_be_terminator,
 )
 from mlopt.ir import Block, Operation, Use
+from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
+from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import PrintOptions, print_op
 
 _NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
@@ -37,10 +39,14 @@ class _Checks(NamedTuple):
 
 
 @cache
+def _hooks(op_class: type[Op], name: str) -> list[Callable[[Any], None]]:
+    return op_class.definition.hooks(name)[1:]  # The first is `Op`'s own, which does nothing.
+
+
+@temporary_cache
 def _checks(op_class: type[Op]) -> _Checks:
-    # The first hook of each name is `Op`'s own, which does nothing.
-    hooks = op_class.definition.hooks
-    return _Checks(hooks("verify_structure")[1:], hooks("verify")[1:], hooks("verify_regions")[1:], set())
+    structural, on_entry, on_exit = (_hooks(op_class, it) for it in ("verify_structure", "verify", "verify_regions"))
+    return _Checks(structural, on_entry, on_exit, set())
 
 
 class _Verifier:
@@ -80,6 +86,8 @@ class _Verifier:
             check(op)
         if is_new:
             invariants.check_attrs_and_types(op)
+            for name, attr in op.attrs.items():
+                verify_dialect_attr(op, "op", name, attr)
             valid.add(signature)
         if op.regions:
             invariants.check_regions(op)

@@ -1,10 +1,43 @@
-"""Which symbols an op refers to, and which of them code that we cannot see may refer to."""
+"""Which symbols an op names, whether or not its dialect is known, and which of them outside code may name."""
 
+import re
 from collections.abc import Iterator
 
 from mlopt.interfaces import CallLike, FunctionLike, Symbol, Symbols, SymbolTable, symbol_name
-from mlopt.ir import ArrayAttr, Attribute, DictionaryAttr, Operation, SymbolRefAttr
+from mlopt.ir import ArrayAttr, Attribute, DictionaryAttr, DistinctAttr, OpaqueAttr, Operation, SymbolRefAttr
 from mlopt.ods import UnregisteredOp
+
+_NAME = r'@(?:([\w$.]+)|"([^"]*)")'
+_PATH = re.compile(rf"{_NAME}(?:\s*::\s*{_NAME})*")
+
+
+def references(op: Operation) -> Iterator[SymbolRefAttr]:
+    """Those in its attributes at any depth. In another dialect's attribute, all that is spelled like one counts."""
+    pending: list[Attribute | None] = [*op.attrs.values(), op.properties if isinstance(op, UnregisteredOp) else None]
+    while pending:
+        match pending.pop():
+            case SymbolRefAttr() as reference:
+                yield reference
+            case ArrayAttr(elements):
+                pending += elements
+            case DictionaryAttr(entries):
+                pending += [attr for _, attr in entries]
+            case DistinctAttr(_, referenced):
+                pending.append(referenced)
+            case OpaqueAttr(text):
+                for path in _PATH.finditer(text):
+                    root, *nested = (bare or quoted for bare, quoted in re.findall(_NAME, path[0]))
+                    yield SymbolRefAttr(root, tuple(nested))
+
+
+def named_symbols(op: Operation, symbols: Symbols) -> Iterator[Operation]:
+    """Each symbol along the path of each of its references. The outermost module names its own symbols."""
+    for reference in references(op):
+        table: Operation | None = op.enclosing(SymbolTable) or op
+        for name in (reference.root, *reference.nested):
+            table = symbols.table(table).get(name) if isinstance(table, SymbolTable) else None
+            if table:
+                yield table
 
 
 def visibility_of(op: Operation) -> str | None:
@@ -23,30 +56,6 @@ def hidden_symbols(root: Operation) -> list[Operation]:
         if op.regions:
             is_closed[op] = is_closed[op.parent] or visibility in (None, "private")
     return found
-
-
-def referenced_symbols(op: Operation, symbols: Symbols) -> Iterator[Operation]:
-    """What the attributes of `op` itself name, once for each mention. `@a::@b` names both, innermost first."""
-    pending: list[Attribute | None] = [*op.attrs.values(), op.properties if isinstance(op, UnregisteredOp) else None]
-    while pending:
-        match pending.pop():
-            case SymbolRefAttr() as reference:
-                yield from reversed(_path(reference, op, symbols))
-            case ArrayAttr(elements):
-                pending += elements
-            case DictionaryAttr(entries):
-                pending += [attr for _, attr in entries]
-
-
-def _path(reference: SymbolRefAttr, user: Operation, symbols: Symbols) -> list[Operation]:
-    path: list[Operation] = []
-    table: Operation | None = user.enclosing(SymbolTable)
-    for name in (reference.root, *reference.nested):
-        table = symbols.table(table).get(name) if isinstance(table, SymbolTable) else None
-        if table is None:
-            break
-        path.append(table)
-    return path
 
 
 def defined_callee(call: CallLike, symbols: Symbols) -> FunctionLike | None:

@@ -6,7 +6,7 @@ import click
 
 from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
 from mlopt.cli.driver import Driver, Status
-from mlopt.cli.files import write_output, write_stderr
+from mlopt.cli.files import write_stderr, write_stdout
 from mlopt.cli.listings import listing
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.settings import Settings
@@ -37,8 +37,10 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
     """Run passes on the MLIR in INPUT or on standard input, and print the result.
 
     Passes run in the order given, with options as in --one-shot-bufferize="a b=c". One dash works as well as two.
+    @FILE stands for the arguments in FILE.
     """
     settings = Settings(**flags)
+    click.get_current_context().color = settings.color
     driver = Driver(settings)
     with driver.reporting():
         for plugin in settings.load_plugin:
@@ -46,7 +48,7 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
 
             load_plugin(plugin)
         if answer := listing(settings, click.get_current_context()):
-            write_output("-", [answer])
+            write_stdout(answer)
         else:
             driver.run(_pipeline(settings, passes))
     return driver.status

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
+from mlopt.cli.saving import Writer
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic
 from mlopt.ir import Operation
@@ -16,6 +17,8 @@ from mlopt.passes.pipeline import Pipeline, Step
 
 EXTENSIONS = {
     "roundtrip:RoundTrip": ["verify_roundtrip"],
+    "reproducers:RunReproducer": ["run_reproducer"],
+    "reproducers:WriteReproducer": ["mlir_generate_reproducer", "mlir_pass_pipeline_crash_reproducer"],
     "dumps:Dumps": [
         "mlir_print_ir_before",
         "mlir_print_ir_before_all",
@@ -63,9 +66,9 @@ class Extension:
     def finish(self) -> None:
         """Runs once, after the last chunk, even if some failed."""
 
-    def saving(self) -> AbstractContextManager[object]:
-        """Wraps writing the output if nothing has failed, so that other files can change with it or not at all."""
-        return nullcontext()
+    def files(self) -> dict[str, Writer]:
+        """What to write, by path, if nothing has failed. These files change with the output or not at all."""
+        return {}
 
 
 def extensions_for(settings: Settings) -> list[type[Extension]]:

@@ -20,6 +20,8 @@ Alignment = Check("0 or a power of two", lambda value: value >= 0 and value & (v
 class OneShotBufferize(Pass):
     """Turn tensor ops into buffer ops, in place wherever that is safe."""
 
+    meant_for = "builtin.module"
+
     allow_return_allocs_from_loops: Annotated[bool, Help("let a loop yield a new buffer")] = False
     allow_unknown_ops: Annotated[bool, Help("leave ops that have no bufferization on tensors")] = False
     analysis_fuzzer_seed: Annotated[int, Help("for tests: analyse ops in the random order of this seed")] = 0
@@ -46,6 +48,7 @@ class OneShotBufferize(Pass):
     compare_slices: Annotated[bool, Help("see no conflict between slices that provably do not overlap")] = False
     copy_back_in_loops: Annotated[bool, Help("copy what a loop yields into the buffer of its argument")] = False
     donate_arguments: Annotated[bool, Help("let copy-back-in-loops write to a function's arguments")] = False
+    nested_modules: Annotated[bool, Help("bufferize function boundaries in nested modules too")] = False
     allow_return_allocs: Annotated[bool, Help("MLIR 16's name for allow-return-allocs-from-loops")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
@@ -111,6 +114,7 @@ class DropEquivalentBufferResults(Pass):
     anchor = "builtin.module"
 
     modify_public_functions: Annotated[bool, Help("change the signatures of public functions too")] = False
+    drop_donated_results: Annotated[bool, Help("in public functions, drop those whose argument is donated")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        drop_equivalent_results(op, self.modify_public_functions)
+        drop_equivalent_results(op, self.modify_public_functions, self.drop_donated_results)

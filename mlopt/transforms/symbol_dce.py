@@ -1,6 +1,6 @@
 """Erasing the symbols that are not visible from outside and that nothing live refers to."""
 
-from mlopt.analysis.symbol_uses import referenced_symbols, visibility_of
+from mlopt.analysis.symbol_uses import named_symbols, visibility_of
 from mlopt.interfaces import Symbols, SymbolTable
 from mlopt.ir import Operation
 
@@ -25,8 +25,8 @@ def _live_ops(root: SymbolTable) -> set[Operation]:
         if (op := pending.pop()) in live:
             continue
         live.add(op)
-        if op is not root:
-            pending += referenced_symbols(op, symbols)
+        if op is not root or not op.parent:
+            pending += reversed(list(named_symbols(op, symbols)))  # A table comes before its symbols.
         if op.regions:
             hidden[op] = hidden[op.parent] or visibility_of(op) in (None, "private")
             discardable = ("private", "nested")[: 1 + hidden[op]] if isinstance(op, SymbolTable) else ()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from mlopt.analysis.symbol_uses import references
 from mlopt.interfaces import (
     AffineScope,
     AllocationScope,
@@ -35,6 +36,7 @@ from mlopt.ods import (
     region,
     type_kind,
 )
+from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import Argument, OpState, Printer
 
 Signature = Annotated[FunctionType, type_kind(FunctionType, "type attribute of function type")]
@@ -114,6 +116,8 @@ class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
         signature = self.function_type
         self._verify_attrs(self.arg_attrs, len(signature.inputs), "argument")
         self._verify_attrs(self.res_attrs, len(signature.results), "result")
+        for name, attr in (entry for dictionary in self.arg_attrs or () for entry in dictionary.entries):
+            verify_dialect_attr(self, "argument", name, attr)
         if self.is_declaration:
             return
         args = self.body.entry.args
@@ -238,5 +242,5 @@ class ConstantOp(ConstantLike, Pure, SymbolUser, name="func.constant"):
 
 
 def called_names(root: Operation) -> set[str]:
-    """The names of the functions that an op under `root` calls or takes as a value."""
-    return {op.callee for op in root.find_all(CallOp)} | {op.value for op in root.find_all(ConstantOp)}
+    """The names of the functions that an op under `root` calls, takes as a value, or names in any other way."""
+    return {reference.root for op in root.walk() for reference in references(op)}

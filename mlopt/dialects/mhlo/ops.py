@@ -11,6 +11,7 @@ from mlopt.plugin import (
     Constraint,
     Effect,
     HasEffects,
+    HasPreconditions,
     Int32,
     NoEffects,
     Op,
@@ -117,8 +118,12 @@ class DynamicReshapeOp(Rearranging, NoEffects, name="mhlo.dynamic_reshape"):
             raise self.error("output should have a rank equal to the number of elements in output_shape")
 
 
-class ReshapeOp(Rearranging, Pure, name="mhlo.reshape"):
+class ReshapeOp(Rearranging, Pure, HasPreconditions, name="mhlo.reshape"):
     result: Result[StaticTensor]
+
+    @property
+    def preconditions_hold(self) -> bool:
+        return isinstance(type := self.operand_types[0], RankedTensorType) and type.has_static_shape
 
     def verify(self) -> None:
         source, wanted = self.operand.type, self.result.type.num_elements

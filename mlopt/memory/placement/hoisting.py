@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.analysis.loops import has_known_control_flow, is_loop, is_sequential_loop
+from mlopt.analysis.loops import has_known_control_flow, is_entered_with, is_loop, is_sequential_loop
 from mlopt.dialects.memref.ops import AllocaOp, AllocOp
+from mlopt.interfaces import may_fault
 from mlopt.ir import Block, Operation
 from mlopt.memory.placement.lifetimes import Lifetimes
 
@@ -25,14 +26,18 @@ def hoist_to_dominators(root: Operation) -> int:
     return moved
 
 
-def hoist_out_of_loops(root: Operation) -> int:
+def hoist_out_of_loops(root: Operation, prove_sizes: bool = False) -> int:
     """Move each allocation out of the sequential loops whose trips can share it. Returns how many moved."""
     allocs = [*root.find_all(AllocOp), *root.find_all(AllocaOp)]
     lifetimes = _lifetimes(root, allocs)
     moved = 0
     for alloc in allocs:
         target = None
+        # A negative size makes an unused heap allocation fail quietly, but it wrecks the stack.
+        is_guarded = (prove_sizes or isinstance(alloc, AllocaOp)) and may_fault(alloc)
         for block, above, left in _steps_up(alloc, lifetimes):
+            if is_guarded and not is_entered_with(block, above):
+                break
             if left is None:
                 if not has_known_control_flow(block.parent or root) or lifetimes.cycles.around(block):
                     break

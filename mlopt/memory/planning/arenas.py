@@ -7,9 +7,10 @@ from typing import NamedTuple
 from mlopt.analysis.graphs import strong_components
 from mlopt.analysis.sizes import byte_size, natural_alignment
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp
+from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from mlopt.interfaces import constant_int
+from mlopt.interfaces import constant_int, data_layout
 from mlopt.ir import (
     Attribute,
     Builder,
@@ -84,19 +85,17 @@ def views_into(buffer: Value) -> dict[Value, int]:
         if not isinstance(op, ViewOp) or op.sizes or (offset := constant_int(op.byte_shift)) is None:
             return {}
         views[op.result] = offset
-    return views if byte_size(buffer.type) is not None else {}
+    return views if byte_size(buffer.type, data_layout(buffer)) is not None else {}
 
 
 def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, list[CallOp]]:
     """The functions that can take an arena from their callers, with their calls.
 
-    A recursive one would need an arena that holds itself, and one whose address is taken must keep its type.
+    A recursive one would need an arena that holds itself, and one that any other op names must keep its type.
     """
-    calls: dict[FuncOp, list[CallOp]] = {function: [] for function in root.find_all(FuncOp)}
-    for call in root.find_all(CallOp):
-        if callee := program.definition(call, call.callee):
-            calls[callee].append(call)
-    fixed = {program.definition(constant, constant.value) for constant in root.find_all(ConstantOp)}
+    callers = Callers(root)
+    calls = {function: callers.calls[function] for function in root.find_all(FuncOp)}
+    fixed = {function for function in calls if not callers.are_all_calls(function)}
     for component in strong_components(calls, program.callees):
         if len(component) > 1 or component[0] in program.callees(component[0]):
             fixed.update(component)
@@ -104,11 +103,11 @@ def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, lis
 
 
 def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
-    items = []
+    items, layout = [], data_layout(usage.function)
     for buffer in buffers:
         assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element))
-        items.append(Item(*usage.needed(buffer), byte_size(buffer.type) or 0, strictest))
+        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element, layout))
+        items.append(Item(*usage.needed(buffer), byte_size(buffer.type, layout) or 0, strictest))
     arena = Arena(buffers, items, pack(items))
     if fault := find_fault(items, arena.offsets, arena.size):
         raise AssertionError(f"invalid packing: {fault}")

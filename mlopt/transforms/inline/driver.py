@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mlopt.analysis.graphs import postorder, strong_components
-from mlopt.analysis.symbol_uses import defined_callee, hidden_symbols, referenced_symbols
+from mlopt.analysis.symbol_uses import defined_callee, hidden_symbols, named_symbols
 from mlopt.interfaces import CallLike, FunctionLike, Symbols
 from mlopt.ir import Block, Operation
 from mlopt.rewrite.splicing import Splices
@@ -150,7 +150,7 @@ class _Inliner:
         return function in self.discardable and self.uses[function] == 1
 
     def references(self, ops: Iterable[Operation]) -> Counter[Operation]:
-        return Counter(symbol for op in ops if op.attrs for symbol in referenced_symbols(op, self.symbols))
+        return Counter(symbol for op in ops if op.attrs for symbol in named_symbols(op, self.symbols))
 
     def sites_in(self, blocks: list[Block], caller: FunctionLike) -> list[_Site]:
         return self.sites_of(_calls_in(blocks), caller)

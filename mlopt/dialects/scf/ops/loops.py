@@ -16,6 +16,7 @@ from mlopt.interfaces import (
     RegionTerminator,
     SingleBlock,
     constant_int,
+    width_of,
 )
 from mlopt.ir import INDEX, Block, BlockArgument, FunctionType, Region, Type, Use, Value, types_of
 from mlopt.ir.attributes import to_signed
@@ -29,7 +30,7 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     """How often a loop from `lower` up to `upper` runs, if that is certain."""
     if lower == upper or constant_int(step) == 0:  # A step of 0 is undefined, and MLIR takes it for no trip.
         return 0
-    width = (lower.type if isinstance(lower, Value) else INDEX).width
+    width = width_of(lower) if isinstance(lower, Value) else INDEX.width
 
     def number(value: Mixed) -> int | None:
         if (constant := constant_int(value)) is None:
@@ -47,6 +48,12 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     if distance is not None and distance <= 0:
         return 0
     return None if distance is None or not stride else max(0, -(-distance // stride))
+
+
+def counter_range(lower: Mixed, upper: Mixed, step: Mixed) -> range | None:
+    """The values of a signed induction variable, if its bounds are constants."""
+    start, stop, stride = map(constant_int, (lower, upper, step))
+    return None if start is None or stop is None or stride is None or stride < 1 else range(start, stop, stride)
 
 
 class ForOp(CountedLoop, AllocationScope, name="scf.for"):
@@ -80,6 +87,13 @@ class ForOp(CountedLoop, AllocationScope, name="scf.for"):
     @property
     def trip_count(self) -> int | None:
         return trip_count(self.lower_bound, self.upper_bound, self.step, self.unsigned_cmp)
+
+    @property
+    def counter_ranges(self) -> Sequence[range | None]:
+        return [None if self.unsigned_cmp else counter_range(self.lower_bound, self.upper_bound, self.step)]
+
+    def always_enters(self, region: Region) -> bool:
+        return bool(self.trip_count)
 
     @property
     def is_speculatable(self) -> bool:
@@ -172,6 +186,9 @@ class WhileOp(SingleBlock, RegionBranch, LoopLike, Unspeculatable, name="scf.whi
 
     def entry_uses(self, target: Region | None) -> list[Use]:
         return self.operand_uses
+
+    def always_enters(self, region: Region) -> bool:
+        return region is self.before
 
     @classmethod
     def parse_while_header(cls, state: OpState, pairs: Assignments | None, type: Type) -> None:
