@@ -129,7 +129,7 @@ class BlockArgument(Value[T_co]):
 
     @loc.setter
     def loc(self, loc: Location) -> None:
-        self._loc = loc
+        self.own_loc = loc
 
 
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
