@@ -20,6 +20,10 @@ PIPELINES = {
         "--optimize-allocation-liveness",
     ],
     "bufferize-pipeline": ["--bufferize-pipeline"],
+    "fusion": ["--linalg-fuse-elementwise-ops"],
+    "unit-dims": ["--linalg-fold-unit-extent-dims"],
+    "result-dims": ["--resolve-shaped-type-result-dims"],
+    "tensor-to-linalg": ["--convert-tensor-to-linalg"],
 }
 PREPARATIONS = {"deallocation": [_IDENTITY_LAYOUTS]}
 """Passes that the input of a pipeline goes through before the clock starts."""
@@ -74,5 +78,11 @@ GROWTHS = [
     for pipeline in ("one-shot", "clean-up", "stock", "bufferize-pipeline")
     for shape in SHAPES
     if shape != "conflicts" or pipeline == "one-shot"
+]
+GROWTHS += [
+    *(Growth("fusion", shape) for shape in ("fresh_empty", "residual", "weights", "ladder", "rows")),
+    Growth("unit-dims", "rows"),
+    Growth("result-dims", "rows"),
+    Growth("tensor-to-linalg", "pads"),
 ]
 SIZE_FACTOR, MAX_TIME_FACTOR, MAX_MEMORY_FACTOR = 10, 13, 10

@@ -13,6 +13,8 @@ SIGNATURE = f"(%v0: {WHOLE}, %k: i32) -> {WHOLE}"
 PRELUDE = """\
 #same = affine_map<(i) -> (i)>
 #pointwise = {indexing_maps = [#same, #same, #same], iterator_types = ["parallel"]}
+#same2 = affine_map<(i, j) -> (i, j)>
+#pointwise2 = {indexing_maps = [#same2, #same2, #same2], iterator_types = ["parallel", "parallel"]}
 """
 MAIN = f"""\
 func.func @main() {{
@@ -34,9 +36,9 @@ def _at(position: int) -> str:
     return f"%at{position % SIZE}"
 
 
-def _add(new: str, left: str, right: str, out: str, type: str = WHOLE) -> str:
+def _add(new: str, left: str, right: str, out: str, type: str = WHOLE, traits: str = "#pointwise") -> str:
     return f"""\
-  {new} = linalg.generic #pointwise ins({left}, {right} : {type}, {type}) outs({out} : {type}) {{
+  {new} = linalg.generic {traits} ins({left}, {right} : {type}, {type}) outs({out} : {type}) {{
   ^bb0(%left: i32, %right: i32, %out: i32):
     %sum = arith.addi %left, %right : i32
     linalg.yield %sum : i32
@@ -115,6 +117,45 @@ def conflicts(i: int, old: str, new: str) -> str:
     return _bump(new, old, _at(i), _at(i), read=f"%v{max(i - 1, 0)}")
 
 
+def weights(i: int, old: str, new: str) -> str:
+    """An elementwise layer with an input of its own, so that the fused op has an operand for each layer."""
+    return f"  {new}.weight = tensor.splat %k : {WHOLE}\n" + _layer(i, old, new, f"{new}.weight")
+
+
+def ladder(i: int, old: str, new: str) -> str:
+    """An elementwise layer on the two before it, so that fusion can only proceed from the end."""
+    return _layer(i, old, new, f"%v{max(i - 1, 0)}")
+
+
+def rows(i: int, old: str, new: str) -> str:
+    """An elementwise layer on one row of dynamic length, which asks the layer before it for that length."""
+    flat, row = "tensor<?xi32>", "tensor<1x?xi32>"
+    start = f"""\
+  %flat = tensor.cast {old} : {WHOLE} to {flat}
+  %length = tensor.dim %flat, %at0 : {flat}
+  {old}.row = tensor.expand_shape %flat [[0, 1]] output_shape [1, %length] : {flat} into {row}
+"""
+    return f"""\
+{start * (i == 0)}  {new}.length = tensor.dim {old}.row, %at1 : {row}
+  {new}.out = tensor.empty({new}.length) : {row}
+{_add(f"{new}.row", f"{old}.row", "%v0.row", f"{new}.out", row, "#pointwise2")}\
+  {new}.flat = tensor.collapse_shape {new}.row [[0, 1]] : {row} into {flat}
+  {new} = tensor.cast {new}.flat : {flat} to {WHOLE}
+"""
+
+
+def pads(i: int, old: str, new: str) -> str:
+    """Shift the elements by one."""
+    wide = f"tensor<{SIZE + 1}xi32>"
+    return f"""\
+  {new}.wide = tensor.pad {old} low[1] high[0] {{
+  ^bb0(%index: index):
+    tensor.yield %k : i32
+  }} : {WHOLE} to {wide}
+  {new} = tensor.extract_slice {new}.wide[0] [{SIZE}] [1] : {wide} to {WHOLE}
+"""
+
+
 def _one_function(step: Step, count: int) -> Iterator[str]:
     yield f"func.func @work{SIGNATURE} {{\n"
     for position in range(SIZE):
@@ -136,6 +177,8 @@ def _chain_of_calls(count: int) -> Iterator[str]:
 
 _STEPS = {step.__name__: step for step in (inserts, tiles, shared_empty, residual, fresh_empty, loops, ifs, conflicts)}
 SHAPES = [*_STEPS, "calls"]
+_STEPS |= {step.__name__: step for step in (weights, ladder, rows, pads)}
+"""These serve only the rows of single passes."""
 
 
 def program(shape: str, count: int) -> Iterator[str]:
@@ -146,7 +189,7 @@ def program(shape: str, count: int) -> Iterator[str]:
 
 
 @click.command()
-@click.argument("shape", type=click.Choice(SHAPES))
+@click.argument("shape", type=click.Choice([*_STEPS, "calls"]))
 @click.argument("count", metavar="N", type=click.IntRange(min=1))
 def main(shape: str, count: int) -> None:
     """Print a tensor program that repeats a shape N times."""

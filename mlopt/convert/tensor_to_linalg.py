@@ -17,10 +17,15 @@ def decompose_pads(root: Operation) -> None:
     for op in root.walk()[1:]:
         if op.block is None:
             continue
-        if isinstance(op, PadOp):
+        if isinstance(op, PadOp) and not _crops(op):
             rewriter.replace(op, op.source if fold(op) else _decompose(rewriter.move_before(op), op))
         elif op.dialect not in _TARGET_DIALECTS and not isinstance(op, ConstantLike):
             _fold(rewriter.move_before(op), op)
+
+
+def _crops(pad: PadOp) -> bool:
+    """An insertion cannot do what a negative margin does."""
+    return any(isinstance(width, int) and width < 0 for side in margins(pad) for width in side)
 
 
 def _fold(rewriter: Rewriter, op: Operation) -> None:

@@ -41,7 +41,6 @@ FILLS: list[Rewrite] = [
 ]
 EMPTY_TENSORS: list[Rewrite] = [
     casts.fold_empty_tensor_with_cast_op,
-    shapes.fold_empty_tensor_with_dim_op,
     elements.replace_empty_tensor_static_shape_dims,
 ]
 _FOLDS: list[Rewrite] = [static_strided_metadata]

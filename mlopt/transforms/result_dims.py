@@ -4,14 +4,17 @@ Along a chain of ops, each query would take one step for each op. So every step 
 is remembered, and later queries start where the earlier ones ended.
 """
 
+from mlopt.analysis.dominance import is_graph_region
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.interfaces import DestinationStyle, ParallelLoop
-from mlopt.ir import Operation, Value
+from mlopt.ir import InsertPoint, Operation, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 from mlopt.rewrite.patterns import Rewrite
 from mlopt.transforms.pattern_sets import in_order
+
+_FEW_USES = 16
 
 Size = tuple[Value, int]
 """A dimension of a tensor or memref."""
@@ -34,15 +37,15 @@ class _Resolver:
     def dim_of_result(self, op: DimLike, rewriter: Rewriter) -> bool:
         """dim(op(x), i) -> that size, computed from x"""
         source, dim = op.source, op.dim
-        if dim is None or not isinstance(source.op, ReifiedSizes):
+        if dim is None or not isinstance(source.op, ReifiedSizes) or _may_be_in_cycle(source.op):
             return False
         if (earliest := self._earliest((source, dim))) != (source, dim):
-            rewriter.replace(op, new_dim(rewriter, *earliest))
+            _replace(rewriter, op, rewriter.value(new_dim(rewriter, *earliest)))
             return True
         size = index_value(rewriter, source.op.result_sizes(rewriter)[source.index][dim])
         if isinstance(size.op, DimLike) and size.op.dim is not None and not size.is_used:
             self._earlier[source, dim] = size.op.source, size.op.dim
-        rewriter.replace(op, size)
+        _replace(rewriter, op, size)
         return True
 
     def _earliest(self, size: Size) -> Size:
@@ -53,6 +56,25 @@ class _Resolver:
             size = earlier
         self._earlier.update(dict.fromkeys(path, size))
         return size
+
+
+def _may_be_in_cycle(op: Operation) -> bool:
+    """In a graph region a size may be defined by itself. Some op of such a cycle uses a later one."""
+    if not is_graph_region(op.region):
+        return False
+    return any(value.op and value.op.block is op.block and not value.op.is_before(op) for value in op.operands)
+
+
+def _replace(rewriter: Rewriter, op: DimLike, size: Value) -> None:
+    """A `dim` gathers the uses of all that resolve to it. Once it has many, it takes the place of the next one."""
+    other = size.defined_by(type(op))
+    if other is None or len(op.result.use_set) <= _FEW_USES + len(size.use_set):
+        rewriter.replace(op, size)
+        return
+    op.set_operands(other.operands)
+    op.loc = other.loc
+    rewriter.move(op, InsertPoint.before(other))
+    rewriter.replace(other, op.result)
 
 
 def _exists(value: Value) -> bool:

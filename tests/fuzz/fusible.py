@@ -8,9 +8,23 @@ _MAX_RANK, _MAX_ELEMENTS = 4, 48
 
 
 @statement(0)
-def fusible_chain(w):
+def generic_chain(w):
+    _chain(w, {_generic: 8, _transpose: 1, _named: 1})
+
+
+@statement(0)
+def reshape_chain(w):
+    _chain(w, {_generic: 4, _expand: 2, _collapse: 2, _transpose: 1, _named: 1})
+
+
+@statement(0)
+def pad_chain(w):
+    _chain(w, {_pad: 3, _expand: 3, _collapse: 2, _generic: 1})
+
+
+def _chain(w, weights):
     value = w.any_tensor()
-    for step in w.random.choices(list(_STEPS), list(_STEPS.values()), k=w.random.randint(2, 6)):
+    for step in w.random.choices(list(weights), list(weights.values()), k=w.random.randint(2, 6)):
         value = step(w, value)
         if w.chance(0.15):
             w.scope.append(value)
@@ -110,7 +124,7 @@ def _transpose(w, source):
     order = w.random.sample(range(source.rank), source.rank)
     source = w.cast(source, tensor_like(source.shape))
     like = tensor_like([source.shape[dim] for dim in order])
-    init = w.cast(w.destination(like.shape), like)
+    init = w.like(like)
     text = f"linalg.transpose ins({typed([source])}) outs({typed([init])}) permutation = {order}"
     return w.emit(like, text, keep=False) if order else source
 
@@ -161,6 +175,3 @@ def _pad(w, source):
         w.line(f"tensor.yield {value} : i32")
     w.line(f"}} : {source.type} to {like.type}")
     return result
-
-
-_STEPS = {_generic: 8, _expand: 2, _collapse: 2, _pad: 1.5, _transpose: 1, _named: 1}

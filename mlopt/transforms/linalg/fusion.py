@@ -12,7 +12,14 @@ from mlopt.dialects.linalg.ops import GenericOp, IndexOp, StructuredOp
 from mlopt.interfaces import is_effect_free
 from mlopt.ir import AffineMap, Block, Builder, InsertPoint, Operation, Use
 from mlopt.rewrite import Rewriter
-from mlopt.transforms.linalg.payloads import Indexed, build_generic, indexed_operands, loop_index, payload_ops
+from mlopt.transforms.linalg.payloads import (
+    Indexed,
+    indexed_operands,
+    loop_index,
+    payload_ops,
+    set_yield,
+    with_operands,
+)
 
 
 def can_fuse(use: Use) -> bool:
@@ -48,13 +55,19 @@ def fuse(rewriter: Rewriter, use: Use, keep_inits: bool = False) -> GenericOp:
     new_inputs, new_inits = (_reindexed(operands, loops) for operands in indexed_operands(producer))
     produced = producer.payload.terminator.operands
     read = [index for index, init in enumerate(new_inits) if init.element.is_used or index == bounding]
+    readers = inputs[use.index].element.users
     inputs[use.index].element.replace_all_uses_with(produced[use.value.index])
-    kept = read if keep_inits and loops.is_permutation else []
+    kept = read if keep_inits and _visits_once(consumer, loops) else []
     inputs[use.index : use.index + 1] = new_inputs + [new_inits[index] for index in read if index not in kept]
 
-    body = indices + payload_ops(producer) + payload_ops(consumer)
-    yielded = [produced[index] for index in kept] + consumer.payload.terminator.operands
-    fused = build_generic(rewriter, inputs, [new_inits[i] for i in kept] + inits, consumer.iterators, body, yielded)
+    if kept:
+        set_yield(rewriter, consumer, [produced[index] for index in kept] + consumer.payload.terminator.operands)
+    fused = with_operands(rewriter, consumer, inputs, [new_inits[index] for index in kept] + inits)
+    start = InsertPoint.start_of(fused.payload)
+    for op in indices + payload_ops(producer):
+        rewriter.move(op, start)
+    for reader in readers:
+        rewriter.on_modify(reader)
     rewriter.replace(consumer, fused.results[len(kept) :])
     rewriter.erase(producer)
     return fused
@@ -82,6 +95,11 @@ def _inputs_bound_loops(use: Use) -> bool:
     maps = [indexing for index, indexing in enumerate(consumer.maps) if index != use.index]
     maps += [indexing.compose(loops) for indexing in set(producer.maps[: len(producer.input_uses)])]
     return all(any(loop in indexing.dim_positions for indexing in maps) for loop in range(loops.num_dims))
+
+
+def _visits_once(consumer: StructuredOp, loops: AffineMap) -> bool:
+    """Whether no two iterations of the consumer stand for the same one of the producer."""
+    return all(size == 1 or loop in loops.dim_positions for loop, size in enumerate(consumer.static_loop_sizes))
 
 
 def _reindexed(operands: Sequence[Indexed], loops: AffineMap) -> list[Indexed]:

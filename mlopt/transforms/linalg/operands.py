@@ -12,10 +12,9 @@ from mlopt.rewrite import Rewriter
 from mlopt.transforms.linalg.payloads import (
     Indexed,
     LoopBounds,
-    build_generic,
     indexed_operands,
     overwrites_all,
-    payload_ops,
+    set_yield,
     with_operands,
 )
 
@@ -40,7 +39,7 @@ def inline_constants(op: GenericOp, rewriter: Rewriter) -> bool:
         if (element := _uniform_element(operand)) and bounds.try_drop(operand.map):
             constant = ConstantOp(value=element)
             constant.loc = operand.value.loc
-            operand.element.replace_all_uses_with(rewriter.value(constant))
+            rewriter.replace_uses(operand.element, rewriter.value(constant))
         else:
             kept.append(operand)
     if len(kept) == len(inputs):
@@ -116,14 +115,8 @@ def drop_unneeded_operands(op: GenericOp, rewriter: Rewriter) -> bool:
     if len(kept_inputs) + len(kept) == len(inputs) + len(inits):
         return False
     yielded = op.payload.terminator.operands
-    new = build_generic(
-        rewriter,
-        list(kept_inputs.values()),
-        [inits[index] for index in kept],
-        op.iterators,
-        payload_ops(op),
-        [yielded[index] for index in kept],
-    )
+    new = with_operands(rewriter, op, list(kept_inputs.values()), [inits[index] for index in kept])
+    set_yield(rewriter, new, [yielded[index] for index in kept])
     results = dict(zip(kept, new.results, strict=False))
     values = [results[stand_ins[old.index]] if old.is_used else old for old in op.results]
     _replace_keeping_attributes(rewriter, op, new, values)

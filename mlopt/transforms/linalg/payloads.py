@@ -4,9 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from mlopt.dialects.linalg.ops import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp, YieldOp, shape_of
+from mlopt.dialects.linalg.ops import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp, shape_of
 from mlopt.dialects.linalg.ops.structured import IteratorKind
-from mlopt.ir import INDEX, AffineDim, AffineMap, Block, Builder, InsertPoint, Operation, Use, Value, types_of
+from mlopt.ir import (
+    INDEX,
+    AffineDim,
+    AffineMap,
+    Block,
+    BlockArgument,
+    Builder,
+    InsertPoint,
+    Operation,
+    Use,
+    Value,
+    types_of,
+)
 from mlopt.rewrite import Rewriter
 
 
@@ -30,30 +42,44 @@ def payload_ops(op: StructuredOp) -> list[Operation]:
     return list(op.payload)[:-1]
 
 
-def build_generic(
+def with_operands(
     rewriter: Rewriter,
+    op: StructuredOp,
     inputs: Sequence[Indexed],
     inits: Sequence[Indexed],
-    iterators: Sequence[IteratorKind],
-    body: Iterable[Operation],
-    yielded: Sequence[Value],
+    iterators: Sequence[IteratorKind] | None = None,
 ) -> GenericOp:
-    """A new op that takes over the ops of `body`, and the uses of each operand's element."""
-    operands, payload = [*inputs, *inits], Block()
+    """A new op that takes over the payload of `op`, in time independent of its length. The caller replaces `op`.
+
+    The new arguments take over the uses of the operands' elements. Of two with one element, the first gets them.
+    """
+    operands, payload = [*inputs, *inits], op.payload
     values, maps = [operand.value for operand in operands], [operand.map for operand in operands]
-    op = rewriter.add(GenericOp.of(values[: len(inputs)], values[len(inputs) :], maps, iterators, payload))
-    for moved in body:
-        rewriter.move(moved, InsertPoint.end_of(payload))
-    with rewriter.at(InsertPoint.end_of(payload)):
-        rewriter.add(YieldOp(values=yielded))
-    for operand in operands:
-        operand.element.replace_all_uses_with(payload.add_arg(operand.element.type, operand.element.loc))
-    return op
+    iterators = op.iterators if iterators is None else iterators
+    new = rewriter.add(GenericOp.of(values[: len(inputs)], values[len(inputs) :], maps, iterators, Block()))
+    new.payload.detach()
+    payload.detach()
+    new.body.add(payload)
+    _set_arguments(payload, [operand.element for operand in operands])
+    return new
 
 
-def with_operands(rewriter: Rewriter, op: GenericOp, inputs: Sequence[Indexed], inits: Sequence[Indexed]) -> GenericOp:
-    """`op` on other operands, with as many inits. What is left of it is for the caller to replace."""
-    return build_generic(rewriter, inputs, inits, op.iterators, payload_ops(op), op.payload.terminator.operands)
+def _set_arguments(payload: Block, elements: Sequence[Value]) -> None:
+    unclaimed: dict[Value, BlockArgument] = {arg: arg for arg in payload.args}
+    args = []
+    for index, element in enumerate(elements):
+        args.append(arg := unclaimed.pop(element, None) or payload.add_arg(element.type, element.loc))
+        arg.index = index
+        if element.block is not payload:
+            element.replace_all_uses_with(arg)
+    payload.args = args
+
+
+def set_yield(rewriter: Rewriter, op: StructuredOp, values: Sequence[Value]) -> None:
+    old = op.payload.terminator
+    with rewriter.at(InsertPoint.before(old)):
+        rewriter.add(old.rebuild(values, ()))
+    rewriter.erase(old)
 
 
 def with_loops(
@@ -71,8 +97,7 @@ def with_loops(
         order = [maps[0].results.index(loop) for loop in maps[1].results]
         return rewriter.add(TransposeOp.of(operands[0], operands[1], order))
     indexed = list(map(Indexed, operands, maps, op.payload.args))
-    yielded = op.payload.terminator.operands
-    return build_generic(rewriter, indexed[:split], indexed[split:], iterators, payload_ops(op), yielded)
+    return with_operands(rewriter, op, indexed[:split], indexed[split:], iterators)
 
 
 def loop_index(builder: Builder, loop: int) -> Value:
