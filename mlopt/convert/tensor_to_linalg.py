@@ -4,8 +4,8 @@ from mlopt.dialects.arith.ops import AddIOp, index_value
 from mlopt.dialects.common.sizes import size_of, sizes_of
 from mlopt.dialects.linalg.ops import FillOp
 from mlopt.dialects.tensor.ops import EmptyOp, GenerateOp, InsertSliceOp, PadOp
-from mlopt.dialects.tensor.padding import margins, padding_before
-from mlopt.interfaces import ConstantLike, Mixed
+from mlopt.dialects.tensor.padding import is_uniform, margins, padding_before
+from mlopt.interfaces import ConstantLike, Mixed, is_pure
 from mlopt.ir import Attribute, Operation, Value
 from mlopt.rewrite import Rewriter, fold, materialize_constant
 
@@ -17,15 +17,17 @@ def decompose_pads(root: Operation) -> None:
     for op in root.walk()[1:]:
         if op.block is None:
             continue
-        if isinstance(op, PadOp) and not _crops(op):
+        if isinstance(op, PadOp) and _can_decompose(op):
             rewriter.replace(op, op.source if fold(op) else _decompose(rewriter.move_before(op), op))
         elif op.dialect not in _TARGET_DIALECTS and not isinstance(op, ConstantLike):
             _fold(rewriter.move_before(op), op)
 
 
-def _crops(pad: PadOp) -> bool:
-    """An insertion cannot do what a negative margin does."""
-    return any(isinstance(width, int) and width < 0 for side in margins(pad) for width in side)
+def _can_decompose(pad: PadOp) -> bool:
+    """An insertion cannot crop as a negative margin does, and the body would also run where the source goes."""
+    if any(isinstance(width, int) and width < 0 for side in margins(pad) for width in side):
+        return False
+    return is_uniform(pad) or all(is_pure(op) for op in pad.body.ops())
 
 
 def _fold(rewriter: Rewriter, op: Operation) -> None:

@@ -4,7 +4,6 @@ Along a chain of ops, each query would take one step for each op. So every step 
 is remembered, and later queries start where the earlier ones ended.
 """
 
-from mlopt.analysis.dominance import is_graph_region
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, new_dim
@@ -37,7 +36,7 @@ class _Resolver:
     def dim_of_result(self, op: DimLike, rewriter: Rewriter) -> bool:
         """dim(op(x), i) -> that size, computed from x"""
         source, dim = op.source, op.dim
-        if dim is None or not isinstance(source.op, ReifiedSizes) or _may_be_in_cycle(source.op):
+        if dim is None or not isinstance(source.op, ReifiedSizes):
             return False
         if (earliest := self._earliest((source, dim))) != (source, dim):
             _replace(rewriter, op, rewriter.value(new_dim(rewriter, *earliest)))
@@ -56,13 +55,6 @@ class _Resolver:
             size = earlier
         self._earlier.update(dict.fromkeys(path, size))
         return size
-
-
-def _may_be_in_cycle(op: Operation) -> bool:
-    """In a graph region a size may be defined by itself. Some op of such a cycle uses a later one."""
-    if not is_graph_region(op.region):
-        return False
-    return any(value.op and value.op.block is op.block and not value.op.is_before(op) for value in op.operands)
 
 
 def _replace(rewriter: Rewriter, op: DimLike, size: Value) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mlopt.dialects.tensor.ops import PadOp, YieldOp
-from mlopt.interfaces import Mixed, static_if_constant
+from mlopt.interfaces import Mixed, is_effect_free, static_if_constant
 from mlopt.ir import INDEX, Block, InsertPoint, Region, Value
 from mlopt.rewrite import Rewriter
 
@@ -11,6 +11,11 @@ from mlopt.rewrite import Rewriter
 def margins(pad: PadOp) -> tuple[list[Mixed], list[Mixed]]:
     """The low and the high padding, static wherever it is constant."""
     return list(map(static_if_constant, pad.mixed_low)), list(map(static_if_constant, pad.mixed_high))
+
+
+def is_uniform(pad: PadOp) -> bool:
+    """Whether the body does nothing but yield one value."""
+    return pad.padding_value is not None and is_effect_free(pad)
 
 
 def padding_before(rewriter: Rewriter, pad: PadOp) -> Value:

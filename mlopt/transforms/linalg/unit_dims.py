@@ -11,7 +11,7 @@ from mlopt.dialects.common.sizes import size_of
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, loop_sources, shape_of
 from mlopt.dialects.tensor.ops import EmptyOp, PadOp
-from mlopt.dialects.tensor.padding import margins, pad_like
+from mlopt.dialects.tensor.padding import is_uniform, margins, pad_like
 from mlopt.ir import AffineConstant, AffineDim, AffineExpr, AffineMap, Operation, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 from mlopt.transforms.linalg import rank_reduction
@@ -99,7 +99,7 @@ def drop_unit_pad_dims(rewriter: Rewriter, op: PadOp, policy: UnitDimsPolicy) ->
     """Replace `op` by a pad without the unit dimensions that it leaves alone. Tells whether there were any."""
     (low, high), before, after = margins(op), op.source.type.shape, op.result.type.shape
     dropped = [dim for dim in policy.droppable(op) if before[dim] == after[dim] == 1 and low[dim] == high[dim] == 0]
-    if not dropped or op.padding_value is None or not (can_drop_dims(op.source) and can_drop_dims(op.result)):
+    if not dropped or not is_uniform(op) or not (can_drop_dims(op.source) and can_drop_dims(op.result)):
         return False
     source = drop_dims(rewriter.move_before(op), op.source, dropped, policy.use_slices)
     shape = without_dims(after, dropped)

@@ -8,7 +8,7 @@ from mlopt.analysis.dominance import Dominance
 from mlopt.dialects.common.reshapes import Groups, collapsed_shape
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.tensor.ops import CollapseShapeOp, ExpandShapeOp, PadOp
-from mlopt.dialects.tensor.padding import margins, pad_like
+from mlopt.dialects.tensor.padding import is_uniform, margins, pad_like
 from mlopt.interfaces import Mixed, is_pure
 from mlopt.ir import DYNAMIC, InsertPoint, Operation, Value
 from mlopt.rewrite import Rewriter
@@ -59,7 +59,7 @@ def expand_before_pad(expand: ExpandShapeOp, rewriter: Rewriter) -> bool:
 
 
 def _pads_whole_dims(pad: PadOp, groups: Groups) -> bool:
-    if pad.padding_value is None or not groups:
+    if not is_uniform(pad) or not groups:
         return False
     dims = zip(groups, pad.static_low, pad.static_high, strict=True)
     return all(len(group) == 1 or low == high == 0 for group, low, high in dims)

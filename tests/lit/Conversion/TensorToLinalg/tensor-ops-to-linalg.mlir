@@ -36,3 +36,15 @@ func.func @negative_margin(%x: tensor<3xf32>, %k: f32) -> tensor<3xf32> {
   } : tensor<3xf32> to tensor<3xf32>
   return %0 : tensor<3xf32>
 }
+
+// The body must run for the margin, and nowhere else.
+// CHECK-LABEL: func @body_with_effects
+// CHECK-NEXT:    tensor.pad
+func.func @body_with_effects(%x: tensor<3xf32>, %k: f32) -> tensor<4xf32> {
+  %0 = tensor.pad %x low[1] high[0] {
+  ^bb0(%i: index):
+    vector.print %i : index
+    tensor.yield %k : f32
+  } : tensor<3xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}

@@ -35,4 +35,5 @@ module @size_defined_by_itself {
   %c0 = arith.constant 0 : index
   %0 = tensor.empty(%size) : tensor<?xf32>
   %size = tensor.dim %0, %c0 : tensor<?xf32>
+  vector.print %size : index
 }
