@@ -25,7 +25,23 @@ PIPELINES = {
     "result-dims": ["--resolve-shaped-type-result-dims"],
     "tensor-to-linalg": ["--convert-tensor-to-linalg"],
 }
-PREPARATIONS = {"deallocation": [_IDENTITY_LAYOUTS]}
+_SINGLE_PASSES = {
+    "inline": ("calls", []),
+    "sccp": ("ifs", []),
+    "strip-debuginfo": ("loops", []),
+    "reconcile-unrealized-casts": ("casts", []),
+    "loop-invariant-subset-hoisting": ("tile_loops", []),
+    "convert-linalg-to-affine-loops": ("fresh_empty", [_IDENTITY_LAYOUTS]),
+    "convert-linalg-to-parallel-loops": ("fresh_empty", [_IDENTITY_LAYOUTS]),
+    "scf-forall-to-for": ("foralls", []),
+    "scf-forall-to-parallel": ("foralls", [_IDENTITY_LAYOUTS]),
+    "expand-strided-metadata": ("slices", [_BOUNDARIES]),
+    "lower-affine": ("fresh_empty", [_IDENTITY_LAYOUTS, "--convert-linalg-to-affine-loops"]),
+    "convert-scf-to-cf": ("loops", []),
+}
+"""Passes that are measured alone, each with its shape and its preparation."""
+PIPELINES |= {flag: [f"--{flag}"] for flag in _SINGLE_PASSES}
+PREPARATIONS = {"deallocation": [_IDENTITY_LAYOUTS]} | {flag: passes for flag, (_, passes) in _SINGLE_PASSES.items()}
 """Passes that the input of a pipeline goes through before the clock starts."""
 
 ONLY_IN_MLOPT = {"bufferize-pipeline"}
@@ -85,4 +101,5 @@ GROWTHS += [
     Growth("result-dims", "rows"),
     Growth("tensor-to-linalg", "pads"),
 ]
+GROWTHS += [Growth(flag, shape) for flag, (shape, _) in _SINGLE_PASSES.items()]
 SIZE_FACTOR, MAX_TIME_FACTOR, MAX_MEMORY_FACTOR = 10, 13, 10

@@ -156,6 +156,41 @@ def pads(i: int, old: str, new: str) -> str:
 """
 
 
+def casts(i: int, old: str, new: str) -> str:
+    """Cast to a dynamic size and back."""
+    return f"""\
+  {old}.any = builtin.unrealized_conversion_cast {old} : {WHOLE} to tensor<?xi32>
+  {new} = builtin.unrealized_conversion_cast {old}.any : tensor<?xi32> to {WHOLE}
+"""
+
+
+def tile_loops(i: int, old: str, new: str) -> str:
+    """A loop that updates the same tile on each trip."""
+    return f"""\
+  {new} = scf.for %i = %at0 to %at{TILE} step %at1 iter_args(%carried = {old}) -> {WHOLE} {{
+{tiles(0, "%carried", "%updated")}  scf.yield %updated : {WHOLE}
+  }}
+"""
+
+
+def foralls(i: int, old: str, new: str) -> str:
+    """A parallel loop in which each iteration sets one element."""
+    return f"""\
+  {new} = scf.forall (%i) in ({TILE}) shared_outs(%shared = {old}) -> {WHOLE} {{
+    %one = tensor.splat %k : tensor<1xi32>
+    scf.forall.in_parallel {{
+      tensor.parallel_insert_slice %one into %shared[%i] [1] [1] : tensor<1xi32> into {WHOLE}
+    }}
+  }}
+"""
+
+
+def slices(i: int, old: str, new: str) -> str:
+    """Update a slice of the last slice."""
+    part = f"  {old}.part = tensor.extract_slice {old}[%at0] [{SIZE}] [%at1] : {WHOLE} to {WHOLE}\n"
+    return part + inserts(i, f"{old}.part", new)
+
+
 def _one_function(step: Step, count: int) -> Iterator[str]:
     yield f"func.func @work{SIGNATURE} {{\n"
     for position in range(SIZE):
@@ -177,7 +212,7 @@ def _chain_of_calls(count: int) -> Iterator[str]:
 
 _STEPS = {step.__name__: step for step in (inserts, tiles, shared_empty, residual, fresh_empty, loops, ifs, conflicts)}
 SHAPES = [*_STEPS, "calls"]
-_STEPS |= {step.__name__: step for step in (weights, ladder, rows, pads)}
+_STEPS |= {step.__name__: step for step in (weights, ladder, rows, pads, casts, tile_loops, foralls, slices)}
 """These serve only the rows of single passes."""
 
 

@@ -23,6 +23,16 @@ def may_not_return(op: Operation) -> bool:
     return any(isinstance(nested, MayAbort) or not isinstance(nested, HasEffects) for nested in op.walk())
 
 
+def ops_surely_reached(block: Block) -> set[Operation]:
+    """The ops of `block` that run whenever it does."""
+    reached = set()
+    for op in block:
+        reached.add(op)
+        if may_not_return(op):
+            break
+    return reached
+
+
 def is_entered_with(block: Block, other: Block) -> bool:
     """Whether `block` runs whenever `other` does: it holds `other`, or is the body of loops that do and always run."""
     around = enclosing_blocks(other)

@@ -12,6 +12,7 @@ from mlopt.cli.settings import Settings
 from mlopt.diagnostics import DiagnosticError
 from mlopt.passes.option_text import read_integer
 from mlopt.passes.table import PASSES, has_pass
+from mlopt.passes.upstream import refuse_if_upstream
 
 _FLAGS = {field.name.replace("_", "-"): field for field in fields(Settings) if field.metadata}
 _ALIASES = {"p": "pass-pipeline", **dict.fromkeys(["h", "help-hidden", "help-list", "help-list-hidden"], "help")}
@@ -71,7 +72,8 @@ def _in_decimal(name: str, value: str) -> str:
 
 
 def check_passes(passes: list[PassFlag]) -> None:
-    for flag, _ in passes:
+    for flag, options in passes:
+        refuse_if_upstream(flag, options)
         if flag.startswith("emit-bytecode"):
             raise DiagnosticError("mlopt writes no bytecode").hint("pipe its text into `mlir-opt --emit-bytecode`")
         if not has_pass(flag):

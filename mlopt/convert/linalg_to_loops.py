@@ -1,6 +1,7 @@
 """From linalg ops on buffers to nests of `scf.for`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from mlopt.convert.softmax_to_loops import softmax_to_loops
 from mlopt.dialects.affine.compose import composed_apply
@@ -14,12 +15,41 @@ from mlopt.dialects.scf.ops import ForOp
 from mlopt.ir import AffineDim, AffineExpr, AffineMap, BaseMemRefType, InsertPoint, MemRefType, Operation, Value
 from mlopt.rewrite import Pattern, Rewriter, apply_patterns, canonical_patterns
 
+Range = tuple[Value, Value, Value]
+"""A lower bound, an upper bound and a step."""
 
-def lower_to_loops(root: Operation) -> None:
+
+class LoopStyle:
+    """The ops that a loop nest is made of: here `scf.for`, `memref.load` and `memref.store`."""
+
+    def suited_to(self, op: StructuredOp, ranges: Sequence[Range]) -> "LoopStyle":
+        """The style for one op, which is another if this one cannot express it."""
+        return self
+
+    def open_loops(self, op: StructuredOp, ranges: Sequence[Range], rewriter: Rewriter) -> list[Value]:
+        """Add an empty loop nest, move into it, and return its induction variables."""
+        return [counter for bounds in ranges for counter in enter_loop(ForOp.of(*bounds), rewriter)]
+
+    def load(self, buffer: Value, indices: Sequence[Value]) -> Operation:
+        return memref.LoadOp(memref=buffer, indices=indices)
+
+    def store(self, value: Value, buffer: Value, indices: Sequence[Value]) -> Operation:
+        return memref.StoreOp(value=value, memref=buffer, indices=indices)
+
+
+def enter_loop(loop: Operation, rewriter: Rewriter) -> Sequence[Value]:
+    """Add `loop`, move into its body, and return its induction variables."""
+    body = rewriter.add(loop).regions[0].entry
+    rewriter.point = InsertPoint.start_of(body)
+    return body.args
+
+
+def lower_to_loops(root: Operation, style: LoopStyle | None = None) -> None:
     """Lower every linalg op on buffers, and simplify the sizes and indices that this brings in."""
+    to_loops = Pattern(partial(_to_loops, style=style or LoopStyle()), "LinalgToLoops")
     lowerings = {
-        CopyOp: (Pattern(_to_loops, "LinalgToLoops"), Pattern(_copy_without_rank, "UnrankedCopy")),
-        StructuredOp: (Pattern(_to_loops, "LinalgToLoops"),),
+        CopyOp: (to_loops, Pattern(_copy_without_rank, "UnrankedCopy")),
+        StructuredOp: (to_loops,),
         RelayoutOp: (Pattern(_relayout_to_map, "RelayoutToMap"),),
         SoftmaxOp: (Pattern(softmax_to_loops, "SoftmaxToLoops"),),
     }
@@ -50,10 +80,12 @@ def _copy_without_rank(op: CopyOp, rewriter: Rewriter) -> bool:
     return True
 
 
-def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
+def _to_loops(op: StructuredOp, rewriter: Rewriter, style: LoopStyle) -> bool:
     if not op.has_buffer_semantics or not all(init.type.has_rank for init in op.inits):
         return False
-    counters = _open_loops(op, rewriter)
+    ranges = _ranges(op, rewriter)
+    style = style.suited_to(op, ranges)
+    counters = style.open_loops(op, ranges, rewriter)
     payload, maps = op.payload, op.maps
 
     def subscripts(operand: int) -> list[Value]:
@@ -61,7 +93,7 @@ def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
 
     for value, arg in zip(op.operands, payload.args, strict=True):
         if arg.is_used and isinstance(value.type, MemRefType):
-            value = rewriter.value(memref.LoadOp(memref=value, indices=subscripts(arg.index)))
+            value = rewriter.value(style.load(value, subscripts(arg.index)))
         rewriter.replace_uses(arg, value)
     targets = [(init.value, subscripts(init.index)) for init in op.init_uses]
     for nested in payload:
@@ -70,24 +102,17 @@ def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
         elif nested.next:
             rewriter.move(nested, rewriter.point)
     for value, (buffer, indices) in zip(payload.terminator.operands, targets, strict=True):
-        rewriter.add(memref.StoreOp(value=value, memref=buffer, indices=indices))
+        rewriter.add(style.store(value, buffer, indices))
     rewriter.erase(op)
     return True
 
 
-def _open_loops(op: StructuredOp, rewriter: Rewriter) -> list[Value]:
-    """Add an empty loop nest, move into it, and return its induction variables."""
+def _ranges(op: StructuredOp, rewriter: Rewriter) -> list[Range]:
     sizes = op.operand_sizes(rewriter)
-    ranges = [
-        [index_value(rewriter, bound) for bound in (0, sizes[operand][dim], 1)]
+    return [
+        (index_value(rewriter, 0), index_value(rewriter, sizes[operand][dim]), index_value(rewriter, 1))
         for operand, dim in loop_sources(op.maps) or ()
     ]
-    counters: list[Value] = []
-    for lower, upper, step in ranges:
-        body = rewriter.add(ForOp.of(lower, upper, step)).regions[0].entry
-        rewriter.point = InsertPoint.start_of(body)
-        counters.append(body.args[0])
-    return counters
 
 
 def _subscript(rewriter: Rewriter, expr: AffineExpr, counters: Sequence[Value]) -> Value:

@@ -4,6 +4,7 @@ from mlopt.interfaces.bounds import GivesSize, are_sizes, is_at_least, is_within
 from mlopt.interfaces.control_flow import (
     Branch,
     Flow,
+    KnownInteger,
     LoopLike,
     ParallelLoop,
     RegionBranch,
@@ -100,6 +101,7 @@ __all__ = [
     "HasParent",
     "HasPreconditions",
     "IsolatedFromAbove",
+    "KnownInteger",
     "LoopLike",
     "Masking",
     "MayAbort",

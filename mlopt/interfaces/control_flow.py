@@ -1,11 +1,14 @@
 """How control and values pass between blocks, and between an op and its regions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mlopt.interfaces.traits import Terminator
 from mlopt.ir import BlockArgument, Operation, Region, Use, Value
 from mlopt.ods import Op
+
+KnownInteger = Callable[[Value], int | None]
+"""Gives the value of an integer that an analysis found to be constant."""
 
 
 class Branch(Terminator):
@@ -16,6 +19,10 @@ class Branch(Terminator):
 
     def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
         raise NotImplementedError
+
+    def taken_successors(self, known: KnownInteger) -> Sequence[int]:
+        """The positions of the successors that it may go to."""
+        return range(len(self.successors))
 
     def verify(self) -> None:
         for index, block in enumerate(self.successors):
@@ -54,6 +61,10 @@ class RegionBranch(Op):
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         """Where control may go from `source`, whatever the operands are."""
         raise NotImplementedError
+
+    def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
+        """Those of `targets` that remain once some operands, of the op or of its terminators, are known."""
+        return self.targets(source)
 
     def entry_uses(self, target: Region | None) -> list[Use]:
         """The operands that the op forwards when it starts with `target`."""

@@ -12,12 +12,19 @@ from mlopt.passes.base import Pass, PassPipeline
 from mlopt.passes.option_text import group_end
 from mlopt.passes.options import configure, spell_options
 from mlopt.passes.table import PASSES, has_pass, load_pass
+from mlopt.passes.upstream import refuse_if_upstream
 
 _NAME = re.compile(r"([\w.-]+)\s*")
 _TITLES = {
     "canonicalize": "Canonicalizer",
     "cse": "CSE",
+    "inline": "Inliner",
     "loop-invariant-code-motion": "LoopInvariantCodeMotion",
+    "loop-invariant-subset-hoisting": "LoopInvariantSubsetHoisting",
+    "sccp": "SCCP",
+    "scf-forall-to-for": "SCFForallToForLoop",
+    "scf-forall-to-parallel": "SCFForallToParallelLoop",
+    "strip-debuginfo": "StripDebugInfo",
     "symbol-dce": "SymbolDCE",
 }
 
@@ -133,7 +140,9 @@ class Pipeline(NamedTuple):
                 stack.append(stack[-1]._nest(name[1]))
                 position = name.end() + 1
             elif end := group_end(text, name.end()) if text.startswith("{", name.end()) else name.end():
-                stack[-1].add(name[1], text[name.end() : end][1:-1])
+                options = text[name.end() : end][1:-1]
+                refuse_if_upstream(name[1], options, [nested.anchor for nested in stack[1:]])
+                stack[-1].add(name[1], options)
                 position, needs_comma = end, True
             else:
                 raise fault("missing closing '}' while processing pass options in pipeline")

@@ -15,6 +15,10 @@ PASSES: dict[str, str | type[Pass]] = {
     "loop-invariant-code-motion": "cleanup:LoopInvariantCodeMotion",
     "symbol-dce": "cleanup:SymbolDCE",
     "inline": "inline:Inliner",
+    "sccp": "simplify:SCCP",
+    "loop-invariant-subset-hoisting": "simplify:LoopInvariantSubsetHoisting",
+    "reconcile-unrealized-casts": "simplify:ReconcileUnrealizedCasts",
+    "strip-debuginfo": "simplify:StripDebugInfo",
     "one-shot-bufferize": "one_shot:OneShotBufferize",
     "drop-equivalent-buffer-results": "one_shot:DropEquivalentBufferResults",
     "eliminate-empty-tensors": "one_shot:EliminateEmptyTensors",
@@ -61,6 +65,13 @@ PASSES: dict[str, str | type[Pass]] = {
     "resolve-ranked-shaped-type-result-dims": "structured:ResolveResultDims",
     "resolve-shaped-type-result-dims": "structured:ResolveResultDims",
     "fold-memref-alias-ops": "memref:FoldMemRefAliasOps",
+    "convert-linalg-to-affine-loops": "lowering:ConvertLinalgToAffineLoops",
+    "convert-linalg-to-parallel-loops": "lowering:ConvertLinalgToParallelLoops",
+    "scf-forall-to-for": "lowering:SCFForallToForLoop",
+    "scf-forall-to-parallel": "lowering:SCFForallToParallelLoop",
+    "expand-strided-metadata": "lowering:ExpandStridedMetadata",
+    "lower-affine": "lowering:LowerAffine",
+    "convert-scf-to-cf": "lowering:SCFToControlFlow",
 }
 
 

@@ -6,7 +6,15 @@ which lays each region out once.
 
 from collections.abc import Sequence
 
+from mlopt.interfaces import SingleBlock
 from mlopt.ir import Block, Operation, Region, Value
+from mlopt.ods import Op
+
+
+def may_hold_branches(host: Operation) -> bool:
+    """Whether its regions may have several blocks, as far as its declaration says."""
+    fields = host.definition.regions if isinstance(host, Op) else ()
+    return not isinstance(host, SingleBlock) and all(field.options.blocks != 1 for field in fields)
 
 
 class Splices:

@@ -5,7 +5,7 @@ An op that may fault leaves a loop only if the loop is sure to reach it, so that
 
 from collections import deque
 
-from mlopt.analysis.loops import may_not_return
+from mlopt.analysis.loops import ops_surely_reached
 from mlopt.interfaces import LoopLike, Terminator, bound_parent, is_pure, is_shareable, may_fault
 from mlopt.ir import Operation, Region
 
@@ -17,7 +17,8 @@ def hoist_loop_invariants(root: Operation) -> int:
 
 
 def _hoist_from(region: Region, loop: LoopLike) -> int:
-    moved, pending, reached = 0, deque(region.ops()), _surely_reached(region, loop)
+    moved, pending = 0, deque(region.ops())
+    reached = ops_surely_reached(region.entry) if loop.always_enters(region) else set()
     while pending:
         op = pending.popleft()
         if op.region is region and _is_invariant(op, loop) and _may_move(op) and (op in reached or not may_fault(op)):
@@ -26,16 +27,6 @@ def _hoist_from(region: Region, loop: LoopLike) -> int:
             if len(region.blocks) > 1:  # Only then can a user have had its turn already.
                 pending += [user for user in op.users if user.region is region]
     return moved
-
-
-def _surely_reached(region: Region, loop: LoopLike) -> set[Operation]:
-    """The ops of `region` that run whenever `loop` does."""
-    reached = set()
-    for op in region.entry if loop.always_enters(region) else ():
-        reached.add(op)
-        if may_not_return(op):
-            break
-    return reached
 
 
 def _is_invariant(op: Operation, loop: LoopLike) -> bool:

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tests.fuzz import control, floats, fusible, hazards, hlo, structured, tensors  # noqa: F401 - they declare the statements
+from tests.fuzz import control, floats, fusible, hazards, hlo, lowering, structured, tensors  # noqa: F401 - they declare the statements
 from tests.fuzz.writer import I1, I32, SHAPES, STATEMENTS, Function, Writer, commas, tensor_like, typed, types
 
 

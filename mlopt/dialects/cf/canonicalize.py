@@ -10,6 +10,8 @@ from mlopt.interfaces import Branch
 from mlopt.ir import Block, InsertPoint, Operation, Value
 from mlopt.rewrite import Rewriter, canonicalization
 
+_MAX_CYCLE = 16
+
 
 def _jump(op: Branch, edge: Edge, rewriter: Rewriter) -> bool:
     rewriter.replace(op, BranchOp(dest=edge.block, dest_operands=edge.operands))
@@ -32,7 +34,16 @@ def _shortcut(edge: Edge) -> Edge:
         seen.add(end.block)
         passed: dict[Value, Value] = dict(zip(end.block.args, end.operands, strict=True))
         end = Edge(branch.dest, [passed.get(value, value) for value in branch.operands])
-    return end
+    return edge if seen and _never_leaves(end.block) else end
+
+
+def _never_leaves(block: Block) -> bool:
+    """Whether a few unconditional branches lead from `block` into a cycle of them."""
+    seen = set[Block]()
+    while isinstance(block.last, BranchOp) and block not in seen and len(seen) < _MAX_CYCLE:
+        seen.add(block)
+        block = block.last.dest
+    return block in seen
 
 
 @canonicalization

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, NamedTuple, Self
 
-from mlopt.interfaces import Branch, Effect, HasEffects, MayAbort, Pure
+from mlopt.interfaces import Branch, Effect, HasEffects, KnownInteger, MayAbort, Pure
 from mlopt.ir import INDEX, Block, DenseElementsAttr, IntegerType, Type, Use, Value, VectorType
 from mlopt.ods import (
     Attr,
@@ -92,6 +92,10 @@ class CondBranchOp(Branch, Pure, name="cf.cond_br"):
         else:
             self.true_dest_operands = values
 
+    def taken_successors(self, known: KnownInteger) -> Sequence[int]:
+        condition = known(self.condition)
+        return (0, 1) if condition is None else (0 if condition else 1,)
+
     def verify(self) -> None:
         if not (weights := self.branch_weights):
             return
@@ -154,6 +158,12 @@ class SwitchOp(_CaseSegments, Branch, Pure, name="cf.switch"):
         sizes = self.case_operand_segments
         rows = zip(values, self.case_destinations, sizes, accumulate(sizes), strict=True)
         return [(value % modulus, Edge(block, operands[end - size : end])) for value, block, size, end in rows]
+
+    def taken_successors(self, known: KnownInteger) -> Sequence[int]:
+        if (flag := known(self.flag)) is None:
+            return range(len(self.successors))
+        flag %= 1 << self.flag.type.width
+        return (next((index for index, (value, _) in enumerate(self.cases, 1) if value == flag), 0),)
 
     def _span(self, index: int) -> tuple[int, int]:
         """Where the operands of a successor lie among all operands."""

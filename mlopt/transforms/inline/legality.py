@@ -13,12 +13,12 @@ from mlopt.interfaces import (
     FunctionLike,
     Masking,
     NoEffects,
-    SingleBlock,
     Symbol,
     Terminator,
 )
 from mlopt.ir import INDEX, Operation, Value, types_of
 from mlopt.ods import Op
+from mlopt.rewrite.splicing import may_hold_branches
 from mlopt.transforms.inline.bodies import is_straight
 
 
@@ -44,7 +44,7 @@ class Legality:
             return False
         if not isinstance(host, Op) or isinstance(host, Masking):
             return False
-        if not is_straight(callee.code) and not _may_hold_branches(host):
+        if not is_straight(callee.code) and not may_hold_branches(host):
             return False
         if callee not in self._contents:
             ops = callee.code.walk()
@@ -58,10 +58,6 @@ class Legality:
 def _is_movable(op: Operation) -> bool:
     """An op that no dialect declares may depend on the function around it, and a nested symbol on its place."""
     return isinstance(op, Op) and not isinstance(op, Symbol)
-
-
-def _may_hold_branches(host: Op) -> bool:
-    return not isinstance(host, SingleBlock) and all(field.options.blocks != 1 for field in host.definition.regions)
 
 
 def _stays_affine(op: Operation, call: CallLike, arguments: Sequence[Value]) -> bool:

@@ -91,9 +91,12 @@ func.func @left_alone(%x: i32) -> i64 {
 
 func.func private @tick(i32)
 // CHECK-LABEL: func @one(
-// CHECK-COUNT-2: call @tick
-// CHECK-NOT: call @two
-// CHECK: return
+// CHECK-COUNT-13: call @tick
+// CHECK-NEXT: call @two
+// CHECK-LABEL: func private @two(
+// CHECK-COUNT-3: call @tick
+// CHECK-NEXT: call @two
+// CHECK-NOT: @three
 func.func @one(%x: i32) {
   call @tick(%x) : (i32) -> ()
   call @two(%x) : (i32) -> ()

@@ -6,7 +6,7 @@ from typing import Any, Self
 from mlopt.dialects.affine.ops.spelling import Inputs, checked_inputs, spell_applied
 from mlopt.dialects.affine.validity import has_positive_divisors, is_defined_on, verify_inputs
 from mlopt.dialects.scf.structured import CountedLoop, IfThenElse, carried_arguments, counter_arguments
-from mlopt.interfaces import AllocationScope, HasPreconditions, Pure, ReturnLike
+from mlopt.interfaces import AllocationScope, HasPreconditions, KnownInteger, Pure, ReturnLike
 from mlopt.ir import (
     INDEX,
     AffineConstant,
@@ -17,6 +17,7 @@ from mlopt.ir import (
     IndexType,
     IntegerAttr,
     IntegerSet,
+    Region,
     Use,
     Value,
     types_of,
@@ -90,6 +91,12 @@ class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.f
     @property
     def init_uses(self) -> list[Use]:
         return self.uses(AffineForOp.inits)
+
+    def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
+        trips = self.trip_count
+        if trips is None or (source and trips > 1):
+            return self.targets(source)
+        return [self.body if trips and not source else None]
 
     @property
     def trip_count(self) -> int | None:

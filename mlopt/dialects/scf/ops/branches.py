@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from mlopt.dialects.scf.structured import ArrowResults, IfThenElse, Unspeculatable, fill_empty_regions
-from mlopt.interfaces import HasParent, Pure, RegionBranch, ReturnLike, SingleBlock
+from mlopt.interfaces import HasParent, KnownInteger, Pure, RegionBranch, ReturnLike, SingleBlock
 from mlopt.ir import Block, IndexType, Region, Type, Value
 from mlopt.ods import Attr, Bodies, Body, Bool, Flag, I64Array, Operand, Operands, Results, optional, region
 from mlopt.syntax import OpState, Printer
@@ -52,6 +52,10 @@ class IfOp(IfThenElse, name="scf.if"):
         then_region, else_region = cls.branches(types, with_else)
         return cls(condition=condition, outputs=types, then_region=then_region, else_region=else_region)
 
+    def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
+        targets, condition = self.targets(source), known(self.condition)
+        return targets if source or condition is None else [targets[0 if condition else 1]]
+
     def print_result_arrow(self, printer: Printer) -> str:
         return f"-> ({printer.types_of(self.results)})" if self.results else ""
 
@@ -80,6 +84,10 @@ class IndexSwitchOp(SingleBlock, RegionBranch, Unspeculatable, name="scf.index_s
 
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return [None] if source else self.regions
+
+    def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
+        value = known(self.arg)
+        return self.targets(source) if source or value is None else [self.region_for(value)]
 
     @classmethod
     def parse_switch_cases(cls, state: OpState, field: str, *parts: Any) -> None:

@@ -9,6 +9,7 @@ from mlopt.dialects.scf.structured import Assignments, CountedLoop, Unspeculatab
 from mlopt.interfaces import (
     AllocationScope,
     HasParent,
+    KnownInteger,
     LoopLike,
     Mixed,
     Pure,
@@ -183,6 +184,10 @@ class WhileOp(SingleBlock, RegionBranch, LoopLike, Unspeculatable, name="scf.whi
 
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return [None, self.after] if source is self.before else [self.before]
+
+    def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
+        goes_on = known(self.condition_op.condition) if source is self.before else None
+        return self.targets(source) if goes_on is None else [self.after if goes_on else None]
 
     def entry_uses(self, target: Region | None) -> list[Use]:
         return self.operand_uses
