@@ -8,7 +8,7 @@ from mlopt.dialects.linalg.ops import GenericOp, StructuredOp
 from mlopt.passes import structured
 from mlopt.rewrite import Rewriter
 from mlopt.transforms.linalg.elementwise import FusionPolicy, fuse_elementwise_ops
-from mlopt.transforms.linalg.unit_dims import UnitDimsPolicy
+from mlopt.transforms.linalg.unit_dims import UnitDimsPolicy, fold_unit_extent_dims
 from tests.fuzz.check import check_seed
 from tests.fuzz.groups import load_group
 
@@ -76,6 +76,17 @@ def test_loops_are_joined_only_in_the_order_of_the_sum(order, iterators, loops):
     fuse_elementwise_ops(module, FuseAndCollapse())
     (op,) = module.find_all(GenericOp)
     assert len(op.iterators) == (loops if order == "i, j" else 2)
+
+
+def test_a_copy_whose_operands_lose_different_dimensions_becomes_generic():
+    module = mlopt.parse("""
+      func.func @f(%x: tensor<4x1xi8>, %y: tensor<4x?xi8>) -> tensor<4x?xi8> {
+        %r = linalg.copy ins(%x : tensor<4x1xi8>) outs(%y : tensor<4x?xi8>) -> tensor<4x?xi8>
+        return %r : tensor<4x?xi8>
+      }""")
+    fold_unit_extent_dims(module, NamedOpsToo())
+    (op,) = module.find_all(GenericOp)
+    assert [indexing.body for indexing in op.maps] == ["(d0) -> (d0)", "(d0) -> (d0, 0)"]
 
 
 def test_a_long_chain_becomes_one_op():

@@ -64,8 +64,10 @@ def fuse(rewriter: Rewriter, use: Use, keep_inits: bool = False) -> GenericOp:
         set_yield(rewriter, consumer, [produced[index] for index in kept] + consumer.payload.terminator.operands)
     fused = with_operands(rewriter, consumer, inputs, [new_inits[index] for index in kept] + inits)
     start = InsertPoint.start_of(fused.payload)
-    for op in indices + payload_ops(producer):
+    for op in indices:
         rewriter.move(op, start)
+    for op in payload_ops(producer):
+        op.move_to(*start)  # These are as simple as they were, so a driver need not visit them again.
     for reader in readers:
         rewriter.on_modify(reader)
     rewriter.replace(consumer, fused.results[len(kept) :])

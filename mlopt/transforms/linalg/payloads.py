@@ -89,11 +89,12 @@ def with_loops(
     maps: Sequence[AffineMap],
     iterators: Sequence[IteratorKind],
 ) -> StructuredOp:
-    """`op` on reshaped operands. A fill, a copy and a transpose keep their kind; any other op becomes generic."""
+    """`op` on reshaped operands. Fills, copies and transposes keep their kind if they can; others become generic."""
     split = len(operands) - op.num_inits
-    if isinstance(op, FillOp | CopyOp):
+    is_whole = all(indexing.is_permutation for indexing in (maps[split:] if isinstance(op, FillOp) else maps))
+    if is_whole and isinstance(op, FillOp | CopyOp):
         return rewriter.add(op.rebuild(operands, types_of(operands[split:]) if op.results else (), [op.body.take()]))
-    if isinstance(op, TransposeOp):
+    if is_whole and isinstance(op, TransposeOp):
         order = [maps[0].results.index(loop) for loop in maps[1].results]
         return rewriter.add(TransposeOp.of(operands[0], operands[1], order))
     indexed = list(map(Indexed, operands, maps, op.payload.args))
