@@ -78,6 +78,7 @@ class Symbols:
         while table.setdefault(name, symbol) is not symbol:
             name = f"{stem}_{next(self._suffixes[symbol.parent])}"
         symbol.attrs["sym_name"] = StringAttr(name)
+        symbol.mark_changed()
 
 
 class SymbolUser(Op):

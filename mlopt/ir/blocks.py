@@ -74,8 +74,13 @@ class Block:
             yield op
             op = preceding
 
+    def mark_changed(self) -> None:
+        if self.region:
+            self.region.mark_changed()
+
     def add_arg(self, type: Type, loc: Location = UNKNOWN_LOCATION, index: int | None = None) -> BlockArgument:
         """Add an argument, at the end unless `index` is given."""
+        self.mark_changed()
         arg = BlockArgument(type, self, len(self.args), loc)
         self.args.insert(arg.index if index is None else index, arg)
         if index is not None:
@@ -83,6 +88,7 @@ class Block:
         return arg
 
     def erase_args(self, indices: Iterable[int]) -> None:
+        self.mark_changed()
         doomed = set(indices)
         self.args = [arg for arg in self.args if arg.index not in doomed]
         self._renumber_args()
@@ -94,6 +100,7 @@ class Block:
     def insert(self, op: Operation, before: Operation | None = None) -> None:
         """Link a detached op in front of `before`, or at the end."""
         assert op.block is None, "the op is already in a block"
+        self.mark_changed()
         after = self.last if before is None else before.prev
         op.block, op.prev, op.next = self, after, before
         if after is None:
@@ -135,6 +142,7 @@ class Block:
 
     def detach(self) -> None:
         assert self.region
+        self.mark_changed()
         self.region.blocks.remove(self)
         self.region = None
 
@@ -160,14 +168,20 @@ class Region:
         assert self.parent
         return self.parent.regions.index(self)
 
+    def mark_changed(self) -> None:
+        if self.parent:
+            self.parent.mark_changed()
+
     def add(self, block: Block, index: int | None = None) -> Block:
         """Adopt a detached block, at the end unless `index` is given."""
+        self.mark_changed()
         block.region = self
         self.blocks.insert(len(self.blocks) if index is None else index, block)
         return block
 
     def take(self) -> Region:
         """Move all blocks into a new region, to hand to a new op."""
+        self.mark_changed()
         blocks, self.blocks = self.blocks, []
         return Region(*blocks)
 

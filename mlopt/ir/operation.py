@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir.blocks import Block, Region
+from mlopt.ir.changes import CLOCK
 from mlopt.ir.interning import Attribute, Type
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location
 from mlopt.ir.values import OpResult, OpT, Use, Value
@@ -23,8 +24,8 @@ class Operation:
     """
 
     __slots__ = (
-        "attrs", "block", "loc", "next", "operand_uses", "order", "prev", "regions", "results", "segments",
-        "successors",
+        "attrs", "block", "changed_at", "loc", "next", "operand_uses", "order", "prev", "regions", "results",
+        "segments", "successors",
     )  # fmt: skip
 
     if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Operation:
     name: str
     attrs: dict[str, Attribute]
     block: Block | None
+    changed_at: int
     loc: Location
     next: Operation | None
     operand_uses: list[Use]
@@ -76,6 +78,7 @@ class Operation:
         self.loc = loc
         self.block = self.prev = self.next = None
         self.order = 0
+        self.changed_at = CLOCK.now
         self.regions = tuple(regions)
         for region in self.regions:
             region.parent = self
@@ -121,6 +124,20 @@ class Operation:
         mapping.update(zip(self.results, copy.results, strict=True))
         return copy
 
+    # Changes
+
+    def mark_changed(self) -> None:
+        """The IR's mutators call this. So must code that assigns to `attrs`, `regions` or a value's `type` itself."""
+        op: Operation | None = self
+        now = CLOCK.now
+        while op is not None and op.changed_at != now:
+            op.changed_at = now
+            op = op.parent
+
+    def has_changed_since(self, time: int) -> bool:
+        """Whether it, or an op inside it, changed after the `CLOCK.tick()` that gave `time`."""
+        return self.changed_at >= time
+
     # Operands, results and successors
 
     @property
@@ -152,6 +169,7 @@ class Operation:
 
     def splice_operands(self, start: int, stop: int, values: Iterable[Value]) -> None:
         """Replace a range of operands. The caller keeps `segments` right."""
+        self.mark_changed()
         for use in self.operand_uses[start:stop]:
             del use.value.use_set[use]
         self.operand_uses[start:stop] = [Use(self, 0, value) for value in values]
@@ -162,6 +180,7 @@ class Operation:
         self.splice_operands(0, len(self.operand_uses), values)
 
     def set_successors(self, blocks: Sequence[Block]) -> None:
+        self.mark_changed()
         for index, block in enumerate(self.successors):
             del block.incoming[self, index]
         self.successors = tuple(blocks)
@@ -169,6 +188,7 @@ class Operation:
             block.incoming[self, index] = None
 
     def set_successor(self, index: int, block: Block) -> None:
+        self.mark_changed()
         del self.successors[index].incoming[self, index]
         self.successors = (*self.successors[:index], block, *self.successors[index + 1 :])
         block.incoming[self, index] = None
@@ -250,6 +270,8 @@ class Operation:
         block, before, after = self.block, self.prev, self.next
         if block is None:
             return
+        self.changed_at = CLOCK.now
+        block.mark_changed()
         if before is None:
             block.first = after
         else:

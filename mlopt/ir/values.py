@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from mlopt.ir.interning import Type
 from mlopt.ir.locations import Location
@@ -40,6 +40,7 @@ class Use:
         del self.value.use_set[self]
         self.value = value
         value.use_set[self] = None
+        self.op.mark_changed()
 
 
 class Value(Generic[T_co]):
@@ -83,6 +84,13 @@ class Value(Generic[T_co]):
     def defined_by(self, kind: type[OpT]) -> OpT | None:
         """The defining op, if it is a `kind`."""
         return self.op if isinstance(self.op, kind) else None
+
+    def set_type(self, type: Type) -> None:
+        """Change the type in place, which is a change to the op that defines the value and to each that uses it."""
+        self.type = cast(T_co, type)
+        (self.op or self.block).mark_changed()
+        for use in self.use_set:
+            use.op.mark_changed()
 
     def replace_all_uses_with(self, other: Value) -> None:
         for use in self.uses:

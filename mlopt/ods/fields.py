@@ -234,6 +234,7 @@ class Attr(AttrField, Generic[T]):
 
     def __set__(self, op: Operation, value: T) -> None:
         self.write(op.attrs, value)
+        op.mark_changed()
 
 
 class OptionalAttr(AttrField, Generic[T]):
@@ -248,6 +249,7 @@ class OptionalAttr(AttrField, Generic[T]):
 
     def __set__(self, op: Operation, value: T | None) -> None:
         self.write(op.attrs, value)
+        op.mark_changed()
 
 
 class Flag(AttrField):
@@ -270,6 +272,7 @@ class Flag(AttrField):
 
     def __set__(self, op: Operation, value: bool) -> None:
         self.write(op.attrs, value)
+        op.mark_changed()
 
 
 class RegionField(Field):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
+from mlopt.analysis.manager import Analyses
 from mlopt.diagnostics import Diagnostic
 from mlopt.ir import Operation
 from mlopt.ods.hints import is_class_variable, resolved
@@ -28,10 +29,14 @@ PowerOfTwo = Check("a power of two", lambda value: value > 0 and value & (value 
 
 @dataclass
 class PassContext:
-    """What one pass reports besides the changed IR. An error is raised instead, as `DiagnosticError`."""
+    """What one pass reports besides the changed IR, and the analyses that it shares with the other passes.
+
+    An error is raised instead of reported, as `DiagnosticError`.
+    """
 
     statistics: Counter[str] = field(default_factory=Counter)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    analyses: Analyses = field(default_factory=Analyses)
 
 
 @dataclass(frozen=True, kw_only=True)

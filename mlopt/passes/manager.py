@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 
+from mlopt.analysis.manager import Analyses
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Operation
@@ -33,43 +34,53 @@ def run_pipeline(
     for step in pipeline.own_steps:
         if step.configured.anchor not in (None, op.name):
             raise op.error(f"trying to schedule pass '{step.title}' on an unsupported operation")
-    _run(pipeline, op, instruments, verify_each)
+    _Manager(instruments, verify_each).run(pipeline, op)
 
 
-def _run(pipeline: Pipeline, op: Operation, instruments: Sequence[Instrument], verify_each: bool) -> None:
-    for step in pipeline.steps:
-        if isinstance(step, Pipeline):
-            _run_nested(step, op, instruments, verify_each)
-        else:
-            context = PassContext()
-            with ExitStack() as stack:
-                for instrument in instruments:
-                    stack.enter_context(instrument(step, op, context))
-                _run_pass(step, op, context, verify_each)
+class _Manager:
+    def __init__(self, instruments: Sequence[Instrument], verify_each: bool) -> None:
+        self._instruments = instruments
+        self._verify_each = verify_each
+        self._analyses = Analyses()
 
+    def run(self, pipeline: Pipeline, op: Operation) -> None:
+        for step in pipeline.steps:
+            if isinstance(step, Pipeline):
+                self._run_nested(step, op)
+            else:
+                context = PassContext(analyses=self._analyses)
+                with ExitStack() as stack:
+                    for instrument in self._instruments:
+                        stack.enter_context(instrument(step, op, context))
+                    self._run_pass(step, op, context)
+            if op.parent is None:
+                self._analyses.drop_stale()
 
-def _run_nested(pipeline: Pipeline, parent: Operation, instruments: Sequence[Instrument], verify_each: bool) -> None:
-    """One op's failure does not stop the others, so a run reports every function at fault."""
-    failure = None
-    for op in [op for region in parent.regions for op in region.ops()]:
-        if pipeline.picks(op):
-            try:
-                _run(pipeline, op, instruments, verify_each)
-            except DiagnosticError as error:
-                failure = failure.then(error) if failure else error
-    if failure:
-        raise failure
+    def _run_nested(self, pipeline: Pipeline, parent: Operation) -> None:
+        """One op's failure does not stop the others, so a run reports every function at fault."""
+        failure = None
+        for op in [op for region in parent.regions for op in region.ops()]:
+            if pipeline.picks(op):
+                try:
+                    self.run(pipeline, op)
+                except DiagnosticError as error:
+                    failure = failure.then(error) if failure else error
+        if failure:
+            raise failure
 
-
-def _run_pass(step: Step, op: Operation, context: PassContext, verify_each: bool) -> None:
-    try:
-        step.configured.run(op, context)
-        if verify_each:
-            _verify_after(step, op)
-    except (DiagnosticError, MemoryError):
-        raise
-    except Exception as error:
-        raise PassCrashError(step, op) from error
+    def _run_pass(self, step: Step, op: Operation, context: PassContext) -> None:
+        try:
+            step.configured.run(op, context)
+            if not type(step.configured).__module__.startswith("mlopt."):
+                # A plug-in's pass may assign to `attrs` or to a type without saying so.
+                for nested in op.walk():
+                    nested.mark_changed()
+            if self._verify_each:
+                _verify_after(step, op)
+        except (DiagnosticError, MemoryError):
+            raise
+        except Exception as error:
+            raise PassCrashError(step, op) from error
 
 
 def _verify_after(step: Step, op: Operation) -> None:

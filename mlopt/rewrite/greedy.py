@@ -169,6 +169,7 @@ class _Driver(Rewriter):
         if any(use.value.op is op for use in op.operand_uses):
             return False  # In a graph region, an op that uses itself may fold to itself forever.
         if not outcome:
+            op.mark_changed()
             self.push(op)
             return True
         pairs = list(zip(outcome, op.results, strict=True))

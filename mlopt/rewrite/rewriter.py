@@ -54,6 +54,7 @@ class Rewriter(Builder):
     def modifying(self, op: Operation) -> Iterator[None]:
         """Wrap any change of `op` in place."""
         yield
+        op.mark_changed()
         self.on_modify(op)
 
     def replace_uses(self, old: Value, new: Value, only: Callable[[Use], bool] | None = None) -> None:

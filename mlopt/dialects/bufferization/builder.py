@@ -117,7 +117,8 @@ class BufferBuilder(Rewriter):
 
     def retype(self, value: Value, type: BaseMemRefType) -> None:
         """Turn a tensor result or block argument into a buffer, in place."""
-        uses, old, value.type = value.uses, value.type, type
+        uses, old = value.uses, value.type
+        value.set_type(type)
         if uses:
             stand_in = self.tensor_of(value, old, InsertPoint.after_definition(value))
             for use in uses:

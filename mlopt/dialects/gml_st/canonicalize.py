@@ -86,7 +86,8 @@ def cast_into_loop(op: LoopOp, rewriter: Rewriter) -> bool:
     with rewriter.at(InsertPoint.start_of(body)):
         for use, arg in casts:
             rewriter.set_operand(use, uncast(use.value))
-            uses, old, arg.type = arg.uses, arg.type, use.value.type
+            uses, old = arg.uses, arg.type
+            arg.set_type(use.value.type)
             as_before = cast_to(rewriter, arg, old)
             for each in uses:
                 rewriter.set_operand(each, as_before)

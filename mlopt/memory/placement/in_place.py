@@ -85,7 +85,7 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bo
             part = builder.value(memref.ExpandShapeOp.of(part, reshape.reassociation, type.shape, type))
     copy.erase()
     for view, type in types.items():
-        view.type = type
+        view.set_type(type)
     temporary.memref.replace_all_uses_with(part)
     temporary.erase()
     return True

@@ -61,7 +61,8 @@ class ConversionRewriter(Rewriter):
     def convert_definitions(self, values: Iterable[Value]) -> None:
         """Change the types of results or block arguments in place. The last one's materialization comes first."""
         for value in values:
-            old, value.type = value.type, self.converter.convert(value.type)
+            old = value.type
+            value.set_type(self.converter.convert(old))
             if value.type is not old and (uses := value.uses):
                 stand_in = self._in_old_type(value, old, InsertPoint.after_definition(value), value.op is None)
                 for use in uses:

@@ -25,6 +25,7 @@ def convert_functions(
 
     def convert_function(op: FunctionLike, rewriter: ConversionRewriter) -> bool:
         op.attrs["function_type"] = TypeAttr(converter.convert(op.signature))
+        op.mark_changed()
         rewriter.convert_blocks(op)
         return True
 

@@ -20,6 +20,7 @@ def recasting(rewriter: Rewriter, op: Op) -> Iterator[None]:
 
 def set_results(op: Operation, results: Iterable[OpResult]) -> None:
     op.results = tuple(results)
+    op.mark_changed()
     for index, result in enumerate(op.results):
         result.index = index
 
@@ -53,7 +54,7 @@ def erase_operands(rewriter: Rewriter, uses: Sequence[Use]) -> None:
 def refine_type(rewriter: Rewriter, value: Value, type: Type, point: InsertPoint) -> None:
     """Give `value` a more precise tensor type. Its users get a cast to the old one, at `point`."""
     uses, old = value.uses, value.type
-    value.type = type
+    value.set_type(type)
     with rewriter.at(point):
         cast = rewriter.value(CastOp(source=value, dest=old))
     for use in uses:

@@ -1,0 +1,23 @@
+"""The clock by which ops record their last change.
+
+Every mutator of the IR stamps the op that it changes, and all ops around that, with the current time. An op that
+already has this time needs no stamp, and neither do those around it, so a change takes amortized constant time at
+any depth.
+"""
+
+from threading import Lock
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.now = 0
+        self._lock = Lock()
+
+    def tick(self) -> int:
+        """A time later than every change so far, and no later than any to come."""
+        with self._lock:
+            self.now += 1
+            return self.now
+
+
+CLOCK = Clock()
