@@ -139,6 +139,23 @@ def test_hoisting_a_size_that_may_be_negative(op, option, trips, is_hoisted):
     assert (output.index("memref.alloc") < output.index("affine.for")) is is_hoisted
 
 
+@pytest.mark.parametrize("order", ["bottom-up", "top-down"])
+def test_a_payload_does_not_work_in_the_buffer_of_its_own_result(order):
+    text = """func.func @main(%x: index) -> tensor<2xindex> {
+      %empty = tensor.empty() : tensor<2xindex>
+      %result = linalg.map outs(%empty : tensor<2xindex>) (%old: index) {
+        %i = linalg.index 0 : index
+        %scratch = linalg.fill ins(%x : index) outs(%empty : tensor<2xindex>) -> tensor<2xindex>
+        %element = tensor.extract %scratch[%i] : tensor<2xindex>
+        %square = arith.muli %element, %element : index
+        %sum = arith.addi %square, %element : index
+        linalg.yield %sum : index
+      }
+      return %result : tensor<2xindex>
+    }"""
+    assert check(text, [f"--one-shot-bufferize=bufferize-function-boundaries analysis-heuristic={order}"]) is None
+
+
 def test_a_tiled_loop_reads_only_its_own_part_of_a_shared_output():
     text = """func.func @main(%t: tensor<2xi32>) -> tensor<2xi32> {
       %c0 = arith.constant 0 : index

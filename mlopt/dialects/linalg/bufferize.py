@@ -4,7 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Model, OpT, Subset, bufferizable, tensor_uses
+from mlopt.dialects.bufferization.model import (
+    Access,
+    Alias,
+    Context,
+    Model,
+    OpT,
+    Subset,
+    bufferizable,
+    tensor_uses,
+    touches_tensors,
+)
 from mlopt.dialects.linalg.ops import CopyOp, RelayoutOp, SoftmaxOp, StructuredOp
 from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.tensor import ops as tensor
@@ -24,9 +34,12 @@ class OverwritingModel(Model[OpT]):
         assert isinstance(op, DestinationStyle)
         inits = tensor_uses(op) and op.init_uses
         results = iter(op.results)
+        # A payload that writes to an init's buffer would destroy the elements that are done, even of an empty tensor.
+        is_guarded = bool(inits) and any(touches_tensors(nested) for body in op.regions for nested in body.walk())
         for use in tensor_uses(op):
             is_init = use in inits
-            yield Access(use, self.reads(op, use, is_init), is_init, [Alias(next(results))] if is_init else ())
+            aliases = [Alias(next(results))] if is_init else ()
+            yield Access(use, self.reads(op, use, is_init), is_init, aliases, exclusive=is_init and is_guarded)
 
     def bufferize(self, op: OpT, builder: BufferBuilder) -> Sequence[Value]:
         assert isinstance(op, DestinationStyle)
