@@ -6,8 +6,8 @@ from inspect import getdoc
 from pathlib import Path
 from typing import Any
 
-from mlopt.dialects.bufferization.model import MODELS
 from mlopt.interfaces import Terminator
+from mlopt.interfaces.bufferization.model import MODELS
 from mlopt.interp.machine import SEMANTICS
 from mlopt.ods import Op, RuleTable
 from mlopt.ods.fields import Field

@@ -12,12 +12,13 @@ from mlopt.bufferization.rewrite.driver import rewrite_in_place
 from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, stray_yields
 from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Context, tensor_positions
-from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import SymbolTable
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import tensor_positions
 from mlopt.ir import Operation
 
 

@@ -9,12 +9,13 @@ from mlopt.bufferization.gradual.tiled_loops import bufferize_tiled_loops, donat
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Context, touches_tensors, with_wrapper
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.mhlo.ops import CustomCallOp
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import touches_tensors, with_wrapper
 from mlopt.ir import Operation
 from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.passes.one_shot import Alignment

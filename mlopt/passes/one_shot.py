@@ -8,8 +8,8 @@ from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors, empty_to_alloc_tensor
 from mlopt.bufferization.rewrite.equivalent_results import drop_equivalent_results
-from mlopt.dialects.bufferization.options import Heuristic, Layouts, Options
 from mlopt.dialects.memref.ops import AllocOp
+from mlopt.interfaces.bufferization.options import Heuristic, Layouts, Options
 from mlopt.ir import Operation
 from mlopt.passes.base import Check, Help, Pass, PassContext
 

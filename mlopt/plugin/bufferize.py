@@ -1,22 +1,12 @@
 """What a plug-in needs to bufferize its ops."""
 
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Derived,
-    Facts,
-    Model,
-    ReaderModel,
-    TypeRule,
-    bufferizable,
-    is_tensor,
-    same_buffer_type,
-)
 from mlopt.dialects.bufferization.sharing import shared_uses
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Facts, Model, ReaderModel, bufferizable
+from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like, same_buffer_type
 
 __all__ = [
     "Access", "Alias", "BufferBuilder", "Context", "Derived", "Facts", "Model", "ReaderModel", "TypeRule",

@@ -1,8 +1,8 @@
 """--bufferize-pipeline writes to no argument that the program itself does not write to."""
 
 from mlopt.diagnostics import Source
-from mlopt.dialects.bufferization.model import is_tensor
 from mlopt.interfaces import CallLike, DestinationStyle, Elementwise, FunctionLike, RegionTerminator, symbol_name
+from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interp.equivalence import Baseline
 from mlopt.passes.manager import run_pipeline
 from mlopt.syntax import parse_source

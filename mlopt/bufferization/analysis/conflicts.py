@@ -9,11 +9,11 @@ from functools import cache
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.disjoint import Footprints
-from mlopt.dialects.bufferization.model import Access, Subset
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.bufferization.reasons import Conflict
 from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.interfaces import CastLike, Terminator
+from mlopt.interfaces.bufferization.accesses import Access, Subset
+from mlopt.interfaces.bufferization.reasons import Conflict
 from mlopt.ir import Block, Operation, Region, Use, Value
 
 _SMALL_REGION = 32

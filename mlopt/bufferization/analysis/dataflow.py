@@ -4,14 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mlopt.bufferization.analysis.order import ProgramOrder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    owner_of,
-    tensor_uses,
-    tensors_defined_by,
-)
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.tensors import owner_of, tensor_uses, tensors_defined_by
 from mlopt.ir import Operation, Use, Value
 
 

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from mlopt.analysis.graphs import strong_components
 from mlopt.bufferization.analysis.in_place import Analysis
-from mlopt.dialects.bufferization.model import Context, FunctionSummary, is_tensor, tensor_positions, touches_tensors
 from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.interfaces.bufferization.accesses import FunctionSummary
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_positions, touches_tensors
 from mlopt.ir import Operation, StringAttr
 
 

@@ -3,8 +3,8 @@
 import random
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
-from mlopt.dialects.bufferization.model import tensor_uses
 from mlopt.interfaces import RegionTerminator
+from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.ir import Operation
 
 

@@ -12,9 +12,10 @@ from mlopt.bufferization.analysis.conflicts import ConflictTest
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.heuristics import analysis_order
 from mlopt.diagnostics import DiagnosticError
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Subset
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.reasons import Conflict, ReadOnly, Reason, SharedByThreads
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.reasons import Conflict, ReadOnly, Reason, SharedByThreads
 from mlopt.ir import Operation, Use, Value
 
 

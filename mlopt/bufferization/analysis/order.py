@@ -9,8 +9,8 @@ from functools import cache
 
 from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.graphs import postorder, strong_components
-from mlopt.dialects.bufferization.model import Context
 from mlopt.interfaces import IsolatedFromAbove, ParallelLoop, RegionBranch, is_repetitive
+from mlopt.interfaces.bufferization.model import Context
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import UnregisteredOp
 

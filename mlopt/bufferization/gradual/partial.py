@@ -6,17 +6,17 @@ every write gets a new buffer, and functions, branches and loops can pass buffer
 
 from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.casts import cast_or_copy
-from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.options import Options
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import is_visibly_changed
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, InParallelOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
+from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, Operation, TensorType, Type, Value
 from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, ConversionTarget, TypeConverter
 

@@ -6,11 +6,7 @@ copied first unless nothing can see its memory from the loop on.
 
 from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
-from mlopt.dialects.bufferization.buffer_types import memref_like
-from mlopt.dialects.bufferization.model import tensor_uses
 from mlopt.dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp, ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.options import Options
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.func import ops as func
@@ -19,6 +15,10 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp
 from mlopt.dialects.tensor.ops import EmptyOp, ExtractSliceOp
 from mlopt.interfaces import ConstantLike, Terminator
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.tensors import tensor_uses
+from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import Builder, InsertPoint, Operation, Use, Value, bool_attr
 
 

@@ -10,12 +10,12 @@ from mlopt.bufferization.analysis.donation import is_lent
 from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors
 from mlopt.bufferization.prepare.pinned_results import pins_of
 from mlopt.dialects.arith.ops import ConstantOp
-from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, StructuredOp
 from mlopt.dialects.scf.ops import ConditionOp, WhileOp
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, is_pure
+from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.ir import (
     AffineConstant,
     AffineDim,

@@ -14,12 +14,14 @@ from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.loops import is_entered_with
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.one_shot import analyse
-from mlopt.dialects.bufferization.model import Context, Subset, is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import AllocTensorOp
-from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.tensor.ops import CastOp, EmptyOp
 from mlopt.interfaces import SymbolTable, Terminator, is_pure, may_fault
+from mlopt.interfaces.bufferization.accesses import Subset
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.ir import InsertPoint, Operation, Use, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 

@@ -8,12 +8,12 @@ That is a copy, unless `%r` was computed in `%a`. The cast changes nothing, but 
 save a returned tensor that one of these writes would destroy, as when two results swap their arguments.
 """
 
-from mlopt.dialects.bufferization.model import is_tensor, with_wrapper
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.interfaces import Branch, RegionTerminator
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.donation import ALIASING_OUTPUT, requested_results
 from mlopt.ir import BaseMemRefType, Builder, Operation, RankedTensorType, Use, Value, bool_attr
 

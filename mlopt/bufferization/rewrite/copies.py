@@ -6,9 +6,10 @@ from typing import NamedTuple
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Access, with_wrapper
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
 from mlopt.dialects.tensor import ops as tensor
+from mlopt.interfaces.bufferization.accesses import Access
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
+from mlopt.interfaces.bufferization.tensors import with_wrapper
 from mlopt.ir import Block, InsertPoint, RankedTensorType, Use, Value
 
 

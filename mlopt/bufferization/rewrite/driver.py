@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import is_tensor, touches_tensors
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces import is_effect_free
+from mlopt.interfaces.bufferization.tensors import is_tensor, touches_tensors
 from mlopt.ir import InsertPoint, Operation, Value
 
 

@@ -6,10 +6,10 @@ from mlopt.bufferization.analysis.donation import is_lent
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import Copy
 from mlopt.dialects.bufferization.control_flow import ForModel
-from mlopt.dialects.bufferization.model import is_tensor
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.interfaces import FunctionLike
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.ir import Builder, InsertPoint, Use, Value
 
 _NEW_BUFFER = Required(

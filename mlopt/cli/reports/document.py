@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mlopt.cli.reports.places import excerpt, users_line
-from mlopt.dialects.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.reasons import Required
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location, Value
 from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total

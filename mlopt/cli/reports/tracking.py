@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mlopt.cli.extensions import Extension
-from mlopt.dialects.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.reasons import Required
 from mlopt.ir import Operation
 from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.passes.base import PassContext

@@ -2,7 +2,7 @@
 
 from mlopt.dialects.affine.ops import AffineForOp, AffineIfOp, AffineYieldOp
 from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
-from mlopt.dialects.bufferization.model import bufferizable
+from mlopt.interfaces.bufferization.model import bufferizable
 
 
 @bufferizable

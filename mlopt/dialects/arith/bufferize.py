@@ -3,22 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith.ops import ConstantOp, IndexCastOp, SelectOp
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Derived,
-    Joined,
-    Model,
-    TypeRule,
-    bufferizable,
-    is_tensor,
-    tensor_uses,
-)
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import SymbolTable
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
+from mlopt.interfaces.bufferization.type_rules import Derived, Joined, TypeRule, memref_like
 from mlopt.ir import Attribute, InsertPoint, MemRefType, Operation, Value
 
 Globals = dict[tuple[Attribute | None, int | None, MemRefType], memref.GlobalOp]

@@ -1,1 +1,1 @@
-"""The border between tensors and buffers, and what other dialects need in order to cross it."""
+"""The border between tensors and buffers, and the builder that other dialects cross it with."""

@@ -7,25 +7,9 @@ which is solved optimistically: a join keeps its layout until two of its sources
 from collections.abc import Callable, Sequence
 
 from mlopt.analysis.graphs import postorder
-from mlopt.dialects.bufferization.model import Derived, Joined, TypeRule, owner_of
-from mlopt.ir import (
-    Attribute,
-    BaseMemRefType,
-    MemRefType,
-    Operation,
-    RankedType,
-    ShapedType,
-    UnrankedMemRefType,
-    Value,
-    dynamic_layout,
-)
-
-
-def memref_like(type: ShapedType, space: Attribute | None = None, dynamic: bool = False) -> BaseMemRefType:
-    """A memref of the same shape and elements, with the identity layout or a fully `dynamic` one."""
-    if not isinstance(type, RankedType):
-        return UnrankedMemRefType(type.element, space)
-    return MemRefType(type.element, type.shape, dynamic_layout(type.rank) if dynamic else None, space)
+from mlopt.interfaces.bufferization.tensors import owner_of
+from mlopt.interfaces.bufferization.type_rules import Derived, Joined, TypeRule, memref_like
+from mlopt.ir import BaseMemRefType, Operation, Value
 
 
 class BufferTypes:

@@ -2,19 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Derived,
-    Model,
-    Subset,
-    TypeRule,
-    bufferizable,
-    is_tensor,
-)
 from mlopt.dialects.bufferization.ops import (
     AllocTensorOp,
     DeallocTensorOp,
@@ -22,11 +10,14 @@ from mlopt.dialects.bufferization.ops import (
     ToBufferOp,
     ToTensorOp,
 )
-from mlopt.dialects.bufferization.reasons import Required
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.memref import ops as memref
-from mlopt.ir import MemRefType, Use, Value
-from mlopt.rewrite import Rewriter
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
+from mlopt.ir import Builder, MemRefType, Use, Value
 
 _MATERIALIZED = Required(
     "the source of bufferization.materialize_in_destination was not computed in place",
@@ -86,14 +77,14 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
         return True
 
     def subset(self, op: MaterializeInDestinationOp) -> Subset:
-        def extract(rewriter: Rewriter) -> Value | None:
+        def extract(builder: Builder) -> Value | None:
             if is_tensor(op.dest):
                 return op.dest
-            if not op.restrict or not leaves_memory_alone(rewriter.point.anchor, op):
+            if not op.restrict or not leaves_memory_alone(builder.point.anchor, op):
                 return None
             # The promise of `restrict` moves to the tensor that now stands for the buffer.
             op.restrict = False
-            return rewriter.value(ToTensorOp(buffer=op.dest, restrict=True, writable=True, result=op.source.type))
+            return builder.value(ToTensorOp(buffer=op.dest, restrict=True, writable=True, result=op.source.type))
 
         source, dest = op.operand_uses
         return Subset(source, dest, lambda value: value is op.dest, [op.dest], extract)

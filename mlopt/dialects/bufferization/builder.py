@@ -7,16 +7,18 @@ and the driver folds the pairs away at the end.
 from collections.abc import Iterable, Sequence
 
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.bufferization.buffer_types import BufferTypes, memref_like
+from mlopt.dialects.bufferization.buffer_types import BufferTypes
 from mlopt.dialects.bufferization.casts import cast_or_copy
-from mlopt.dialects.bufferization.model import Context, TypeRule, is_tensor, owner_of, same_buffer_type, tensor_uses
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.interfaces import Branch, DestinationStyle, Slice
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
+from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like, same_buffer_type
 from mlopt.ir import (
     Attribute,
     BaseMemRefType,

@@ -1,9 +1,9 @@
 """Giving a buffer another type: by a cast where that cannot fail at run time, else by a copy."""
 
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
 from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter

@@ -1,11 +1,12 @@
 """Buffers whose elements lie side by side, as a reshape needs them."""
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Context, owner_of
 from mlopt.dialects.bufferization.ops import ToBufferOp
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.memref import ops as memref
+from mlopt.interfaces.bufferization.model import Context
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.tensors import owner_of
 from mlopt.ir import MemRefType, Value
 from mlopt.ods import UnregisteredOp
 

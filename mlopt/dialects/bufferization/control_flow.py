@@ -5,22 +5,12 @@ from typing import TypeVar
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Facts,
-    Joined,
-    Model,
-    OpT,
-    TypeRule,
-    is_tensor,
-    owner_of,
-    same_buffer_type,
-    tensor_uses,
-)
-from mlopt.dialects.bufferization.options import Options
 from mlopt.interfaces import LoopLike, RegionTerminator, incoming_uses
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Facts, Model, OpT
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
+from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, same_buffer_type
 from mlopt.ir import BlockArgument, Operation, Region, Use, Value
 
 LoopT = TypeVar("LoopT", bound=LoopLike)

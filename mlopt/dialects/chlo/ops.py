@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
+from mlopt.interfaces import Pure
 from mlopt.ir import INDEX, RankedTensorType
-from mlopt.plugin import Constraint, Operands, Pure, Results, allow_unknown_ops
+from mlopt.ods import Constraint, Operands, Results, allow_unknown_ops
 
 allow_unknown_ops("chlo")
 

@@ -4,7 +4,7 @@ from itertools import dropwhile, groupby
 from math import prod
 
 from mlopt.dialects.chlo.ops import MinimumBroadcastShapesOp
-from mlopt.plugin.semantics import Machine, Runtime, index_data, semantics
+from mlopt.interp import Machine, Runtime, index_data, semantics
 
 
 @semantics

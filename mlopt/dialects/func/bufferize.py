@@ -2,24 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.control_flow import block_argument_type
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    FunctionSummary,
-    Model,
-    TypeRule,
-    bufferizable,
-    is_tensor,
-    tensor_positions,
-    tensor_uses,
-)
 from mlopt.dialects.bufferization.ops import ToBufferOp
-from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp
+from mlopt.interfaces.bufferization.accesses import Access, Alias, FunctionSummary
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_positions, tensor_uses
+from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like
 from mlopt.ir import (
     AffineMap,
     BaseMemRefType,

@@ -1,9 +1,11 @@
 """Canonicalization of the tiled loop."""
 
+from mlopt.dialects.common.casts import cast_to, uncast
+from mlopt.dialects.common.sizes import DimLike
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.tensor.ops import InsertSliceOp
 from mlopt.ir import InsertPoint, Value
-from mlopt.plugin import DimLike, Rewriter, canonicalization, cast_to, uncast
+from mlopt.rewrite import Rewriter, canonicalization
 
 
 @canonicalization

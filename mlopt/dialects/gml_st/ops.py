@@ -3,33 +3,24 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
+from mlopt.interfaces import HasParent, LoopLike, Pure, RecursiveEffects, ReturnLike, SingleBlock, ensure_terminator
 from mlopt.ir import INDEX, BaseMemRefType, BlockArgument, IndexType, Region, TensorType, Type, Use, Value, types_of
-from mlopt.plugin import (
-    Argument,
+from mlopt.ir.strings import quote
+from mlopt.ods import (
     Attr,
     Body,
     Constraint,
-    HasParent,
-    LoopLike,
     Operands,
-    OpState,
     OptionalAttr,
-    Printer,
-    Pure,
-    RecursiveEffects,
     Results,
-    ReturnLike,
-    SingleBlock,
     String,
-    ValueRef,
     allow_unknown_ops,
     array_kind,
-    ensure_terminator,
     kind_of,
     optional,
-    quote,
     region,
 )
+from mlopt.syntax import Argument, OpState, Printer, ValueRef
 
 allow_unknown_ops("gml_st")
 

@@ -1,7 +1,9 @@
 """What the ops of the gml_st dialect do. The trips of a loop run in order, whatever its iterators say."""
 
 from mlopt.dialects.gml_st.ops import LoopOp
-from mlopt.plugin.semantics import Machine, Runtime, grid_points, index_data, loop_range, require_same_shape, semantics
+from mlopt.interp import Machine, Runtime, index_data, require_same_shape, semantics
+from mlopt.interp.indexing import loop_range
+from mlopt.interp.machine import grid_points
 
 
 @semantics

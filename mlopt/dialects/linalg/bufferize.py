@@ -4,21 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Model,
-    OpT,
-    Subset,
-    bufferizable,
-    tensor_uses,
-    touches_tensors,
-)
 from mlopt.dialects.linalg.ops import CopyOp, RelayoutOp, SoftmaxOp, StructuredOp
 from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
+from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
+from mlopt.interfaces.bufferization.tensors import tensor_uses, touches_tensors
 from mlopt.ir import AffineConstant, Use, Value
 
 StructuredT = TypeVar("StructuredT", bound=StructuredOp)

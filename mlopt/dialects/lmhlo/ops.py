@@ -1,8 +1,9 @@
 """The ops of the lmhlo dialect. They have only the generic form, in which any other passes through too."""
 
 from mlopt.dialects.mhlo.ops import CustomCall
+from mlopt.interfaces import Effect
 from mlopt.ir import BaseMemRefType
-from mlopt.plugin import Effect, Operands, allow_unknown_ops
+from mlopt.ods import Operands, allow_unknown_ops
 
 allow_unknown_ops("lmhlo")
 

@@ -3,9 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith import ops as arith
+from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.dialects.bufferization.contiguity import contiguous_buffer
+from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.lmhlo import ops as lmhlo
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
+from mlopt.interfaces import Mixed
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
@@ -16,20 +24,6 @@ from mlopt.ir import (
     UnrankedMemRefType,
     Value,
     dynamic_layout,
-)
-from mlopt.plugin import Mixed, new_dim
-from mlopt.plugin.bufferize import (
-    Access,
-    Alias,
-    BufferBuilder,
-    Context,
-    Derived,
-    Model,
-    TypeRule,
-    bufferizable,
-    contiguous_buffer,
-    is_tensor,
-    memref_like,
 )
 
 

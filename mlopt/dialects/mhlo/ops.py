@@ -3,22 +3,18 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from mlopt.interfaces import Effect, HasEffects, HasPreconditions, NoEffects, Pure
 from mlopt.ir import DYNAMIC, I64, ArrayAttr, DenseElementsAttr, RankedTensorType, TensorType, Value
-from mlopt.plugin import (
+from mlopt.ods import (
     Attr,
     AttrKind,
     Boolean,
     Constraint,
-    Effect,
-    HasEffects,
-    HasPreconditions,
     Int32,
-    NoEffects,
     Op,
     Operand,
     Operands,
     OptionalAttr,
-    Pure,
     Result,
     Results,
     String,

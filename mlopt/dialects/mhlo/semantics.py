@@ -1,8 +1,10 @@
 """What the ops of the mhlo dialect do. A custom call is opaque: a function that reaches one cannot be run."""
 
 from mlopt.dialects.mhlo import ops
+from mlopt.interp import Data, Fault, Machine, semantics
+from mlopt.interp.faults import spell_shape
+from mlopt.interp.reshaping import require_same_count
 from mlopt.ir import Value
-from mlopt.plugin.semantics import Data, Fault, Machine, require_same_count, semantics, spell_shape
 
 
 def _sizes(shape: Value, run: Machine) -> tuple[int, ...]:

@@ -12,19 +12,6 @@ from mlopt.dialects.bufferization.control_flow import (
     foreign_yields,
     not_equivalent,
 )
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Facts,
-    Model,
-    TypeRule,
-    bufferizable,
-    is_tensor,
-    same_buffer_type,
-    tensor_uses,
-)
-from mlopt.dialects.bufferization.options import Options
 from mlopt.dialects.scf.ops import (
     ConditionOp,
     ExecuteRegionOp,
@@ -37,6 +24,11 @@ from mlopt.dialects.scf.ops import (
     YieldOp,
 )
 from mlopt.interfaces import Mixed, constant_int
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
+from mlopt.interfaces.bufferization.options import Options
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
+from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
 from mlopt.ir import BlockArgument, InsertPoint, Region, Use, Value
 
 

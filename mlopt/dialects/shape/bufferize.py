@@ -1,8 +1,8 @@
 """Bufferization of `shape.assuming`."""
 
 from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
-from mlopt.dialects.bufferization.model import bufferizable
 from mlopt.dialects.shape.ops import AssumingOp, AssumingYieldOp
+from mlopt.interfaces.bufferization.model import bufferizable
 
 
 @bufferizable

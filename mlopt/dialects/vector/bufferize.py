@@ -4,18 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Model,
-    ReaderModel,
-    bufferizable,
-    is_tensor,
-    tensor_uses,
-)
 from mlopt.dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp, YieldOp
 from mlopt.interfaces import constant_int
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Model, ReaderModel, bufferizable
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.ir import Value, VectorType
 
 

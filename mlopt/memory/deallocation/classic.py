@@ -15,10 +15,10 @@ from mlopt.analysis.graphs import postorder
 from mlopt.analysis.loops import Cycles
 from mlopt.analysis.origins import OriginAnalysis
 from mlopt.dialects.bufferization.ops import CloneOp
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, SelectLike, may_be_terminator
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
 from mlopt.ir import Block, Builder, InsertPoint, Operation, Use, Value
 from mlopt.memory.deallocation.edges import start_of_edge
 from mlopt.memory.deallocation.existing_frees import needs_free

@@ -14,7 +14,6 @@ from mlopt.analysis.graphs import postorder
 from mlopt.analysis.liveness import Liveness, values_in
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
-from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.cf import ops as cf
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import FuncOp
@@ -30,6 +29,7 @@ from mlopt.interfaces import (
     constant_int,
     may_be_terminator,
 )
+from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.ir import (
     I1,
     BaseMemRefType,

@@ -1,11 +1,11 @@
 """Spelling out `memref.realloc`, so that deallocation sees its allocation and its free."""
 
 from mlopt.dialects.arith.ops import CmpIOp, index_value
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import Mixed
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
 from mlopt.ir import InsertPoint
 from mlopt.rewrite import Rewriter
 

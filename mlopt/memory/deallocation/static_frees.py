@@ -6,10 +6,10 @@ wasted work. What is left is the same: each block ends by freeing, in order, the
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base, view_chain
 from mlopt.dialects.bufferization import ops as bufferization
-from mlopt.dialects.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
 from mlopt.interfaces import CallLike, ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
+from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.ir import I1, Block, Builder, Operation, Value
 from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
 from mlopt.memory.deallocation.functions import checked_regions

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mlopt.analysis.loops import Cycles
 from mlopt.dialects.arith.ops import MulIOp, index_value
-from mlopt.dialects.bufferization.reasons import Required, add_explained
 from mlopt.dialects.func.callers import Callers
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref.ops import (
@@ -21,6 +20,7 @@ from mlopt.dialects.memref.ops import (
     SubViewOp,
 )
 from mlopt.interfaces import Mixed, ViewLike, join_mixed
+from mlopt.interfaces.bufferization.reasons import Required, add_explained
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
 from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout

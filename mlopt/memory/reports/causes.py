@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.bufferization.reasons import Conflict, ReadOnly, Reason, Required, SharedByThreads
 from mlopt.dialects.func.ops import ReturnOp
 from mlopt.interfaces import ConstantLike, FunctionLike
+from mlopt.interfaces.bufferization.reasons import Conflict, ReadOnly, Reason, Required, SharedByThreads
 from mlopt.ir import Location, Value
 
 _FILLS = "linalg.fill", "tensor.splat"

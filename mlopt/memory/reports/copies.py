@@ -7,10 +7,10 @@ from typing import NamedTuple
 from mlopt.analysis.aliases import BufferFlow, buffers_among, join_reachable
 from mlopt.analysis.loops import Cycles
 from mlopt.dialects.bufferization.ops import CloneOp
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.linalg import ops as linalg
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import ViewLike
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
 from mlopt.ir import BaseMemRefType, Operation, Value
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 from mlopt.memory.reports.causes import Witness, describe

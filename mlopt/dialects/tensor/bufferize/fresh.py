@@ -5,10 +5,7 @@ from itertools import product
 
 from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import Context, Derived, Model, OpT, TypeRule, bufferizable
-from mlopt.dialects.bufferization.reasons import ExplainedLocation, Required
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
 from mlopt.dialects.common.sizes import computed_size, folded_dim, new_dim, size_of, sizes_of
 from mlopt.dialects.linalg.tabulate import tabulate
@@ -25,6 +22,9 @@ from mlopt.dialects.tensor.ops import (
     SplatOp,
 )
 from mlopt.interfaces import Mixed, static_if_constant
+from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
+from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value
 
 _IN_A_SLICE = "compute the operand in a slice of the result"

@@ -4,23 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.model import (
-    Access,
-    Alias,
-    Context,
-    Derived,
-    Facts,
-    Model,
-    Subset,
-    TypeRule,
-    bufferizable,
-)
-from mlopt.dialects.bufferization.reasons import Required
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
-from mlopt.ir import Use, Value
-from mlopt.rewrite import Rewriter
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
+from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
+from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
+from mlopt.ir import Builder, Use, Value
 
 InsertT = TypeVar("InsertT", bound=InsertSliceLike)
 
@@ -45,8 +36,8 @@ class InsertionModel(Model[InsertT]):
             extraction = value.defined_by(ExtractSliceOp)
             return extraction is not None and extraction.source is op.dest and extraction.slice.normalized() == part
 
-        def extract(rewriter: Rewriter) -> Value:
-            return rewriter.value(ExtractSliceOp.of(op.dest, *op.slice, op.source.type))
+        def extract(builder: Builder) -> Value:
+            return builder.value(ExtractSliceOp.of(op.dest, *op.slice, op.source.type))
 
         source, dest = op.operand_uses[:2]
         return Subset(source, dest, is_extracted_by, op.operands[1:], extract)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.buffer_types import memref_like
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer, contiguous_copy
-from mlopt.dialects.bufferization.model import Access, Alias, Context, Derived, Model, OpT, TypeRule, bufferizable
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
+from mlopt.interfaces.bufferization.accesses import Access, Alias
+from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import BaseMemRefType, MemRefType, Value
 
 

@@ -1,0 +1,46 @@
+"""Finding the values that bufferization turns into buffers, and the ops around them."""
+
+from collections.abc import Sequence
+
+from mlopt.interfaces import FunctionLike
+from mlopt.ir import Operation, TensorType, Type, Use, Value
+
+
+def is_tensor(value: Value) -> bool:
+    return isinstance(value.type, TensorType)
+
+
+def tensor_positions(types: Sequence[Type]) -> list[int]:
+    return [index for index, type in enumerate(types) if isinstance(type, TensorType)]
+
+
+def tensor_uses(op: Operation) -> list[Use]:
+    return [use for use in op.operand_uses if isinstance(use.value.type, TensorType)]
+
+
+def tensors_defined_by(op: Operation) -> list[Value]:
+    """Its tensor results, and the tensor arguments of its blocks."""
+    found: list[Value] = [result for result in op.results if isinstance(result.type, TensorType)]
+    for region in op.regions:
+        found += [arg for block in region.blocks for arg in block.args if isinstance(arg.type, TensorType)]
+    return found
+
+
+def touches_tensors(op: Operation) -> bool:
+    if tensor_uses(op) or tensors_defined_by(op):
+        return True
+    types = (*op.signature.inputs, *op.signature.results) if isinstance(op, FunctionLike) else ()
+    return any(isinstance(type, TensorType) for type in types)
+
+
+def with_wrapper(op: Operation) -> Operation:
+    """The op to insert in front of, to come before `op`. Some regions may hold nothing else."""
+    parent = op.parent
+    return parent if parent and parent.name in ("scf.forall.in_parallel", "vector.mask") else op
+
+
+def owner_of(value: Value) -> Operation:
+    """The op that has `value` as a result or a block argument."""
+    owner = value.op or value.block.parent
+    assert owner
+    return owner
