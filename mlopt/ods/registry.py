@@ -22,7 +22,7 @@ Its second argument parses a builtin attribute, for bodies that contain some.
 
 BUILTIN_DIALECTS = (
     "affine", "arith", "bufferization", "builtin", "cf", "chlo", "complex", "func", "gml_st", "index", "linalg",
-    "lmhlo", "math", "memref", "mhlo", "scf", "shape", "tensor", "ub", "vector",
+    "lmhlo", "math", "memref", "mhlo", "scf", "sdy", "shape", "stablehlo", "tensor", "ub", "vector",
 )  # fmt: skip
 
 LOADING = RLock()

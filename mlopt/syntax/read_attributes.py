@@ -128,6 +128,12 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
     return OpaqueAttr(name[1:] + body, type, reader.resources_in(body))
 
 
+@terminal("DIALECT_BODY", ("<",), "expected '<'")
+def scan_dialect_body(reader: Reader, token: Token, context: Any) -> str:
+    reader.pos = start_of(token)
+    return reader.dialect_body()
+
+
 @DICTIONARY.action
 def dictionary(reader: Reader, *entries: tuple[str, Attribute | None]) -> Attribute:
     found: dict[str, Attribute] = {}

@@ -1,1 +1,1 @@
-"""The client-level HLO dialect: its op on broadcast shapes."""
+"""The client-level HLO dialect: special functions, and an op on broadcast shapes."""

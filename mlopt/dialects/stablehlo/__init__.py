@@ -1,0 +1,1 @@
+"""StableHLO: the operations on whole tensors that JAX exports."""
