@@ -25,6 +25,7 @@ class BufferizePipeline(PassPipeline):
         # Upstream's lowering cannot allocate the layouts that this pattern makes.
         canonicalize = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
         steps = (
+            f"lower-front-ends{{donate-arguments={donate}}}",
             "prepare-bufferization",
             "convert-elementwise-to-linalg{keep-selects empty-destinations}",
             "fold-constant-transposes",

@@ -23,6 +23,8 @@ PASSES: dict[str, str | type[Pass]] = {
     "drop-equivalent-buffer-results": "one_shot:DropEquivalentBufferResults",
     "eliminate-empty-tensors": "one_shot:EliminateEmptyTensors",
     "empty-tensor-to-alloc-tensor": "one_shot:EmptyTensorToAllocTensor",
+    "stablehlo-legalize-to-linalg": "front_ends:StablehloLegalizeToLinalg",
+    "lower-front-ends": "front_ends:LowerFrontEnds",
     "bufferize-pipeline": "least_memory:BufferizePipeline",
     "build-in-place": "least_memory:BuildInPlace",
     "choose-destinations": "least_memory:ChooseDestinations",

@@ -19,7 +19,6 @@ from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.ir import (
     AffineConstant,
     AffineDim,
-    ArrayAttr,
     Builder,
     DenseElementsAttr,
     InsertPoint,
@@ -28,6 +27,7 @@ from mlopt.ir import (
     Use,
     Value,
 )
+from mlopt.ods import is_float, is_signless_or_index
 
 _FRESH = (tensor.PadOp, tensor.ConcatOp, tensor.GenerateOp, tensor.SplatOp, tensor.EmptyOp)
 _RESHAPES = (tensor.CastOp, tensor.CollapseShapeOp, tensor.ExpandShapeOp)
@@ -62,8 +62,12 @@ def _redo_at_each_use(op: Operation) -> None:
 
 def _is_redoable(op: Operation) -> bool:
     if isinstance(op, ConstantOp):
-        value = op.value
-        return isinstance(value, DenseElementsAttr) and value.is_splat and not isinstance(value.at(0), ArrayAttr)
+        value, element = op.value, op.result.type.element
+        return (
+            isinstance(value, DenseElementsAttr)
+            and value.is_splat
+            and (is_float(element) or is_signless_or_index(element))
+        )
     return not isinstance(op, FillOp) or isinstance(op.init.op, tensor.EmptyOp)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
+from mlopt.interfaces import Pure
 from mlopt.ir import (
     DYNAMIC,
     I1,
@@ -16,7 +17,6 @@ from mlopt.ir import (
     Type,
     compatible_shapes,
 )
-from mlopt.interfaces import Pure
 from mlopt.ods import Attr, Constraint, Int64, Operand, Operands, Result, Results, allow_unknown_ops, family
 
 allow_unknown_ops("chlo")

@@ -10,9 +10,20 @@ from typing import Any
 import numpy as np
 
 from mlopt.dialects.chlo.ops import FunctionOp, MinimumBroadcastShapesOp, TopKOp
+from mlopt.interp import (
+    Array,
+    Data,
+    Fault,
+    Machine,
+    Runtime,
+    computed,
+    index_data,
+    numbers_of,
+    require_same_shape,
+    semantics,
+)
 from mlopt.interp.kernels import exact
 from mlopt.ir import ComplexType, FloatType, IntegerType
-from mlopt.interp import Array, Data, numbers_of, Fault, Machine, Runtime, computed, index_data, require_same_shape, semantics
 
 
 @semantics

@@ -16,7 +16,6 @@ from mlopt.ir import (
     Value,
     VectorType,
     bool_attr,
-    element_type,
     index_attr,
 )
 from mlopt.ods import Attr, AttrKind, Result, derived
@@ -39,7 +38,7 @@ class ConstantOp(ConstantLike, Pure, name="arith.constant"):
 
     def verify(self) -> None:
         value, type = self.value, self.result.type
-        if isinstance(element := element_type(type), IntegerType) and not element.is_signless:
+        if isinstance(type, IntegerType) and not type.is_signless:
             raise self.error("integer return type must be signless")
         if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):
             raise self.error("value must be an integer, float, or elements attribute")

@@ -6,6 +6,7 @@ from mlopt.dialects.stablehlo.ops.base import (
     Category,
     HloOp,
     ReturnOp,
+    are_compatible,
     category_of,
     other_dims,
     real_type,
@@ -91,6 +92,7 @@ __all__ = [
     "GetDimensionSizeOp", "GetTupleElementOp", "HloOp", "IfOp", "IotaOp", "IsFiniteOp", "Layout", "MapOp",
     "OptimizationBarrierOp", "PadOp", "RealDynamicSliceOp", "ReduceOp", "ReducePrecisionOp", "ReduceWindowOp",
     "ReducingOp", "ReshapeOp", "ReturnOp", "ReverseOp", "ScatterOp", "SelectAndScatterOp", "SelectOp", "SliceOp",
-    "Sliding", "SortOp", "TransposeOp", "TupleOp", "WhileOp", "category_of", "meaning_of", "message_of", "option_of",
+    "Sliding", "SortOp", "TransposeOp", "TupleOp", "WhileOp", "are_compatible",
+    "category_of", "meaning_of", "message_of", "option_of",
     "other_dims", "real_type", "scalar_tensor", "sole_combiner",
 ]  # fmt: skip

@@ -108,11 +108,15 @@ class DimensionNumbers(Attribute):
 
     @classmethod
     def read(cls, body: str, _: object) -> Self:
-        return cls(**_read_entries(body, {name: getattr(cls, name) for name in cls.__match_args__}))
+        return cls(**_read_entries(body, cls().entries))
+
+    @property
+    def entries(self) -> dict[str, Any]:
+        names: Sequence[str] = self.__match_args__
+        return {name: getattr(self, name) for name in names}
 
     def render(self, show: Show) -> str:
-        values = {name: getattr(self, name) for name in self.__match_args__}
-        entries = (f"{name} = {list(v) if isinstance(v, tuple) else v}" for name, v in values.items() if v)
+        entries = (f"{name} = {list(v) if isinstance(v, tuple) else v}" for name, v in self.entries.items() if v)
         return f"#{self.mnemonic}<{', '.join(entries)}>"
 
 

@@ -77,7 +77,7 @@ class GatheringOp(IndexingOp, NoEffects):
 
     @property
     def addressing(self) -> Addressing:
-        return Addressing(*(getattr(self.dimension_numbers, name) for name in GatherDimensions.__match_args__))
+        return Addressing(*self.dimension_numbers.entries.values())
 
     def require_slices(self, sizes: Sequence[int]) -> None:
         operand = self.operand.type
@@ -132,7 +132,7 @@ class ScatterOp(IndexingOp, RegionOp, name="stablehlo.scatter"):
 
     @property
     def addressing(self) -> Addressing:
-        return Addressing(*(getattr(self.scatter_dimension_numbers, n) for n in ScatterDimensions.__match_args__))
+        return Addressing(*self.scatter_dimension_numbers.entries.values())
 
     def verify(self) -> None:
         has_all = self.results and len(self.args) == 2 * len(self.results) + 1

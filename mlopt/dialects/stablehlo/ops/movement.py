@@ -26,7 +26,7 @@ class MovingOp(HloOp, NoEffects):
     @property
     def is_speculatable(self) -> bool:
         """Dynamic sizes may turn out not to fit."""
-        return all(type.has_static_shape for type in self.operand_types + self.result_types)
+        return all(value.type.has_static_shape for value in (*self.operands, self.result))
 
     @property
     def rank(self) -> int:

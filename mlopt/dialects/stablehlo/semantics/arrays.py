@@ -7,7 +7,7 @@ import numpy as np
 
 from mlopt.dialects.stablehlo.ops import Sliding, category_of
 from mlopt.interp import Array, Data, Fault, Machine, Runtime, numbers_of
-from mlopt.interp.data import require_room
+from mlopt.interp.data import Index, require_room
 from mlopt.interp.faults import spell_shape
 from mlopt.ir import Type, Value, element_type
 
@@ -85,4 +85,5 @@ class Windows:
     def at(self, array: Array, offset: Sequence[int]) -> Array:
         """The element at this offset of every window."""
         parts = zip(offset, self.counts, self._steps, strict=True)
-        return array[(..., *(slice(at * gap, at * gap + count * step, step) for at, count, (step, gap) in parts))]
+        index: Index = (..., *(slice(at * gap, at * gap + count * step, step) for at, count, (step, gap) in parts))
+        return np.asarray(array[index])

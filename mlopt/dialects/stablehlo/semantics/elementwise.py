@@ -143,7 +143,7 @@ def clamp(op: ops.ClampOp, run: Machine) -> Data:
 
 @semantics
 def convert(op: ops.ConvertOp, run: Machine) -> Data:
-    return Data(converted(*_operands(op, run), op.operand.type, op.result.type))
+    return Data(converted(_operands(op, run)[0], op.operand.type, op.result.type))
 
 
 def total_order(array: Array, type: Type) -> Array:

@@ -9,6 +9,7 @@ from mlopt.dialects.stablehlo.semantics.arrays import as_results, checked_shape,
 from mlopt.dialects.stablehlo.semantics.reductions import read_promoted
 from mlopt.dialects.stablehlo.semantics.regions import ElementFunction
 from mlopt.interp import Array, Data, Fault, Machine, Runtime, require_same_shape, semantics
+from mlopt.interp.data import Index
 from mlopt.interp.faults import spell_index, spell_shape
 
 
@@ -61,7 +62,8 @@ def scatter(op: ops.ScatterOp, run: Machine) -> list[Runtime]:
     for position in np.ndindex(starts.shape[:-1]):
         place = [slice(start, start + size) for start, size in zip(starts[position].tolist(), sizes, strict=True)]
         if all(part.start >= 0 and part.stop <= bound for part, bound in zip(place, shape, strict=True)):
-            old = [result[(*place, ...)] for result in results]
+            index: Index = (*place, ...)
+            old = [result[index] for result in results]
             new = [
                 array.copy() for array in combine(*old, *(array[(*position, ...)].reshape(sizes) for array in updates))
             ]

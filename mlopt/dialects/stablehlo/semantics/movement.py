@@ -80,7 +80,7 @@ def slice_(op: ops.SliceOp | ops.RealDynamicSliceOp, run: Machine) -> Data:
     for (start, limit, stride), size in zip(ranges, array.shape, strict=True):
         if not (0 <= start <= limit <= size and stride > 0):
             raise Fault(f"out of bounds: range {start}:{limit}:{stride} of {spell_shape(array.shape)}")
-    return Data(array[(*(slice(*bounds) for bounds in ranges), ...)])
+    return Data(array).read(tuple(slice(*bounds) for bounds in ranges))
 
 
 def _clamped(array: Array, starts: Sequence[Array], sizes: Sequence[int]) -> tuple[slice, ...]:

@@ -1,0 +1,42 @@
+"""A StableHLO function never changes an argument, unless its caller donates it. Its lowering must not either."""
+
+from mlopt.dialects.common.casts import ShapeCast
+from mlopt.dialects.common.reshapes import Regrouping
+from mlopt.dialects.tensor.ops import ExtractSliceOp
+from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike, LoopLike, RegionTerminator
+from mlopt.ir import ArrayAttr, DictionaryAttr, TensorType, Use, Value, bool_attr
+
+_WRITABLE = "bufferization.writable"
+_DECIDING = (_WRITABLE, "tf.aliasing_output", "jax.buffer_donor")
+
+
+def protect_arguments(function: FunctionLike) -> None:
+    """Mark as read-only each argument that nothing is said about, and that bufferization might update in place."""
+    arguments, listed = function.code.entry.args, function.attrs.get("arg_attrs")
+    old = listed.elements if isinstance(listed, ArrayAttr) else (DictionaryAttr(),) * len(arguments)
+    new = list(old)
+    for arg, attrs in zip(arguments, old, strict=True):
+        assert isinstance(attrs, DictionaryAttr)
+        is_decided = attrs.get(_WRITABLE) or any(attrs.get(key) not in (None, bool_attr(False)) for key in _DECIDING)
+        if isinstance(arg.type, TensorType) and not is_decided and _may_be_written(arg):
+            new[arg.index] = DictionaryAttr.of({**dict(attrs.entries), _WRITABLE: bool_attr(False)})
+    if tuple(new) != old:
+        function.attrs["arg_attrs"] = ArrayAttr(tuple(new))
+
+
+def _may_be_written(argument: Value) -> bool:
+    aliases = [argument]
+    for alias in aliases:
+        for use in alias.uses:
+            if isinstance(use.op, ShapeCast | Regrouping | ExtractSliceOp):
+                aliases += use.op.results
+            elif _hands_on(use):
+                return True
+    return False
+
+
+def _hands_on(use: Use) -> bool:
+    op = use.op
+    if isinstance(op, DestinationStyle | LoopLike):
+        return use in op.init_uses
+    return isinstance(op, CallLike) or (isinstance(op, RegionTerminator) and not isinstance(op.parent, FunctionLike))
