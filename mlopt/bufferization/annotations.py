@@ -2,13 +2,13 @@
 
 from itertools import count
 
+from mlopt.bufferization.analysis.hazards import Conflict, ReadOnly
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.one_shot import analyse
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces.bufferization.accesses import FunctionSummary
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.reasons import Conflict, ReadOnly
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses, tensors_defined_by
 from mlopt.ir import UNIT, ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, Operation, StringAttr, TensorType, Value
 from mlopt.syntax import PrintOptions

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from mlopt.interfaces import ConstantLike
+from mlopt.interfaces.bufferization.reasons import MayCopy
 from mlopt.ir import Attribute, Block, Builder, InsertPoint, Operation, Type, Use, Value
 from mlopt.ir.values import OpT
 from mlopt.rewrite.patterns import IN_PLACE, fold, materialize_constant
@@ -63,8 +64,10 @@ class Rewriter(Builder):
                 self.set_operand(use, new)
 
     def replace(self, op: Operation, new: Operation | Value | Sequence[Value]) -> None:
-        """Give the users of `op` new values, and erase it. A detached op is added first."""
+        """Give the users of `op` new values, and erase it. A detached op is added first. A copy keeps its reason."""
         if isinstance(new, Operation):
+            if isinstance(new, MayCopy) and isinstance(op, MayCopy):
+                new.copy_reason = new.copy_reason or op.copy_reason
             new = (new if new.block else self.add(new)).results
         for result, value in zip(op.results, [new] if isinstance(new, Value) else new, strict=True):
             self.replace_uses(result, value)

@@ -9,11 +9,11 @@ from functools import cache
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.disjoint import Footprints
+from mlopt.bufferization.analysis.hazards import Conflict
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.interfaces import CastLike, Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Subset
-from mlopt.interfaces.bufferization.reasons import Conflict
 from mlopt.ir import Block, Operation, Region, Use, Value
 
 _SMALL_REGION = 32
@@ -24,9 +24,9 @@ class ConflictTest:
     def __init__(self, flow: Dataflow) -> None:
         self._flow = flow
         self._order = flow.order
-        self._subset = cache(self._find_subset)
+        self._subset = cache(flow.context.subset_of)
         self._footprints = Footprints(flow) if flow.context.options.compare_slices else None
-        self.claims: dict[Use, tuple[int, int]] = {}
+        self.exclusive_spans: dict[Use, tuple[int, int]] = {}
         """The exclusive accesses that are in place, with their durations."""
         self._descendants: dict[Value, dict[Value, bool]] = {}
 
@@ -77,7 +77,8 @@ class ConflictTest:
         """The conflict that the two would have if they shared a buffer."""
         flow, order = self._flow, self._order
         access = flow.accesses[read]
-        if (claim := self.claims.get(read)) and write is not read and claim[0] <= order.end[write.op] <= claim[1]:
+        span = self.exclusive_spans.get(read)
+        if span and write is not read and span[0] <= order.end[write.op] <= span[1]:
             return Conflict(flow.origins(read.value)[0], write, read)
         definitions = flow.definitions(read.value) if flow.needs_contents(access) else []
         in_one_trip = not any(order.can_alternate(read.op, write.op, definition) for definition in definitions)
@@ -133,10 +134,6 @@ class ConflictTest:
 
     # Subsets
 
-    def _find_subset(self, op: Operation) -> Subset | None:
-        model = self._flow.context.model_of(op)
-        return model.subset(op) if model else None
-
     def _are_disjoint(self, read: Use, write: Use, in_one_trip: bool) -> bool:
         """Whether the write cannot change what the read needs, though they overlap in time."""
         model = self._flow.context.model_of(read.op)
@@ -144,18 +141,20 @@ class ConflictTest:
             return True
         if self._footprints and self._footprints.are_disjoint(read, write, in_one_trip):
             return True
-        inserting = self._subset(read.op)
-        # The insertion does not read the part that it overwrites. In another trip that part may be elsewhere.
-        is_fixed = inserting and (in_one_trip or self._is_invariant(inserting))
-        if inserting and is_fixed and read is inserting.dest:
-            replaced = inserting._replace(is_extracted_by=inserting.is_replaced or inserting.is_extracted_by)
-            if self.lies_in(write.value, replaced):
-                return True
-        # Copying a part onto itself changes nothing.
-        inserting = self._subset(write.op)
-        if inserting and write is inserting.dest and read.value is inserting.source.value:
-            return self.lies_in(read.value, inserting)
-        return False
+        return self._writes_replaced_part(read, write, in_one_trip) or self._copies_part_onto_itself(read, write)
+
+    def _writes_replaced_part(self, read: Use, write: Use, in_one_trip: bool) -> bool:
+        """An insertion does not read the part that it overwrites. In another trip that part may be elsewhere."""
+        subset = self._subset(read.op)
+        if not subset or read is not subset.dest or not (in_one_trip or self._is_invariant(subset)):
+            return False
+        return self.lies_in(write.value, subset._replace(is_extracted_by=subset.is_replaced or subset.is_extracted_by))
+
+    def _copies_part_onto_itself(self, read: Use, write: Use) -> bool:
+        subset = self._subset(write.op)
+        if not subset or write is not subset.dest or read.value is not subset.source.value:
+            return False
+        return self.lies_in(read.value, subset)
 
     def _is_invariant(self, subset: Subset) -> bool:
         floor = self._order.position(subset.dest.value)

@@ -1,4 +1,4 @@
-"""The orders in which ops get to claim their operands' buffers. Earlier ops are likelier to be in place."""
+"""The orders in which ops are decided. Earlier ops are likelier to be in place."""
 
 import random
 

@@ -1,30 +1,30 @@
 """Decides for each tensor operand whether its op may use the operand's own buffer.
 
-Putting an operand in place merges its alias class with those of the op's results, and may add a
-write. Every class is free of conflicts, so only pairs that the merge brings together need a test.
+Invariant: no alias class holds a hazard. Putting an operand in place merges its class with those of the op's results,
+and may add a write, so only the pairs of a read and a write that this brings together need a test.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, combinations
+from itertools import chain, combinations, starmap
 
 from mlopt.bufferization.analysis.alias_class import AliasClass
 from mlopt.bufferization.analysis.conflicts import ConflictTest
 from mlopt.bufferization.analysis.dataflow import Dataflow
+from mlopt.bufferization.analysis.hazards import Conflict, Hazard, ReadOnly, SharedByThreads, with_hints
 from mlopt.bufferization.analysis.heuristics import analysis_order
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.reasons import Conflict, ReadOnly, Reason, SharedByThreads
 from mlopt.ir import Operation, Use, Value
 
 
 class Analysis:
-    """Runs on construction. Afterwards, `copies` holds each operand that is not in place, with the reason."""
+    """Runs on construction. Afterwards, `copies` holds each operand that is not in place, with the hazard."""
 
     def __init__(self, root: Operation, context: Context) -> None:
         self.flow = flow = Dataflow(root, context)
-        self.copies: dict[Use, Reason] = {}
+        self.copies: dict[Use, Hazard] = {}
         self._test = ConflictTest(flow)
         self._classes = {value: AliasClass(value, flow.is_writable(value)) for value in flow.values}
         self._leaders: dict[Value, Value] = {}
@@ -33,12 +33,7 @@ class Analysis:
         self._check_boundaries()
         self._record_reads()
         self._place_pinned()
-        undecided = {use: access for use, access in flow.accesses.items() if not access.pinned}
-        # An unranked tensor is costly to copy, so those get the first claim.
-        unranked = [use for use in undecided if not use.value.type.has_rank and context.model_of(use.op)]
-        for use in chain(unranked, (use for op in analysis_order(root, flow) for use in op.operand_uses)):
-            if access := undecided.pop(use, None):
-                self._decide(access)
+        self._decide_the_rest(root)
         self._find_equivalences()
         for op, model in self.modelled:
             model.check(op, self, context.options)
@@ -66,44 +61,61 @@ class Analysis:
                 self._merge(a, b)
 
     def _place_pinned(self) -> None:
-        pinned = [access for access in self.flow.accesses.values() if access.pinned]
-        for access in pinned:
-            if reason := self._obstacle(access):
-                raise _unavoidable(access.use.op, reason)
+        for access in [access for access in self.flow.accesses.values() if access.pinned]:
+            if hazard := self._why_not_in_place(access):
+                cause = (
+                    "would write to read-only buffer" if isinstance(hazard, ReadOnly) else "cannot avoid RaW conflict"
+                )
+                raise with_hints(access.use.op.error(f"not bufferizable under the given constraints: {cause}"), hazard)
             self._place(access)
 
-    # Deciding
+    def _decide_the_rest(self, root: Operation) -> None:
+        flow = self.flow
+        undecided = {use: access for use, access in flow.accesses.items() if not access.pinned}
+        # An unranked tensor is costly to copy, so those go first.
+        unranked = [use for use in undecided if not use.value.type.has_rank and flow.context.model_of(use.op)]
+        for use in chain(unranked, (use for op in analysis_order(root, flow) for use in op.operand_uses)):
+            if access := undecided.pop(use, None):
+                if hazard := self._why_not_in_place(access):
+                    self.copies[use] = hazard
+                else:
+                    self._place(access)
 
-    def _decide(self, access: Access) -> None:
-        if reason := self._obstacle(access):
-            self.copies[access.use] = reason
-        else:
-            self._place(access)
+    # One decision. `classes` are those that the access would merge.
 
-    def _obstacle(self, access: Access) -> Reason | None:
-        use = access.use
+    def _why_not_in_place(self, access: Access) -> Hazard | None:
+        """What forbids the operand to share its buffer with the values that alias it."""
         if not access.writes and not access.aliases and not access.exclusive:
             return None
-        classes = list({self._classes[v]: None for v in (use.value, *(alias.value for alias in access.aliases))})
-        write = use if access.writes else next((c.writes.entries[0][1] for c in classes if c.writes.entries), None)
-        if write is None:
+        values = access.use.value, *[alias.value for alias in access.aliases]
+        classes = list({self._classes[value]: None for value in values})
+        if (write := _some_write(access, classes)) is None:
             return None
-        if read_only := next((c.read_only for c in classes if c.read_only), None):
-            return ReadOnly(read_only, write)
-        racing = use if access.writes and self.races(use) else next((c.racing for c in classes if c.racing), None)
-        if racing and any(c.is_read for c in classes):
-            return SharedByThreads(racing)
-        if access.exclusive and (rival := next(self._writes_during(access, classes), None)):
-            return Conflict(self.flow.origins(use.value)[0], rival, use)
-        conflicts = (self._test.between(*pair) for pair in self._new_pairs(access, classes))
-        return next(filter(None, conflicts), None)
+        return (
+            _write_to_read_only(write, classes)
+            or self._write_shared_by_iterations(access, classes)
+            or self._write_during_exclusive_access(access, classes)
+            or self._read_after_write(access, classes)
+        )
 
-    def _writes_during(self, access: Access, classes: list[AliasClass]) -> Iterator[Use]:
-        first, last = self._test.duration(access)
-        for each in classes:
-            yield from each.writes.within(first, last)
+    def _write_shared_by_iterations(self, access: Access, classes: list[AliasClass]) -> SharedByThreads | None:
+        own = [access.use] if access.writes and self.races(access.use) else []
+        racing = own or [each.racing for each in classes if each.racing]
+        return SharedByThreads(racing[0]) if racing and any(each.is_read for each in classes) else None
+
+    def _write_during_exclusive_access(self, access: Access, classes: list[AliasClass]) -> Conflict | None:
+        if access.exclusive:
+            first, last = self._test.duration(access)
+            for each in classes:
+                for write in each.writes.within(first, last):
+                    return Conflict(self.flow.origins(access.use.value)[0], write, access.use)
+        return None
+
+    def _read_after_write(self, access: Access, classes: list[AliasClass]) -> Conflict | None:
+        return next(filter(None, starmap(self._test.between, self._new_pairs(access, classes))), None)
 
     def _new_pairs(self, access: Access, classes: list[AliasClass]) -> Iterator[tuple[Use, Use]]:
+        """The reads and writes that overlap in time, and are not in one class yet."""
         if access.writes:
             point = self.flow.order.end[access.use.op]
             for each in classes:
@@ -127,7 +139,7 @@ class Analysis:
             self._merge(alias.value, use.value)
         owner = self._classes[use.value]
         if access.exclusive:
-            first, last = self._test.claims[use] = self._test.duration(access)
+            first, last = self._test.exclusive_spans[use] = self._test.duration(access)
             owner.reads.add(first, last, use)
         if access.writes:
             owner.writes.add(self.flow.order.end[use.op], use)
@@ -145,6 +157,7 @@ class Analysis:
     # Equivalence: being the very same buffer
 
     def _find_equivalences(self) -> None:
+        """A result is an operand that it definitely aliases, or the one buffer that all its choices are."""
         for value in self.flow.values:
             sources = self.flow.sources.get(value) if value.op else None
             if not sources:
@@ -188,21 +201,19 @@ class Analysis:
         leader = self._leader(value)
         for use, _ in self.flow.sources.get(leader, ()):
             if use in self.copies:
-                return _explained(error.hint("this op cannot work in place", use.op.loc.span), self.copies[use])
+                return with_hints(error.hint("this op cannot work in place", use.op.loc.span), self.copies[use])
         return error.hint("the value's buffer comes from here", leader.loc.span)
 
 
-def _explained(error: DiagnosticError, reason: Reason) -> DiagnosticError:
-    match reason:
-        case Conflict(definition, write, read):
-            error.hint("the tensor defined here", definition.loc.span)
-            error.hint("would be overwritten here", write.op.loc.span)
-            return error.hint("and is still read here", read.op.loc.span)
-        case ReadOnly(value, _):
-            return error.hint("it would write to this tensor, which is read-only", value.loc.span)
-    return error.hint("the iterations of a parallel loop would write to one buffer")
+def _some_write(access: Access, classes: list[AliasClass]) -> Use | None:
+    """A write that the merged class would hold. Without one, there is no hazard."""
+    if access.writes:
+        return access.use
+    return next((each.writes.entries[0][1] for each in classes if each.writes.entries), None)
 
 
-def _unavoidable(op: Operation, reason: Reason) -> DiagnosticError:
-    cause = "would write to read-only buffer" if isinstance(reason, ReadOnly) else "cannot avoid RaW conflict"
-    return _explained(op.error(f"not bufferizable under the given constraints: {cause}"), reason)
+def _write_to_read_only(write: Use, classes: list[AliasClass]) -> ReadOnly | None:
+    for each in classes:
+        if each.read_only:
+            return ReadOnly(each.read_only, write)
+    return None

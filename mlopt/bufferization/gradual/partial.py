@@ -14,7 +14,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, InParallelOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, Operation, TensorType, Type, Value
@@ -23,7 +23,7 @@ from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, Conv
 CONTROL_FLOW = "scf.for", "scf.if", "scf.while", "scf.index_switch", "scf.execute_region", "affine.for", "affine.if"
 """The ops that only hand their tensors on, so that converting their types bufferizes them. `scf.forall` writes."""
 
-_WRITTEN_BUFFER = Required("the result of bufferization.to_buffer is written, and its tensor must not change")
+_WRITTEN_BUFFER = CopyReason("the result of bufferization.to_buffer is written, and its tensor must not change")
 
 
 def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[memref.AllocOp]:

@@ -16,7 +16,7 @@ from mlopt.dialects.scf.ops import ForallOp
 from mlopt.dialects.tensor.ops import EmptyOp, ExtractSliceOp
 from mlopt.interfaces import ConstantLike, Terminator
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import Builder, InsertPoint, Operation, Use, Value, bool_attr
@@ -108,7 +108,7 @@ def _snapshot(seam: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
             _snapshot_part(view, tensor, builder.move_before(view))
         seam.erase()
     elif loop.defines(tensor) and not is_input and not isinstance(tensor.op, ToTensorOp | ConstantLike):
-        reason = Required("gml_st.loop may overwrite a tensor that is also read as a memref")
+        reason = CopyReason("gml_st.loop may overwrite a tensor that is also read as a memref")
         seam.tensor = add_explained(builder, AllocTensorOp(copy=tensor, result=tensor.type), reason).result
 
 

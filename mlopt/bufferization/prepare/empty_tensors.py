@@ -37,21 +37,16 @@ def eliminate_empty_tensors(
         )
     )
     ops = root.walk()
-    if not any(isinstance(op, EmptyOp) for op in ops) or not any(_subset(op, context) for op in ops):
+    if not any(isinstance(op, EmptyOp) for op in ops) or not any(map(context.subset_of, ops)):
         return
     for scope, analysis in list(analyse(root, context)):
         assert analysis
         dominance, exhausted = Dominance(), set[Value]()
         for op in scope.walk_postorder():
-            if subset := _subset(op, context):
+            if subset := context.subset_of(op):
                 for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
                     if is_tensor(subset.dest.value) or _may_live_in_memref(use, subset, analysis):
                         _redirect(use, subset, dominance, may_move)
-
-
-def _subset(op: Operation, context: Context) -> Subset | None:
-    model = context.model_of(op)
-    return model.subset(op) if model else None
 
 
 def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> Iterator[Use]:

@@ -12,12 +12,12 @@ from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.interfaces import Branch, RegionTerminator
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.donation import ALIASING_OUTPUT, requested_results
 from mlopt.ir import BaseMemRefType, Builder, Operation, RankedTensorType, Use, Value, bool_attr
 
-_NOT_IN_PLACE = Required(
+_NOT_IN_PLACE = CopyReason(
     f"{ALIASING_OUTPUT} pins a result to an argument, and it was computed elsewhere",
     "finish reading the argument before the result is computed",
 )

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
+from mlopt.bufferization.analysis.hazards import SharedByThreads
 from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.bufferization.rewrite.causes import describe
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces.bufferization.accesses import Access
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Reason, Required, SharedByThreads
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.tensors import with_wrapper
 from mlopt.ir import Block, InsertPoint, RankedTensorType, Use, Value
 
@@ -17,7 +19,7 @@ class Copy(NamedTuple):
     """A new buffer for an operand, or for the view of it that the op returns if `view` is set."""
 
     use: Use
-    reason: Reason
+    reason: CopyReason
     keeps_contents: bool = True
     view: Value | None = None
 
@@ -26,21 +28,21 @@ def planned_copies(analysis: Analysis) -> list[Copy]:
     flow = analysis.flow
     copies = []
     for use, access in flow.accesses.items():
-        if reason := analysis.copies.get(use):
+        if hazard := analysis.copies.get(use):
             view = _lone_view(access, flow)
             has_contents = bool(flow.definitions(view or use.value))
-            copies.append(Copy(use, reason, has_contents and flow.needs_contents(access), view))
+            copies.append(Copy(use, describe(hazard, use.op, flow), has_contents and flow.needs_contents(access), view))
         elif access.writes and not access.pinned and analysis.races(use):
             # The analysis lets this pass, as mlir-opt's does, since nothing reads the buffer. It is a race still.
-            copies.append(Copy(use, SharedByThreads(use), keeps_contents=False))
+            copies.append(Copy(use, describe(SharedByThreads(use), use.op, flow), keeps_contents=False))
     for op, model in analysis.modelled:
-        copies += [Copy(use, Required(why)) for use, why in model.extra_copies(op, analysis)]
+        copies += [Copy(use, CopyReason(why)) for use, why in model.extra_copies(op, analysis)]
     return copies
 
 
 def copies_before_writes(flow: Dataflow) -> list[Copy]:
     """With no analysis, every write gets a buffer of its own, unless its only purpose is its effect."""
-    reason = Required(
+    reason = CopyReason(
         "without an analysis, every write goes to a new buffer",
         "use --bufferize-pipeline, or --one-shot-bufferize without copy-before-write",
     )
@@ -52,7 +54,7 @@ def copies_before_writes(flow: Dataflow) -> list[Copy]:
         elif access.writes:
             overwritten.add((use.op.block, use.value))
         elif overwritten and access.reads and any((use.op.block, v) in overwritten for v in flow.origins(use.value)):
-            copies.append(Copy(use, Required("an earlier insertion of this iteration overwrites the source")))
+            copies.append(Copy(use, CopyReason("an earlier insertion of this iteration overwrites the source")))
     return copies
 
 
@@ -70,14 +72,13 @@ def insert_copies(copies: Iterable[Copy], builder: BufferBuilder) -> None:
         op = use.op
         if builder.context.model_of(op) is None:
             continue
-        builder.loc = ExplainedLocation(op.loc, reason)
+        builder.loc = op.loc
         if view:
             readers = [reader for reader in view.uses if not isinstance(reader.op, tensor.DimOp)]
             builder.point = InsertPoint.after(op)
-            copy = builder.tensor_like(view, keeps_contents)
         else:
             readers = [use]
             builder.point = InsertPoint.before(with_wrapper(op))
-            copy = builder.tensor_like(use.value, keeps_contents)
+        copy = builder.tensor_like(view or use.value, keeps_contents, reason)
         for reader in readers:
             reader.set(copy)

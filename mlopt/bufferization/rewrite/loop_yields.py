@@ -8,15 +8,15 @@ from mlopt.bufferization.rewrite.copies import Copy
 from mlopt.dialects.bufferization.control_flow import ForModel
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor
-from mlopt.ir import Builder, InsertPoint, Use, Value
+from mlopt.ir import Builder, Use, Value
 
-_NEW_BUFFER = Required(
+_NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
     "compute what the loop yields with its iter_arg as the destination",
 )
-_LENT_INIT = Required(
+_LENT_INIT = CopyReason(
     "a loop needs a buffer of its own, and the caller's argument is not donated",
     "mark the argument `bufferization.writable = true`, or set the option donate-arguments",
 )
@@ -53,5 +53,5 @@ def copies_of_inits(strays: list[StrayYield], analysis: Analysis) -> list[Copy]:
 def copy_back(strays: list[StrayYield]) -> None:
     """The planned copies are in by now, so no yield shares a buffer with another yield's argument."""
     for _, arg, yielded in strays:
-        builder = Builder(InsertPoint.before(yielded.op), ExplainedLocation(yielded.op.loc, _NEW_BUFFER))
-        yielded.set(builder.value(MaterializeInDestinationOp(source=yielded.value, dest=arg, result=arg.type)))
+        write = MaterializeInDestinationOp(source=yielded.value, dest=arg, result=arg.type)
+        yielded.set(add_explained(Builder().move_before(yielded.op), write, _NEW_BUFFER).results[0])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mlopt.cli.reports.places import excerpt, users_line
-from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location, Value
 from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total
@@ -12,7 +12,7 @@ from mlopt.memory.reports.copies import Copy, by_cause
 from mlopt.memory.reports.memory import Account, Buffer
 
 Json = dict[str, Any]
-Remedies = Callable[[Required], str | None]
+Remedies = Callable[[CopyReason], str | None]
 
 FORMAT_VERSION = 1
 """Goes up when a key is dropped or changes its meaning, but not when one is added."""

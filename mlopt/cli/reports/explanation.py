@@ -10,9 +10,9 @@ from mlopt.cli.reports.places import excerpt, users_line
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.reports.wording import counted, spell_amount, spell_total
 from mlopt.dialects.func.ops import FuncOp
+from mlopt.interfaces.bufferization.reasons import Witness
 from mlopt.ir import MemRefType, Operation
 from mlopt.memory.reports.amounts import Amount, total
-from mlopt.memory.reports.causes import Witness
 from mlopt.memory.reports.copies import Copy, by_cause, copies_in
 
 _IN_FULL = 3

@@ -14,12 +14,12 @@ from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import Builder, MemRefType, Use, Value
 
-_MATERIALIZED = Required(
+_MATERIALIZED = CopyReason(
     "the source of bufferization.materialize_in_destination was not computed in place",
     "compute the source with the destination as its `outs`",
     "eliminate-empty-tensors",
@@ -51,7 +51,7 @@ class AllocTensorModel(Model[AllocTensorOp]):
         else:
             raise op.error("cannot allocate an unranked tensor without a `copy` to take its sizes from")
         if original:
-            builder.copy(original, buffer, "bufferization.alloc_tensor asks for it")
+            builder.copy(original, buffer, op.copy_reason or "bufferization.alloc_tensor asks for it")
         return [buffer]
 
 
@@ -91,7 +91,7 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
 
     def bufferize(self, op: MaterializeInDestinationOp, builder: BufferBuilder) -> Sequence[Value]:
         dest = builder.buffer_of(op.dest)
-        builder.copy(builder.buffer_of(op.source), dest, _MATERIALIZED)
+        builder.copy(builder.buffer_of(op.source), dest, op.copy_reason or _MATERIALIZED)
         return [dest] if op.result else []
 
 

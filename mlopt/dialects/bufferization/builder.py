@@ -16,7 +16,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.interfaces import Branch, DestinationStyle, Slice
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like, same_buffer_type
 from mlopt.ir import (
@@ -165,19 +165,19 @@ class BufferBuilder(Rewriter):
         alignment = self.options.buffer_alignment or None
         return self.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment, memref=type))
 
-    def copy(self, source: Value, target: Value, why: str | Required) -> None:
-        """`why` is the reason to give, unless the op being rewritten stands for a copy and has its own."""
-        copy = self.add(memref.CopyOp(source=source, target=target))
-        if not isinstance(copy.loc, ExplainedLocation):
-            copy.loc = ExplainedLocation(copy.loc, Required(why) if isinstance(why, str) else why)
+    def copy(self, source: Value, target: Value, why: str | CopyReason) -> None:
+        """`why` is what `--explain-copies` will say."""
+        add_explained(
+            self, memref.CopyOp(source=source, target=target), CopyReason(why) if isinstance(why, str) else why
+        )
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
         return [self.value(new_dim(self, value, dim)) for dim in value.type.dynamic_dims]
 
-    def tensor_like(self, value: Value, copy: bool = False) -> Value:
+    def tensor_like(self, value: Value, copy: bool = False, why: CopyReason | None = None) -> Value:
         """A new tensor with the sizes and memory space of `value`, and with `copy` its contents too."""
         if copy or not value.type.has_rank:
-            return self.value(AllocTensorOp(copy=value, result=value.type))
+            return add_explained(self, AllocTensorOp(copy=value, result=value.type), why).result
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]
             dynamic = [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims]

@@ -3,12 +3,12 @@
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
 from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter
 
-_OTHER_LAYOUT = Required(
+_OTHER_LAYOUT = CopyReason(
     "a call, a return or another op needs a layout that the buffer may not have",
     "pass a whole tensor instead of a slice, or let functions take any layout with "
     "function-boundary-type-conversion=infer-layout-map",

@@ -5,7 +5,7 @@ from mlopt.dialects.bufferization.ops import ToBufferOp
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.tensors import owner_of
 from mlopt.ir import MemRefType, Value
 from mlopt.ods import UnregisteredOp
@@ -20,8 +20,8 @@ def contiguous_buffer(tensor: Value, builder: BufferBuilder, user: str) -> Value
 
 
 def contiguous_copy(tensor: Value, builder: BufferBuilder, user: str) -> Value:
-    builder.loc = ExplainedLocation(builder.loc, Required(f"{user} needs its source to be contiguous", _REMEDY))
-    return builder.buffer_of(builder.tensor_like(tensor, copy=True))
+    why = CopyReason(f"{user} needs its source to be contiguous", _REMEDY)
+    return builder.buffer_of(builder.tensor_like(tensor, copy=True, why=why))
 
 
 def _is_contiguous(buffer: Value, context: Context) -> bool:

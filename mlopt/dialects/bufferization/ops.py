@@ -16,6 +16,7 @@ from mlopt.interfaces import (
     Pure,
     join_mixed,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike, MayCopy
 from mlopt.ir import (
     I1,
     Attribute,
@@ -57,7 +58,7 @@ TensorLike = Annotated[TensorType, _instance(TensorType, "TensorLikeType")]
 BufferLike = Annotated[BaseMemRefType, _instance(BaseMemRefType, "BufferLikeType")]
 
 
-class AllocTensorOp(ReifiedSizes, name="bufferization.alloc_tensor"):
+class AllocTensorOp(ReifiedSizes, MayCopy, name="bufferization.alloc_tensor"):
     """A tensor in a buffer of its own, with the contents of `copy` or with undefined ones."""
 
     dynamic_sizes: Operands[IndexType] = optional()
@@ -94,7 +95,7 @@ class DeallocTensorOp(Op, name="bufferization.dealloc_tensor"):
     syntax = "$tensor attr-dict `:` type($tensor)"
 
 
-class CloneOp(HasEffects, name="bufferization.clone"):
+class CloneOp(HasEffects, CopyLike, name="bufferization.clone"):
     """A buffer with the contents of `input`. Neither may be written afterwards, so the two may be one."""
 
     input: Operand[BaseMemRefType]
@@ -108,7 +109,12 @@ class CloneOp(HasEffects, name="bufferization.clone"):
 
 
 class MaterializeInDestinationOp(
-    DestinationStyle, HasEffects, ReifiedSizes, HasPreconditions, name="bufferization.materialize_in_destination"
+    DestinationStyle,
+    HasEffects,
+    ReifiedSizes,
+    HasPreconditions,
+    MayCopy,
+    name="bufferization.materialize_in_destination",
 ):
     """Puts the contents of `source` in the buffer of `dest`, which is a tensor or a memref."""
 

@@ -59,6 +59,10 @@ class Context:
         model = MODELS.first(op)
         return model if model and self.allows(op) else None
 
+    def subset_of(self, op: Operation) -> Subset | None:
+        model = self.model_of(op)
+        return model.subset(op) if model else None
+
 
 class Model(Generic[OpT]):
     """`accesses` and `bufferize` are required. The defaults of the rest suit most ops."""

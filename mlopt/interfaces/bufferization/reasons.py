@@ -1,61 +1,61 @@
-"""Why a copy exists. The reason travels in the copy's location, so it survives later passes."""
+"""Why a copy exists. The pass that makes a copy puts the reason on it, as plain data that refers to no other op."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self, TypeVar
 
-from mlopt.ir import Builder, Location, Use, Value
-from mlopt.ir.values import OpT
-
-
-class Conflict(NamedTuple):
-    """In place, `write` would destroy what `definition` left for `read`."""
-
-    definition: Value
-    write: Use
-    read: Use
+from mlopt.ir import Block, Builder, Location, Region, Type, Value
+from mlopt.ods import Op
 
 
-class ReadOnly(NamedTuple):
-    """In place, `write` would reach the memory of `value`, which may not be written."""
+class Witness(NamedTuple):
+    """A place that shows why a copy is needed."""
 
-    value: Value
-    write: Use
-
-
-class SharedByThreads(NamedTuple):
-    """In place, all iterations of a parallel loop would write one buffer."""
-
-    write: Use
+    role: str
+    loc: Location
 
 
-class Required(NamedTuple):
-    """No analysis could avoid it. `why` is a phrase such as "tensor.concat copies its inputs"."""
+class CopyReason(NamedTuple):
+    """`why` is a phrase such as "tensor.concat copies its inputs"."""
 
     why: str
     remedy: str | None = None
     """What the program could do instead."""
     cure: str | None = None
     """The flag of a pass that tries to apply the remedy."""
+    witnesses: tuple[Witness, ...] = ()
 
 
-NOT_OWNED = Required(
+NOT_OWNED = CopyReason(
     "the caller frees what a function returns, and the function may not own this buffer",
     "do not return an argument, a constant or a view of one; --bufferize-pipeline=donate-arguments drops results "
     "that are just an updated argument",
 )
 
-Reason = Conflict | ReadOnly | SharedByThreads | Required
+
+class MayCopy(Op):
+    """Copies, or may once it is bufferized. Its reason is no attribute, so it is neither printed nor compared."""
+
+    copy_reason: CopyReason | None = None
+
+    def rebuild(
+        self,
+        operands: Iterable[Value],
+        result_types: Iterable[Type],
+        regions: Iterable[Region] = (),
+        successors: Sequence[Block] = (),
+    ) -> Self:
+        rebuilt = super().rebuild(operands, result_types, regions, successors)
+        rebuilt.copy_reason = self.copy_reason
+        return rebuilt
 
 
-class ExplainedLocation(Location):
-    __slots__ = ("reason",)
-
-    def __init__(self, place: Location, reason: Reason) -> None:
-        super().__init__(place.source, place.offset)
-        self.written = place.written
-        self.reason = reason
+class CopyLike(MayCopy):
+    """Copies its first operand to its second, or else to its result."""
 
 
-def add_explained(builder: Builder, copy: OpT, reason: Reason) -> OpT:
-    """Add an op that copies, or that will become a copy."""
-    builder.add(copy).loc = ExplainedLocation(builder.loc, reason)
-    return copy
+MayCopyT = TypeVar("MayCopyT", bound=MayCopy)
+
+
+def add_explained(builder: Builder, copy: MayCopyT, reason: CopyReason | None) -> MayCopyT:
+    copy.copy_reason = reason
+    return builder.add(copy)

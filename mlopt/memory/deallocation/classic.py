@@ -18,7 +18,7 @@ from mlopt.dialects.bufferization.ops import CloneOp
 from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, SelectLike, may_be_terminator
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.ir import Block, Builder, InsertPoint, Operation, Use, Value
 from mlopt.memory.deallocation.edges import start_of_edge
 from mlopt.memory.deallocation.existing_frees import needs_free
@@ -133,7 +133,7 @@ def _may_write(use: Use) -> bool:
 
 def _clone(use: Use) -> CloneOp:
     remedy = "use --buffer-deallocation-pipeline, which passes ownership along instead"
-    reason = Required("--buffer-deallocation gives a value that may be one of several buffers its own", remedy)
+    reason = CopyReason("--buffer-deallocation gives a value that may be one of several buffers its own", remedy)
     clone = add_explained(Builder().move_before(use.op), CloneOp(input=use.value), reason)
     use.set(clone.output)
     return clone

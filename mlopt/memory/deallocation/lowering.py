@@ -12,6 +12,7 @@ from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp
 from mlopt.interfaces import Symbols, SymbolTable
+from mlopt.interfaces.bufferization.reasons import add_explained
 from mlopt.ir import DYNAMIC, I1, INDEX, Builder, InsertPoint, MemRefType, Operation, Type, Value
 from mlopt.rewrite import Rewriter
 from mlopt.syntax import parse_source
@@ -150,7 +151,7 @@ def lower_clone(op: CloneOp) -> None:
         copy = _alloc_like(op, type, rewriter)
     else:
         copy = allocate_unranked(rewriter, op.input, type)
-    rewriter.add(memref.CopyOp(source=op.input, target=copy))
+    add_explained(rewriter, memref.CopyOp(source=op.input, target=copy), op.copy_reason)
     rewriter.replace(op, copy)
 
 

@@ -5,11 +5,11 @@ from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import Mixed
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.ir import InsertPoint
 from mlopt.rewrite import Rewriter
 
-_GROWS = Required("memref.realloc moves a buffer that grows", "allocate the largest size from the start")
+_GROWS = CopyReason("memref.realloc moves a buffer that grows", "allocate the largest size from the start")
 
 
 def expand_realloc(op: memref.ReallocOp, emit_dealloc: bool) -> None:

@@ -20,13 +20,13 @@ from mlopt.dialects.memref.ops import (
     SubViewOp,
 )
 from mlopt.interfaces import Mixed, ViewLike, join_mixed
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
 from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
 
-_INTO_PARAM = Required(
+_INTO_PARAM = CopyReason(
     "a result is copied into its out parameter",
     "return a new allocation, and set the option hoist-static-allocs or hoist-dynamic-allocs",
 )

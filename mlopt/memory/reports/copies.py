@@ -6,18 +6,13 @@ from typing import NamedTuple
 
 from mlopt.analysis.aliases import BufferFlow, buffers_among, join_reachable
 from mlopt.analysis.loops import Cycles
-from mlopt.dialects.bufferization.ops import CloneOp
-from mlopt.dialects.linalg import ops as linalg
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import ViewLike
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyLike, CopyReason, Witness
 from mlopt.ir import BaseMemRefType, Operation, Value
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
-from mlopt.memory.reports.causes import Witness, describe
 
-_COPIES = CloneOp, linalg.CopyOp, memref.CopyOp
-
-_ONTO_ITSELF = Required("a buffer that was updated in place is copied onto itself", "run --cse --canonicalize")
+_ONTO_ITSELF = CopyReason("a buffer that was updated in place is copied onto itself", "run --cse --canonicalize")
 
 
 class Copy(NamedTuple):
@@ -25,38 +20,37 @@ class Copy(NamedTuple):
     type: BaseMemRefType
     size: Amount
     runs: Amount
-    cause: Required
-    witnesses: list[Witness]
+    cause: CopyReason
+    witnesses: tuple[Witness, ...]
 
     @property
     def moved(self) -> Amount:
         return self.size.times(self.runs)
 
 
-def explain_the_rest(root: Operation, reason: Required) -> None:
+def explain_the_rest(root: Operation, reason: CopyReason) -> None:
     """Give `reason` to each copy that has none."""
-    for op in root.walk():
-        if isinstance(op, _COPIES) and not isinstance(op.loc, ExplainedLocation):
-            op.loc = ExplainedLocation(op.loc, reason)
+    for op in root.find_all(CopyLike):
+        op.copy_reason = op.copy_reason or reason
 
 
 def copies_in(root: Operation) -> list[Copy]:
     """Those between buffers, in order. All must have a reason by now."""
-    ops = [op for op in root.walk() if isinstance(op, _COPIES) and len(buffers_among(_ends(op))) == 2]
+    ops = [op for op in root.find_all(CopyLike) if len(buffers_among(_ends(op))) == 2]
     cycles, identities = Cycles(), _Identities(root)
     copies = []
     for op in ops:
-        assert isinstance(op.loc, ExplainedLocation)
+        assert op.copy_reason
         (source, target), runs = _ends(op), runs_of(op, cycles)
-        reason = _ONTO_ITSELF if identities.are_same(source, target) else op.loc.reason
+        reason = _ONTO_ITSELF if identities.are_same(source, target) else op.copy_reason
         end = min(target, source, key=lambda end: bytes_of(end).unknowns)
-        copies.append(Copy(op, end.type, bytes_of(end), runs, *describe(reason, runs != Amount(1))))
+        copies.append(Copy(op, end.type, bytes_of(end), runs, reason._replace(witnesses=()), reason.witnesses))
     return copies
 
 
 def by_cause(copies: Iterable[Copy]) -> list[list[Copy]]:
     """The groups and their members, largest first. For ranking, each dynamic number counts as one."""
-    groups: defaultdict[Required, list[Copy]] = defaultdict(list)
+    groups: defaultdict[CopyReason, list[Copy]] = defaultdict(list)
     for copy in sorted(copies, key=lambda copy: -copy.moved.factor):
         groups[copy.cause].append(copy)
     return sorted(groups.values(), key=lambda group: -sum(copy.moved.factor for copy in group))

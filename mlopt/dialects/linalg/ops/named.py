@@ -16,6 +16,7 @@ from mlopt.dialects.linalg.ops.structured import (
     iterators_writing,
     tensor_types,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike
 from mlopt.ir import (
     F64,
     I32,
@@ -210,7 +211,7 @@ class FillOp(PointwiseOp, name="linalg.fill"):
             )
 
 
-class CopyOp(PointwiseOp, name="linalg.copy"):
+class CopyOp(PointwiseOp, CopyLike, name="linalg.copy"):
     cast: OptionalAttr[TypeFunction] = optional()
 
     @classmethod

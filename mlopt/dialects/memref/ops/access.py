@@ -16,6 +16,7 @@ from mlopt.interfaces import (
     SingleBlock,
     is_effect_free,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike
 from mlopt.ir import IndexType, MemRefType, Type, compatible_shapes
 from mlopt.ods import (
     Attr,
@@ -97,7 +98,7 @@ class StoreOp(PlainAccess, HasValue, name="memref.store"):
             raise self.error("store index operand count not equal to memref rank")
 
 
-class CopyOp(HasEffects, name="memref.copy"):
+class CopyOp(HasEffects, CopyLike, name="memref.copy"):
     source: Operand[AnyMemRef]
     target: Operand[AnyMemRef]
     syntax = "$source `,` $target attr-dict `:` type($source) `to` type($target)"

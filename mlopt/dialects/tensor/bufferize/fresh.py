@@ -23,13 +23,13 @@ from mlopt.dialects.tensor.ops import (
 )
 from mlopt.interfaces import Mixed, static_if_constant
 from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value
 
 _IN_A_SLICE = "compute the operand in a slice of the result"
-_PADDED = Required("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
-_JOINED = Required("tensor.concat copies its inputs", _IN_A_SLICE, "build-in-place")
+_PADDED = CopyReason("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
+_JOINED = CopyReason("tensor.concat copies its inputs", _IN_A_SLICE, "build-in-place")
 
 _SUM = AffineMap(2, 0, (AffineDim(0) + AffineDim(1),))
 _SUM_OF_SYMBOLS = AffineMap(0, 3, (AffineSymbol(0) + AffineSymbol(1) + AffineSymbol(2),))
@@ -101,9 +101,9 @@ class PadModel(FreshModel[PadOp]):
 
     def fill(self, op: PadOp, fresh: Value, builder: BufferBuilder) -> Value:
         margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
-        builder.loc = ExplainedLocation(op.loc, _PADDED)
         offsets = list(map(static_if_constant, op.mixed_low))
-        return builder.value(InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes)))
+        insert = InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes))
+        return add_explained(builder, insert, _PADDED).result
 
 
 @bufferizable

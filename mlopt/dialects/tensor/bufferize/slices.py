@@ -9,7 +9,7 @@ from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, In
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
 from mlopt.ir import Builder, Use, Value
 
@@ -46,8 +46,8 @@ class InsertionModel(Model[InsertT]):
         dest = builder.buffer_of(op.dest)
         part = builder.subview(dest, op.slice, op.source.type.shape)
         remedy = "compute the source in a tensor.extract_slice of the same part of the destination"
-        reason = Required(f"the source of {op.name} was not computed in place", remedy, "build-in-place")
-        builder.copy(builder.buffer_of(op.source), part, reason)
+        reason = CopyReason(f"the source of {op.name} was not computed in place", remedy, "build-in-place")
+        builder.copy(builder.buffer_of(op.source), part, op.copy_reason or reason)
         return dest
 
 

@@ -8,6 +8,7 @@ from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.common.slices import SLICE, HasSource, SliceOp, dropped_unit_dims, without_dims
 from mlopt.interfaces import DestinationStyle, HasPreconditions, Mixed, Pure, Slice, slice_is_within
+from mlopt.interfaces.bufferization.reasons import MayCopy
 from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
 from mlopt.ods import Operand, Result, same_type_as
 
@@ -83,7 +84,7 @@ class HasSourceAndDest(HasSource):
     dest: Operand[RankedTensorType]
 
 
-class InsertSliceLike(TensorSliceOp, HasSourceAndDest):
+class InsertSliceLike(TensorSliceOp, MayCopy, HasSourceAndDest):
     syntax = f"$source `into` $dest {SLICE} attr-dict `:` type($source) `into` type($dest)"
 
     @classmethod
