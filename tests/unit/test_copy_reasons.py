@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 import mlopt
+from mlopt.dialects.func import ops as func
 from mlopt.dialects.memref import ops as memref
 from mlopt.ir import Location
 
@@ -58,8 +59,9 @@ def test_it_survives_the_lowering_of_a_clone():
 
 
 def test_it_follows_the_order_of_the_ops_and_not_of_the_text():
-    assert "next trip" in the_copy(bufferized(mlopt.parse(LOOP))).copy_reason.why
     module = mlopt.parse(LOOP)
     (read,) = (op for op in module.walk() if op.name == "tensor.extract")
-    read.move_after(read.next)
-    assert "read later" in the_copy(bufferized(module)).copy_reason.why
+    read.loc = read.enclosing(func.FuncOp).returns[0].loc
+    reason = the_copy(bufferized(module)).copy_reason
+    assert reason.why == "a write in a loop would destroy a tensor that the next trip reads"
+    assert [(role, loc.span.line) for role, loc in reason.witnesses] == [("defined", 2), ("written", 5), ("read", 7)]
