@@ -51,6 +51,20 @@ def strong_components(roots: Iterable[Node], successors: Callable[[Node], Iterab
     return components
 
 
+def leaves_first(nodes: list[Node], successors: Callable[[Node], list[Node]]) -> list[Node]:
+    """The nodes that reach no cycle, each after its successors. Of those that are ready, the latest goes first."""
+    predecessors = _predecessors(nodes, successors)
+    waiting = {node: len(successors(node)) for node in nodes}
+    ready, order = [node for node in nodes if not waiting[node]], []
+    while ready:
+        order.append(ready.pop())
+        for node in predecessors[order[-1]]:
+            waiting[node] -= 1
+            if not waiting[node]:
+                ready.append(node)
+    return order
+
+
 class DominatorTree(Generic[Node]):
     """Dominators of the nodes reachable from `root`, by the method of Cooper, Harvey and Kennedy."""
 

@@ -34,6 +34,19 @@ def is_entered_with(block: Block, other: Block) -> bool:
     return True
 
 
+def block_components(region: Region) -> list[list[Block]]:
+    """The region's strongly connected components in topological order, each in reverse postorder."""
+    if len(region.blocks) <= 1:
+        return [region.blocks] if region.blocks else []
+    rank = {block: -index for index, block in enumerate(postorder(region.blocks, lambda block: block.successors))}
+    components = strong_components(region.blocks, lambda block: block.successors)
+    return [sorted(component, key=rank.__getitem__) for component in components]
+
+
+def is_cycle(component: list[Block]) -> bool:
+    return len(component) > 1 or component[0] in component[0].successors
+
+
 class Cycles:
     """The loops made of branches. Valid as long as no branch changes."""
 
@@ -46,10 +59,8 @@ class Cycles:
         region = block.region
         assert region
         if region not in self._components:
-            self._components[region] = found = {}
-            for component in strong_components(region.blocks, lambda node: node.successors):
-                if len(component) > 1 or component[0] in component[0].successors:
-                    found.update(dict.fromkeys(component, frozenset(component)))
+            cycles = map(frozenset, filter(is_cycle, block_components(region)))
+            self._components[region] = {member: cycle for cycle in cycles for member in cycle}
         return self._components[region].get(block, frozenset())
 
     def repeats_without(self, block: Block, other: Block) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.functions import CallOrder, analyse_functions, call_order
 from mlopt.bufferization.analysis.in_place import Analysis
@@ -12,7 +13,7 @@ from mlopt.bufferization.rewrite.driver import rewrite_in_place
 from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, stray_yields
 from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import tensor_boundaries
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import SymbolTable
@@ -41,7 +42,7 @@ def _scopes(root: Operation, context: Context) -> Iterator[tuple[Operation, Call
         # Ops outside any function pass tensors among themselves.
         yield root, None
         return
-    yield root, call_order(root, context)
+    yield root, call_order(root)
     for op in others:
         if op.regions and (context.options.nested_modules or not isinstance(op, SymbolTable)):
             yield from _scopes(op, context)
@@ -56,8 +57,8 @@ class Outcome(NamedTuple):
 def bufferize(root: Operation, options: Options) -> Outcome:
     """Bufferize the ops under `root` that the options allow."""
     context = Context(options)
-    callers = Callers(root)
-    context.exempt = callers.tensor_boundaries()
+    graph = CallGraph(root)
+    context.exempt = tensor_boundaries(graph)
     builder = BufferBuilder(context)
     statistics: Counter[str] = Counter()
     scopes = list(_scopes(root, context))
@@ -72,14 +73,14 @@ def bufferize(root: Operation, options: Options) -> Outcome:
         copy_back(strays)
     for scope, order in scopes:
         if order:
-            _rewrite_functions(order, callers, builder)
+            _rewrite_functions(order, graph, builder)
         else:
             rewrite_in_place(scope, builder)
     statistics["num-buffer-alloc"] = len(builder.allocations)
     return Outcome(builder.allocations, statistics)
 
 
-def _rewrite_functions(order: CallOrder, callers: Callers, builder: BufferBuilder) -> None:
+def _rewrite_functions(order: CallOrder, graph: CallGraph, builder: BufferBuilder) -> None:
     infers = builder.options.function_boundary_type_conversion == "infer-layout-map"
     called = {callee for callees in order.callees.values() for callee in callees}
     already_called: set[FuncOp] = set()
@@ -88,7 +89,7 @@ def _rewrite_functions(order: CallOrder, callers: Callers, builder: BufferBuilde
         rewrite_in_place(function, builder)
         already_called.update(order.callees[function])
         # The users of a function without tensors are not rewritten, so they keep the types that they have.
-        is_fixed = function in builder.context.exempt or (not has_tensors and callers.exist(function))
+        is_fixed = function in builder.context.exempt or (not has_tensors and graph.users[function])
         # A recursive call has been given the declared result types by now.
         if infers and function not in already_called and not is_fixed:
             infer_result_layouts(function, called)

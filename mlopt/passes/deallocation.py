@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.memref.ops import ReallocOp
 from mlopt.ir import Operation
@@ -10,7 +11,7 @@ from mlopt.memory.deallocation.early_frees import free_after_last_use
 from mlopt.memory.deallocation.existing_frees import take_over_frees
 from mlopt.memory.deallocation.functions import definitions_in
 from mlopt.memory.deallocation.lowering import lower_clone, lower_deallocs
-from mlopt.memory.deallocation.ownership import Convention, insert_deallocs
+from mlopt.memory.deallocation.ownership import flag_passers, insert_deallocs
 from mlopt.memory.deallocation.pipeline import deallocate, deallocate_by_liveness
 from mlopt.memory.deallocation.realloc import expand_realloc
 from mlopt.memory.deallocation.simplification import simplify_deallocs
@@ -36,10 +37,11 @@ class OwnershipBasedBufferDeallocation(Pass):
     private_function_dynamic_ownership: DynamicOwnership = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        convention = Convention(op, self.private_function_dynamic_ownership)
-        kept = take_over_frees(op, calls_allocate=not convention.is_dynamic)
+        is_dynamic = self.private_function_dynamic_ownership
+        flagged = flag_passers(op, context.analyses.get(CallGraph, op)) if is_dynamic else set()
+        kept = take_over_frees(op, calls_allocate=not is_dynamic)
         for function in definitions_in(op):
-            insert_deallocs(function, convention, kept)
+            insert_deallocs(function, flagged, kept)
 
 
 @dataclass(frozen=True, kw_only=True)

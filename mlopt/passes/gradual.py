@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.bufferization.gradual.op_filter import OpFilter, Rule
 from mlopt.bufferization.gradual.partial import (
     CONTROL_FLOW,
@@ -11,7 +12,7 @@ from mlopt.bufferization.gradual.partial import (
     remove_seams,
     tensors_to_memrefs,
 )
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import tensor_boundaries
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
 from mlopt.memory.placement.new_allocations import hoist_allocations
@@ -104,7 +105,7 @@ class FuncBufferize(Pass):
         target.legal(Operation)
         # Nothing tells what such an op returns, or what it passes to its successors.
         target.legal(UnregisteredOp, when=lambda op: op.next is not None or not isinstance(op.parent, FunctionLike))
-        patterns = convert_functions(target, converter, Callers(op).tensor_boundaries())
+        patterns = convert_functions(target, converter, tensor_boundaries(context.analyses.get(CallGraph, op)))
         apply_full_conversion(op, target, patterns, converter)
 
 

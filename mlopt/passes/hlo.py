@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.gradual.partial import CONTROL_FLOW, bufferize_partly, remove_seams, tensors_to_memrefs
 from mlopt.bufferization.gradual.tiled_loops import bufferize_tiled_loops, donated_arguments
@@ -10,7 +11,7 @@ from mlopt.bufferization.one_shot import bufferize
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import tensor_boundaries
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.mhlo.ops import CustomCallOp
 from mlopt.interfaces.bufferization.model import Context
@@ -77,7 +78,7 @@ class ComputeOpAndFuncBufferize(Pass):
         bufferize_partly(op, _COMPUTE_OPS.allow("mhlo").deny(_is_in_tiled_loop), _EARLY_ALIGNMENT)
         donated, converter = donated_arguments(op), tensors_to_memrefs()
         target = _without_compute_ops(converter, exempt=OpFilter().allow(_is_in_tiled_loop))
-        patterns = convert_functions(target, converter, Callers(op).tensor_boundaries())
+        patterns = convert_functions(target, converter, tensor_boundaries(context.analyses.get(CallGraph, op)))
         patterns += convert_control_flow(target, converter, *CONTROL_FLOW)
         apply_partial_conversion(op, target, patterns, converter)
         for stand_in in (user for arg in donated for user in arg.users if isinstance(user, ToTensorOp)):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from mlopt.bufferization.analysis.order import ProgramOrder
+from mlopt.bufferization.analysis.order import AccessOrder
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.tensors import owner_of, tensor_uses, tensors_defined_by
@@ -13,7 +13,7 @@ from mlopt.ir import Operation, Use, Value
 class Dataflow:
     def __init__(self, root: Operation, context: Context) -> None:
         self.context = context
-        self.order = ProgramOrder(root, context)
+        self.order = AccessOrder(root, context)
         self.accesses: dict[Use, Access] = {}
         self.values: list[Value] = []
         """Every tensor defined under the root."""

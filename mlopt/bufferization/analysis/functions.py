@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from mlopt.analysis.graphs import strong_components
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.graphs import leaves_first, strong_components
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.interfaces.bufferization.accesses import FunctionSummary
@@ -26,28 +27,16 @@ class CallOrder(NamedTuple):
         return self.acyclic + [function for group in self.cyclic for function in group]
 
 
-def call_order(module: Operation, context: Context) -> CallOrder:
+def call_order(module: Operation) -> CallOrder:
     """Only calls that pass or return tensors count."""
-    functions = [op for region in module.regions for op in region.ops() if isinstance(op, FuncOp)]
-    callees: dict[FuncOp, list[FuncOp]] = {}
-    callers: dict[FuncOp, list[FuncOp]] = defaultdict(list)
-    for function in functions:
-        calls = filter(touches_tensors, function.find_all(CallOp))
-        found = dict.fromkeys(context.symbols.lookup(call, call.callee) for call in calls)
-        callees[function] = [callee for callee in found if isinstance(callee, FuncOp) and callee.parent is module]
-        for callee in callees[function]:
-            callers[callee].append(function)
-    waiting = {function: len(callees[function]) for function in functions}
-    ready, acyclic = [function for function in functions if not waiting[function]], []
-    while ready:
-        acyclic.append(callee := ready.pop())
-        for caller in callers[callee]:
-            waiting[caller] -= 1
-            if not waiting[caller]:
-                ready.append(caller)
-    rest = [function for function in functions if waiting[function]]
-    groups = strong_components(rest, lambda function: [callee for callee in callees[function] if waiting[callee]])
-    return CallOrder(acyclic, groups[::-1], callees)
+    graph, functions = CallGraph(module), [op for op in module.regions[0].ops() if isinstance(op, FuncOp)]
+    callees = {
+        function: [f for f in graph.callees(function, touches_tensors) if isinstance(f, FuncOp) and f.parent is module]
+        for function in functions
+    }
+    acyclic = dict.fromkeys(leaves_first(functions, callees.__getitem__))
+    rest = {f: [callee for callee in callees[f] if callee not in acyclic] for f in functions if f not in acyclic}
+    return CallOrder(list(acyclic), strong_components(rest, rest.__getitem__)[::-1], callees)
 
 
 def analyse_functions(order: CallOrder, context: Context) -> Iterator[tuple[FuncOp, Analysis | None]]:

@@ -1,49 +1,24 @@
-"""When ops run, relative to each other.
-
-Ops and blocks are numbered so that, outside loops, control only moves to higher numbers. Each has a
-range of numbers that contains those of everything inside it.
-"""
+"""What the in-place analysis asks of the program order: whether a write can come between a definition and a read."""
 
 from collections.abc import Iterator
 from functools import cache
 
 from mlopt.analysis.dominance import Dominance
-from mlopt.analysis.graphs import postorder, strong_components
+from mlopt.analysis.order import ProgramOrder
 from mlopt.interfaces import IsolatedFromAbove, ParallelLoop, RegionBranch, is_repetitive
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import UnregisteredOp
 
 
-class ProgramOrder:
+class AccessOrder(ProgramOrder):
+    """Here an op's model has the last word on whether a region repeats."""
+
     def __init__(self, root: Operation, context: Context) -> None:
-        self.root = root
-        self.start: dict[Operation | Block, int] = {}
-        self.end: dict[Operation | Block, int] = {}
-        self.postorder: list[Operation] = []
-        """Each op after those inside it, and after the definitions of its operands."""
-        self.cycle_end: dict[Block, int] = {}
-        """For a block on a cycle of branches, the last number in its strongly connected component."""
+        super().__init__(root)
         self.dominance = Dominance()
         self._context = context
-        self._next = 0
         self.repeats = cache(self._repeats)
-        self._number(root)
-
-    def _number(self, op: Operation) -> None:
-        self.start[op] = self._next = self._next + 1
-        for region in op.regions:
-            for component in _components(region):
-                for block in component:
-                    self.start[block] = self._next = self._next + 1
-                    for nested in block:
-                        self._number(nested)
-                    self.end[block] = self._next
-                if len(component) > 1 or component[0] in component[0].successors:
-                    self.cycle_end.update(dict.fromkeys(component, self._next))
-            self._next += 1
-        self.end[op] = self._next
-        self.postorder.append(op)
 
     def _repeats(self, region: Region) -> bool:
         op = region.parent
@@ -54,13 +29,6 @@ class ProgramOrder:
             return answer
         # An op that does not declare its control flow may run a region any number of times.
         return is_repetitive(region) or not isinstance(op, RegionBranch | IsolatedFromAbove | UnregisteredOp)
-
-    def position(self, value: Value) -> int:
-        """When the value comes to exist. A value from outside the root exists from the start."""
-        return self.end.get(value.op, 0) if value.op else self.start.get(value.block, 0)
-
-    def holds(self, outer: Operation | Block, inner: Operation | Block) -> bool:
-        return self.start.get(outer, 0) <= self.start.get(inner, 0) <= self.end.get(outer, self._next)
 
     def parallel_region(self, block: Block) -> Region | None:
         """The innermost region around `block` whose runs may overlap in time."""
@@ -111,14 +79,8 @@ class ProgramOrder:
             op = region.parent
 
     def last_repeat(self, op: Operation, definition: Value) -> int:
-        """The end of the outermost loop that can run `op` again without `definition`, or 0."""
-        last = 0
-        for block, region, is_last in self.levels(op, definition):
-            if block is not definition.block:
-                last = max(last, self.cycle_end.get(block, 0))
-            if not is_last and region.parent and self.repeats(region):
-                last = max(last, self.end[region.parent])
-        return last
+        """The end of the outermost loop that can run `op` again without `definition`, or else of `op`."""
+        return self.with_repeats(op, definition)[1] if op in self.start else 0
 
     def can_alternate(self, read: Operation, write: Operation, definition: Value) -> bool:
         """Whether a loop can run `write` and then `read` without running `definition` again."""
@@ -156,12 +118,3 @@ class ProgramOrder:
                 seen.add(block)
                 pending += block.successors
         return False
-
-
-def _components(region: Region) -> list[list[Block]]:
-    """The region's strongly connected components in topological order, each in reverse postorder."""
-    if len(region.blocks) <= 1:
-        return [region.blocks] if region.blocks else []
-    rank = {block: -index for index, block in enumerate(postorder(region.blocks, lambda block: block.successors))}
-    components = strong_components(region.blocks, lambda block: block.successors)
-    return [sorted(component, key=rank.__getitem__) for component in components]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mlopt.analysis.aliases import view_chain
-from mlopt.dialects.func.callers import Callers
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
 from mlopt.interfaces.donation import (
@@ -22,9 +23,9 @@ def drop_equivalent_results(module: Operation, public_too: bool = False, donated
 
     It loses results only if `public_too`, or if `donated_too` and their arguments are marked as donated.
     """
-    callers = Callers(module)
+    graph = CallGraph(module)
     for function in module.regions[0].ops():
-        if not isinstance(function, FuncOp) or not callers.are_all_calls(function):
+        if not isinstance(function, FuncOp) or (calls := updatable_calls(function, graph)) is None:
             continue
         if not (arguments := _returned_arguments(function)):
             continue
@@ -36,7 +37,7 @@ def drop_equivalent_results(module: Operation, public_too: bool = False, donated
             arguments = _recordable(function, arguments)
         if arguments:
             records = records_after_moving(function, arguments)
-            _drop_results(function, callers.calls[function], arguments)
+            _drop_results(function, calls, arguments)
             if is_recorded:
                 record_results(function, records)
 

@@ -10,12 +10,13 @@ An i1 travels with each buffer across branches and regions, and says whether the
 from collections.abc import Sequence
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, freed_by, holds_buffers, is_buffer
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.graphs import postorder
 from mlopt.analysis.liveness import Liveness, values_in
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.cf import ops as cf
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import ExtractStridedMetadataOp, ReinterpretCastOp
 from mlopt.dialects.scf.ops import IfOp, YieldOp
@@ -25,7 +26,6 @@ from mlopt.interfaces import (
     Masking,
     RegionBranch,
     RegionTerminator,
-    Symbols,
     constant_int,
     may_be_terminator,
 )
@@ -45,38 +45,24 @@ from mlopt.ir import (
 )
 from mlopt.memory.deallocation.edges import edge_conditions
 from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
-from mlopt.memory.deallocation.functions import checked_regions
+from mlopt.memory.deallocation.functions import checked_regions, definitions_in
 from mlopt.ods import Op
 
 
-class Convention:
-    """Which functions return a flag with each buffer: the private ones that are only called by name, if any."""
-
-    def __init__(self, root: Operation, private_dynamic_ownership: bool) -> None:
-        self.is_dynamic = private_dynamic_ownership
-        self._symbols = Symbols()
-        self._callers = Callers(root) if self.is_dynamic else None
-
-    def returns_flags(self, function: Operation | None) -> bool:
-        if not (self._callers and isinstance(function, FuncOp)):
-            return False
-        return (
-            function.visibility == "private" and not function.is_declaration and self._callers.are_all_calls(function)
-        )
-
-    def gets_flags(self, call: CallLike) -> bool:
-        name = call.callee_name
-        return self.is_dynamic and name is not None and self.returns_flags(self._symbols.lookup(call, name))
+def flag_passers(root: Operation, graph: CallGraph) -> set[Operation]:
+    """The functions that can return a flag with each buffer, and their calls: private ones, only called by name."""
+    private = (function for function in definitions_in(root) if function.visibility == "private")
+    return {op for f in private if (calls := updatable_calls(f, graph)) is not None for op in (f, *calls)}
 
 
-def insert_deallocs(function: FuncOp, convention: Convention, kept: set[Value]) -> None:
-    """`kept` holds the buffers that are not for this pass to free."""
-    deallocation = _Deallocation(function, convention, kept)
+def insert_deallocs(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> None:
+    """`flagged` is empty or the `flag_passers`. `kept` holds the buffers that are not for this pass to free."""
+    deallocation = _Deallocation(function, flagged, kept)
     for region in checked_regions(function):
         reachable = postorder(region.blocks[:1], lambda block: block.successors)[::-1]
         for block in dict.fromkeys(reachable + region.blocks):
             deallocation.visit(block)
-    if convention.returns_flags(function):
+    if function in flagged:
         signature = function.function_type
         count = sum(isinstance(type, BaseMemRefType) for type in signature.results)
         function.function_type = FunctionType(signature.inputs, signature.results + (I1,) * count)
@@ -84,8 +70,8 @@ def insert_deallocs(function: FuncOp, convention: Convention, kept: set[Value]) 
 
 
 class _Deallocation:
-    def __init__(self, function: FuncOp, convention: Convention, kept: set[Value]) -> None:
-        self.function, self.convention, self.kept = function, convention, kept
+    def __init__(self, function: FuncOp, flagged: set[Operation], kept: set[Value]) -> None:
+        self.function, self.flagged, self.kept = function, flagged, kept
         buffers = buffers_among(values_in(function))
         self.liveness = Liveness(sorted(buffers, key=lambda value: (1, 0) if value.op else (0, value.index)))
         self.flags: dict[Value, Value | None] = {}
@@ -145,7 +131,7 @@ class _Deallocation:
 
     def _visit_call(self, call: CallLike, results: Sequence[Value]) -> None:
         builder = Builder().move_before(call)
-        always = None if self.convention.gets_flags(call) else arith.bool_value(builder, True)
+        always = None if call in self.flagged else arith.bool_value(builder, True)
         for result in results:
             flag = always or _append_flag_result(call)
             if result in self.kept:
@@ -171,7 +157,7 @@ class _Deallocation:
         uses = op.forwarded_uses if isinstance(op, RegionTerminator) else []
         uses = [use for use in uses if is_buffer(use.value)]
         parent = op.parent if op else None
-        passes_flags = isinstance(parent, RegionBranch) or self.convention.returns_flags(parent)
+        passes_flags = isinstance(parent, RegionBranch) or parent in self.flagged
         if parent is self.function and not passes_flags:
             for use in uses:
                 use.set(self._surely_owned(use.value, builder))

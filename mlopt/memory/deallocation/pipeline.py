@@ -1,15 +1,15 @@
 """The whole way from buffers that nothing frees to `memref.dealloc`."""
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.dialects.bufferization.ops import DeallocOp
-from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.dialects.func.ops import CallOp
 from mlopt.dialects.memref.ops import ReallocOp
-from mlopt.interfaces import Symbols
 from mlopt.ir import Operation
 from mlopt.memory.deallocation.classic import free_by_liveness
 from mlopt.memory.deallocation.existing_frees import take_over_frees
 from mlopt.memory.deallocation.functions import definitions_in
 from mlopt.memory.deallocation.lowering import lower_deallocs
-from mlopt.memory.deallocation.ownership import Convention, insert_deallocs
+from mlopt.memory.deallocation.ownership import flag_passers, insert_deallocs
 from mlopt.memory.deallocation.realloc import expand_realloc
 from mlopt.memory.deallocation.simplification import simplify_deallocs
 from mlopt.memory.deallocation.static_frees import free_statically
@@ -37,11 +37,11 @@ def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
     _expand_reallocs(root)
     _canonicalize(root)
     kept = take_over_frees(root, calls_allocate=not private_dynamic_ownership)
-    convention = Convention(root, private_dynamic_ownership)
+    flagged = flag_passers(root, CallGraph(root)) if private_dynamic_ownership else set()
     with_flags = []
     for function in definitions_in(root):
-        if not free_statically(function, convention, kept):
-            insert_deallocs(function, convention, kept)
+        if not free_statically(function, flagged, kept):
+            insert_deallocs(function, flagged, kept)
             with_flags.append(function)
     for function in with_flags:
         _canonicalize(function)
@@ -55,14 +55,11 @@ def deallocate_by_liveness(root: Operation) -> None:
     """Use static owners where they are enough, and else ownership flags, for all functions alike."""
     _expand_reallocs(root)
     # Under this scheme a function that is only declared lends the buffers that it returns.
-    symbols = Symbols()
-    callees = {call: symbols.lookup(call, call.callee) for call in root.find_all(CallOp) if call.results}
-    external = [call for call, callee in callees.items() if isinstance(callee, FuncOp) and callee.is_declaration]
-    lent = [result for call in external for result in call.results]
+    graph = CallGraph(root)
+    lent = [result for call in root.find_all(CallOp) if not graph.definition(call) for result in call.results]
     kept = take_over_frees(root, calls_allocate=False, trusts=False)
     if not free_by_liveness(root, kept):
-        convention = Convention(root, private_dynamic_ownership=False)
         for function in definitions_in(root):
-            insert_deallocs(function, convention, kept.union(lent))
+            insert_deallocs(function, set(), kept.union(lent))
         simplify_deallocs(root)
         lower_deallocs(root, root.find_all(DeallocOp))

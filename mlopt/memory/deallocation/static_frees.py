@@ -13,19 +13,18 @@ from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.ir import I1, Block, Builder, Operation, Value
 from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
 from mlopt.memory.deallocation.functions import checked_regions
-from mlopt.memory.deallocation.ownership import Convention
 
 _NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
 
 
-def free_statically(function: FuncOp, convention: Convention, kept: set[Value]) -> bool:
+def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> bool:
     """Free the buffers of `function`. If one changes hands, do nothing and return False."""
-    if convention.returns_flags(function):
+    if function in flagged:
         return False
     owned: dict[Block, list[Value]] = {}
     for region in checked_regions(function):
         for block in region.blocks:
-            buffers = _owned_by(block, convention, kept)
+            buffers = _owned_by(block, flagged, kept)
             if buffers is None or len(region.blocks) > 1:
                 return False
             owned[block] = buffers
@@ -50,7 +49,7 @@ def free_statically(function: FuncOp, convention: Convention, kept: set[Value]) 
     return True
 
 
-def _owned_by(block: Block, convention: Convention, kept: set[Value]) -> list[Value] | None:
+def _owned_by(block: Block, flagged: set[Operation], kept: set[Value]) -> list[Value] | None:
     """The buffers that `block` must free, or None if it may own one that is not new."""
     owned: list[Value] = []
     for op in block:
@@ -59,7 +58,7 @@ def _owned_by(block: Block, convention: Convention, kept: set[Value]) -> list[Va
         for result in buffers_among(op.results):
             if allocation_of(result):
                 owned += [result] if needs_free(result) and result not in kept else []
-            elif isinstance(op, CallLike) and result not in kept and not convention.gets_flags(op):
+            elif isinstance(op, CallLike) and result not in kept and op not in flagged:
                 owned.append(result)
             elif not isinstance(op, ViewLike | GetGlobalOp | bufferization.ToBufferOp):
                 return None

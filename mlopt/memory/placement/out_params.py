@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.loops import Cycles
 from mlopt.dialects.arith.ops import MulIOp, index_value
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref.ops import (
     AllocLike,
@@ -44,16 +45,17 @@ SizeArguments = dict[int, list[int]]
 
 
 def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
-    callers = Callers(module)
-    converted: dict[FuncOp, SizeArguments] = {}
+    graph = CallGraph(module)
+    converted: list[tuple[CallOp, SizeArguments]] = []
     for function in module.regions[0].ops():
-        if not isinstance(function, FuncOp) or function.is_declaration or not callers.are_all_calls(function):
+        if not isinstance(function, FuncOp) or function.is_declaration:
             continue
-        if function.visibility != "public" or options.modify_public_functions:
-            converted[function] = _convert_function(function, options)
-    for function, sizes in converted.items():
-        for call in callers.calls[function] if sizes else ():
-            _convert_call(call, sizes)
+        calls = updatable_calls(function, graph)
+        if calls is not None and (function.visibility != "public" or options.modify_public_functions):
+            sizes = _convert_function(function, options)
+            converted += [(call, sizes) for call in calls if sizes]
+    for call, sizes in converted:
+        _convert_call(call, sizes)
 
 
 def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArguments:

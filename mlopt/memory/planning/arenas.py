@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mlopt.analysis.graphs import strong_components
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.sizes import byte_size, natural_alignment
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from mlopt.interfaces import constant_int, data_layout
@@ -64,7 +64,7 @@ class Plan(NamedTuple):
 def plan_memory(root: Operation, alignment: int, limit: int | None, as_argument: bool) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
     program = Program(root)
-    callers = _changeable_functions(root, program) if as_argument else {}
+    graph = CallGraph(root)
     for usage in program.usages():
         function, obstacles = usage.function, obstacles_in(usage)
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
@@ -73,9 +73,11 @@ def plan_memory(root: Operation, alignment: int, limit: int | None, as_argument:
         arenas = [_packed(buffers, usage, alignment) for buffers in by_space.values()]
         for arena in arenas:
             _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE))
-        _rewrite(usage, arenas, callers.get(function))
+        # A recursive function would need an arena that holds itself.
+        calls = updatable_calls(function, graph) if as_argument and function not in graph.recursive else None
+        _rewrite(usage, arenas, calls)
         left = {buffer: obstacle for buffer, obstacle in obstacles.items() if obstacle}
-        yield Plan(function, arenas, left, function in callers)
+        yield Plan(function, arenas, left, calls is not None)
 
 
 def views_into(buffer: Value) -> dict[Value, int]:
@@ -86,20 +88,6 @@ def views_into(buffer: Value) -> dict[Value, int]:
             return {}
         views[op.result] = offset
     return views if byte_size(buffer.type, data_layout(buffer)) is not None else {}
-
-
-def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, list[CallOp]]:
-    """The functions that can take an arena from their callers, with their calls.
-
-    A recursive one would need an arena that holds itself, and one that any other op names must keep its type.
-    """
-    callers = Callers(root)
-    calls = {function: callers.calls[function] for function in root.find_all(FuncOp)}
-    fixed = {function for function in calls if not callers.are_all_calls(function)}
-    for component in strong_components(calls, program.callees):
-        if len(component) > 1 or component[0] in program.callees(component[0]):
-            fixed.update(component)
-    return {function: found for function, found in calls.items() if function not in fixed}
 
 
 def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:

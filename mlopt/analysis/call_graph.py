@@ -1,0 +1,57 @@
+"""Which functions call which, and which other ops name them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+
+from mlopt.analysis.graphs import strong_components
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.symbol_uses import named_symbols
+from mlopt.interfaces import CallLike, FunctionLike, Symbols
+from mlopt.ir import Operation
+
+
+class CallGraph:
+    """The direct calls under `root`. Each part is worked out on first use, so ask before changing any call."""
+
+    def __init__(self, root: Operation, analyses: Analyses | None = None) -> None:
+        self._root = root
+        self._symbols = Symbols()
+
+    def callee(self, call: CallLike) -> FunctionLike | None:
+        """None for an indirect call."""
+        function = None if call.callee_name is None else self._symbols.lookup(call, call.callee_name)
+        return function if isinstance(function, FunctionLike) else None
+
+    def definition(self, call: CallLike) -> FunctionLike | None:
+        """The callee, if its body is known."""
+        function = self.callee(call)
+        return None if function is None or function.is_declaration else function
+
+    def callees(self, function: Operation, counts: Callable[[CallLike], bool] = bool) -> list[FunctionLike]:
+        """Those of the calls in `function` that count, each once."""
+        return list(filter(None, dict.fromkeys(map(self.callee, filter(counts, function.find_all(CallLike))))))
+
+    @cached_property
+    def users(self) -> defaultdict[Operation, list[Operation]]:
+        """For each symbol, the op of each reference to it: a call, one that takes its address, or any other."""
+        found = defaultdict[Operation, list[Operation]](list)
+        for op in self._root.walk():
+            for symbol in named_symbols(op, self._symbols):
+                found[symbol].append(op)
+        return found
+
+    def calls_to(self, function: Operation) -> list[CallLike]:
+        users = dict.fromkeys(self.users[function])
+        return [op for op in users if isinstance(op, CallLike) and self.callee(op) is function]
+
+    @cached_property
+    def components(self) -> list[list[FunctionLike]]:
+        """The groups of functions that call each other, callees first."""
+        return strong_components(self._root.find_all(FunctionLike), self.callees)[::-1]
+
+    @cached_property
+    def recursive(self) -> set[FunctionLike]:
+        """The functions that may call themselves, directly or not."""
+        cycles = (group for group in self.components if group[1:] or group[0] in self.callees(group[0]))
+        return {function for group in cycles for function in group}
