@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from mlopt.analysis.graphs import postorder, strong_components
 from mlopt.interfaces import (
@@ -24,7 +24,7 @@ from mlopt.ir import BaseMemRefType, Operation, TensorType, Value
 Fact = TypeVar("Fact")
 
 
-def is_buffer(value: Value) -> bool:
+def is_buffer(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
     return isinstance(value.type, BaseMemRefType)
 
 
@@ -72,7 +72,7 @@ def frees_of(value: Value) -> list[Operation]:
     return [user for user in value.users if value in freed_by(user)]
 
 
-def holds_buffers(value: Value) -> bool:
+def holds_buffers(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
     return isinstance(value.type, BaseMemRefType) and isinstance(value.type.element, BaseMemRefType)
 
 

@@ -6,7 +6,7 @@ from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.linalg.ops import GenericOp, YieldOp, empty_payload, shape_of
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.interfaces import Elementwise
-from mlopt.ir import AffineMap, Attribute, Operation, RankedTensorType, TensorType, Value
+from mlopt.ir import AffineMap, Attribute, Operation, RankedTensorType, TensorType, Value, element_type
 from mlopt.rewrite import Rewriter, fold
 
 
@@ -42,18 +42,19 @@ def _folded(op: Operation, rewriter: Rewriter, only_to_constants: bool) -> list[
 
 
 def _as_generic(op: Operation, rewriter: Rewriter, empty_destinations: bool) -> GenericOp:
-    inputs, rank = op.operands, op.results[0].type.rank
+    inputs, rank = op.operands, op.results[0].rank
     # The payload reads no init, so an input of the same type can serve as one.
     reusable = {} if empty_destinations else {value.type: value for value in reversed(inputs)}
-    inits = [reusable.get(result.type) or _empty_for(result.type, inputs, rewriter) for result in op.results]
+    inits = [reusable.get(result.type) or _empty_for(result, inputs, rewriter) for result in op.results]
     payload = empty_payload(inputs + inits)
-    payload.insert(scalar := op.rebuild(payload.args[: len(inputs)], [init.type.element for init in inits]))
+    payload.insert(scalar := op.rebuild(payload.args[: len(inputs)], [element_type(init.type) for init in inits]))
     payload.insert(YieldOp(values=scalar.results))
     maps = [AffineMap.minor_identity(rank, len(shape_of(value.type))) for value in inputs + inits]
     return GenericOp.of(inputs, inits, maps, ["parallel"] * rank, payload)
 
 
-def _empty_for(type: RankedTensorType, inputs: list[Value], rewriter: Rewriter) -> Value:
+def _empty_for(result: Value, inputs: list[Value], rewriter: Rewriter) -> Value:
+    type = result.type_as(RankedTensorType)
     model = next(value for value in inputs if isinstance(value.type, RankedTensorType))
     empty = rewriter.value(EmptyOp.of(sizes_of(rewriter, model), type.element, type.encoding))
     return cast_to(rewriter, empty, type)

@@ -11,7 +11,17 @@ from mlopt.dialects.linalg.ops import CopyOp, IndexOp, RelayoutOp, SoftmaxOp, St
 from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForOp
-from mlopt.ir import AffineDim, AffineExpr, AffineMap, BaseMemRefType, InsertPoint, MemRefType, Operation, Value
+from mlopt.ir import (
+    AffineDim,
+    AffineExpr,
+    AffineMap,
+    BaseMemRefType,
+    InsertPoint,
+    MemRefType,
+    Operation,
+    Value,
+    element_type,
+)
 from mlopt.rewrite import Pattern, Rewriter, apply_patterns, canonical_patterns
 
 
@@ -44,14 +54,14 @@ def _relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> bool:
 def _copy_without_rank(op: CopyOp, rewriter: Rewriter) -> bool:
     """No nest of loops fits every rank."""
     source, target = op.operands
-    if not isinstance(source.type, BaseMemRefType) or source.type.element is not target.type.element:
+    if not isinstance(source.type, BaseMemRefType) or source.type.element is not element_type(target.type):
         return False
     rewriter.replace(op, memref.CopyOp(source=source, target=target))
     return True
 
 
 def _to_loops(op: StructuredOp, rewriter: Rewriter) -> bool:
-    if not op.has_buffer_semantics or not all(init.type.has_rank for init in op.inits):
+    if not op.has_buffer_semantics or not all(isinstance(init.type, MemRefType) for init in op.inits):
         return False
     counters = _open_loops(op, rewriter)
     payload, maps = op.payload, op.maps

@@ -10,7 +10,7 @@ from mlopt.dialects.common.sizes import folded_dim
 from mlopt.dialects.scf import ops as scf
 from mlopt.dialects.shape import ops as shape
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.ir import INDEX, Block, InsertPoint, Operation, Region, TensorType, Value
+from mlopt.ir import INDEX, Block, InsertPoint, Operation, RankedType, Region, TensorType, Value
 from mlopt.rewrite import Rewriter
 
 
@@ -64,10 +64,10 @@ class ShapeBuilder(Rewriter):
         return self.value(tensor.ExtractOp(tensor=extents, indices=[at]))
 
     def shape_of(self, value: Value) -> Value:
-        if not value.type.has_rank:
+        if not isinstance(value.type, RankedType):
             rank = self.value(op_for(value.type, "rank").create([value], [INDEX]))
             return self._generate(rank, lambda dim: folded_dim(self, value, dim))
-        sizes = [folded_dim(self, value, dim) for dim in range(value.type.rank)]
+        sizes = [folded_dim(self, value, dim) for dim in range(value.rank)]
         return self.value(tensor.FromElementsOp(elements=sizes, result=shape.extent_tensor(len(sizes))))
 
     def product(self, extents: Value) -> Value:

@@ -24,7 +24,7 @@ class Elementwise(HasPreconditions):
     def preconditions_hold(self) -> bool:
         """The sizes of its tensors must agree."""
         tensors = {value for value in self.operands if isinstance(value.type, TensorType)}
-        return len(tensors) < 2 or all(value.type.has_static_shape for value in tensors)
+        return len(tensors) < 2 or all(value.type_as(TensorType).has_static_shape for value in tensors)
 
     def verify(self) -> None:
         operands = [type for type in self.operand_types if isinstance(type, VectorType | TensorType)]

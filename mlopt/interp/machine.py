@@ -155,7 +155,7 @@ class Machine:
     def shape(self, value: Value) -> tuple[int, ...]:
         """The sizes of a tensor or memref."""
         shaped = self.shaped(value)
-        lanes = len(lanes_of(value.type)) if isinstance(shaped, Data) else 0
+        lanes = len(lanes_of(value.type_as(ShapedType))) if isinstance(shaped, Data) else 0
         return shaped.shape[: len(shaped.shape) - lanes]
 
     def array(self, value: Value, use: str = "an index") -> Array:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from mlopt.ir.interning import Type
 from mlopt.ir.locations import Location
 from mlopt.ir.pickling import reduce_part
+from mlopt.ir.shaped import RankedType
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
     from mlopt.ir.blocks import Block
     from mlopt.ir.operation import Operation
 
-    T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Any)
+    T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Type)
 else:
     T_co = TypeVar("T_co", covariant=True)
 
+TypeT = TypeVar("TypeT", bound=Type)
 OpT = TypeVar("OpT", bound="Operation")
 
 
@@ -80,6 +82,20 @@ class Value(Generic[T_co]):
     @property
     def has_one_use(self) -> bool:
         return len(self.use_set) == 1
+
+    def type_as(self, kind: type[TypeT]) -> TypeT:
+        """The type, where the verifier or the caller has made sure that it is a `kind`."""
+        assert isinstance(self.type, kind), f"{self.type} is no {kind.__name__}"
+        return self.type
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The sizes of a value whose type is ranked."""
+        return self.type_as(RankedType).shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
 
     def defined_by(self, kind: type[OpT]) -> OpT | None:
         """The defining op, if it is a `kind`."""

@@ -80,7 +80,7 @@ class Field:
 
 
 class ValueField(Field):
-    """A group of operands or results."""
+    """A group of operands or results. The verifier, not mypy, makes sure that they have the declared types."""
 
     def __init__(self, name: str, hint: Any, options: Options) -> None:
         super().__init__(name, hint, options)
@@ -103,7 +103,7 @@ class OperandField(ValueField):
     def uses(self, op: Operation) -> list[Use]:
         return op.operand_uses[self.span or self.slice_in(op)]
 
-    def values(self, op: Operation) -> list[Value]:
+    def values(self, op: Operation) -> list[Value[Any]]:
         return [use.value for use in op.operand_uses[self.span or self.slice_in(op)]]
 
     def assign(self, op: Operation, values: Sequence[Value]) -> None:
@@ -156,7 +156,7 @@ class Operands(OperandField, Generic[T]):
 class ResultField(ValueField):
     """Reads as values. The constructor takes their types."""
 
-    def values(self, op: Operation) -> tuple[OpResult, ...]:
+    def values(self, op: Operation) -> tuple[OpResult[Any], ...]:
         assert self.span
         return op.results[self.span]
 

@@ -16,7 +16,7 @@ from mlopt.dialects.memref.layouts import drop_dims, subview_type
 from mlopt.dialects.vector import ops as vector
 from mlopt.dialects.vector.ops.memory import has_unit_stride
 from mlopt.interfaces import Masking, Mixed, Slice, constant_int
-from mlopt.ir import DYNAMIC, AffineDim, AffineMap, AffineSymbol, Builder, Value, VectorType
+from mlopt.ir import DYNAMIC, AffineDim, AffineMap, AffineSymbol, Builder, MemRefType, Value, VectorType
 from mlopt.rewrite import Rewriter
 
 View = memref.SubViewOp | memref.ExpandShapeOp | memref.CollapseShapeOp
@@ -85,7 +85,7 @@ def _source_dims(view: View) -> dict[int, int]:
 
 def _walks_alike(view: View, lanes: VectorType) -> bool:
     """Whether the trailing dimensions of `view` and of its source lay `lanes` out over the same memory."""
-    source, result, steps = view.view_source.type, view.result.type, _source_dims(view)
+    source, result, steps = view.view_source.type_as(MemRefType), view.result.type, _source_dims(view)
     for depth, (size, scalable) in enumerate(zip(lanes.shape[::-1], lanes.scalable[::-1], strict=True), 1):
         is_contiguous = depth == 1 and source.rank > 0 and has_unit_stride(source) and has_unit_stride(result)
         if (size != 1 or scalable) and not is_contiguous and steps.get(result.rank - depth) != source.rank - depth:
@@ -106,10 +106,10 @@ def fold_element_access(op: memref.LoadOp | memref.StoreOp, rewriter: Rewriter) 
 
 def fold_vector_access(op: VectorAccess, rewriter: Rewriter) -> bool:
     """vector.load(view(m), i) -> vector.load(m, f(i))"""
-    view, lanes = op.base.op, op.accessed.type
+    view, lanes = op.base.op, op.accessed_type
     if not isinstance(view, View):
         return False
-    source = view.view_source.type
+    source = view.view_source.type_as(MemRefType)
     # A buffer of vectors is accessed one element at a time.
     if source.element is not lanes:
         if lanes.rank <= op.base.type.rank and not _walks_alike(view, lanes):
@@ -152,7 +152,7 @@ def fold_transfer(op: vector.TransferOp, rewriter: Rewriter) -> bool:
     if isinstance(op.parent, Masking):
         # A mask holds nothing but the op that it masks.
         rewriter.move_before(op.parent)
-    rank, map = view.view_source.type.rank, op.permutation_map
+    rank, map = view.view_source.rank, op.permutation_map
     with rewriter.modifying(op):
         if isinstance(view, memref.SubViewOp):
             op.permutation_map = map.substitute([AffineDim(dim) for dim in _kept_dims(view)], (), rank, 0)

@@ -16,7 +16,7 @@ from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.ir import Operation, Use, Value
+from mlopt.ir import Operation, RankedType, Use, Value
 
 
 class Analysis:
@@ -73,7 +73,9 @@ class Analysis:
         flow = self.flow
         undecided = {use: access for use, access in flow.accesses.items() if not access.pinned}
         # An unranked tensor is costly to copy, so those go first.
-        unranked = [use for use in undecided if not use.value.type.has_rank and flow.context.model_of(use.op)]
+        unranked = [
+            use for use in undecided if not isinstance(use.value.type, RankedType) and flow.context.model_of(use.op)
+        ]
         for use in chain(unranked, (use for op in analysis_order(root, flow) for use in op.operand_uses)):
             if access := undecided.pop(use, None):
                 if hazard := self._why_not_in_place(access):

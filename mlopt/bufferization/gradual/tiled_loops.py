@@ -19,7 +19,7 @@ from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import memref_like
-from mlopt.ir import Builder, InsertPoint, Operation, Use, Value, bool_attr
+from mlopt.ir import Builder, InsertPoint, Operation, RankedType, ShapedType, Use, Value, bool_attr
 
 
 def donated_arguments(module: Operation) -> list[Value]:
@@ -68,7 +68,7 @@ def _is_last_use(output: Use) -> bool:
     """Whether the output has memory of its own, which nothing reads once its loop has begun."""
     loop, producer = output.op, output.value.op
     if isinstance(producer, ToTensorOp):
-        origin = producer.buffer
+        origin: Value = producer.buffer
         is_own = isinstance(origin.op, memref.AllocOp) or (producer.writable and origin.op is None)
     else:
         origin, is_own = output.value, isinstance(producer, LoopOp | AllocTensorOp | EmptyOp)
@@ -92,9 +92,9 @@ def _is_blank(tensor: Value) -> bool:
 def _entrance(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -> Value:
     """An equal tensor, with which the analysis can start."""
     if is_blank:
-        sizes = [builder.value(new_dim(builder, tensor, dim)) for dim in tensor.type.dynamic_dims]
+        sizes = [builder.value(new_dim(builder, tensor, dim)) for dim in tensor.type_as(RankedType).dynamic_dims]
         return builder.value(AllocTensorOp(dynamic_sizes=sizes, result=tensor.type))
-    buffer = builder.value(ToBufferOp(tensor=tensor, buffer=memref_like(tensor.type)))
+    buffer = builder.value(ToBufferOp(tensor=tensor, buffer=memref_like(tensor.type_as(ShapedType))))
     return builder.value(ToTensorOp(buffer=buffer, restrict=True, writable=is_owned, result=tensor.type))
 
 
@@ -115,7 +115,7 @@ def _snapshot(seam: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
 def _snapshot_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> None:
     """Copy no more of a shared output than `view` shows: other iterations are writing to the rest."""
     part = builder.value(ExtractSliceOp.of(shared, *view.slice, shared.type.replace(shape=view.result.type.shape)))
-    sizes = [builder.value(new_dim(builder, shared, dim)) for dim in shared.type.dynamic_dims]
+    sizes = [builder.value(new_dim(builder, shared, dim)) for dim in shared.type_as(RankedType).dynamic_dims]
     view.source = builder.value(memref.AllocOp(dynamic_sizes=sizes, memref=view.source.type))
     builder.point = InsertPoint.after(view)
     builder.add(MaterializeInDestinationOp(source=part, dest=view.result, writable=True))

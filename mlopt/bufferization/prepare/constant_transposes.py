@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, TransposeOp
 from mlopt.dialects.tensor.ops import EmptyOp
-from mlopt.ir import Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
+from mlopt.ir import DYNAMIC, Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
 from mlopt.ir.elements import is_number, storage_bytes
 from mlopt.rewrite import Rewriter
 
@@ -26,7 +26,7 @@ def fold_constant_transposes(root: Operation) -> int:
         is_splat = isinstance(constant.value, DenseElementsAttr) and constant.value.is_splat
         if holders[_storage(constant.value)] > 1 and not is_splat:
             continue
-        if value := _transposed(constant.value, order, users[0].results[0].type):
+        if value := _transposed(constant.value, order, users[0].results[0].type_as(RankedType)):
             pending.append(rewriter.move_before(constant).add(ConstantOp(value=value)))
             for user in users:
                 init = user.operands[1]
@@ -50,7 +50,7 @@ def _permutation(op: Operation, source: Value) -> tuple[int, ...] | None:
     reads, writes = op.maps
     if not _yields_its_input(op) or not (reads.is_permutation and writes.is_permutation):
         return None
-    return tuple(map(reads.dim_positions.index, writes.dim_positions)) if op.results[0].type.has_static_shape else None
+    return tuple(map(reads.dim_positions.index, writes.dim_positions)) if DYNAMIC not in op.results[0].shape else None
 
 
 def _yields_its_input(op: StructuredOp) -> bool:

@@ -25,6 +25,7 @@ from mlopt.ir import (
     InsertPoint,
     Operation,
     RankedTensorType,
+    ShapedType,
     Use,
     Value,
 )
@@ -204,7 +205,7 @@ class _Overwriter:
         is_unread = isinstance(init.value.op, tensor.EmptyOp) or (
             isinstance(op, StructuredOp) and not op.payload_uses(init) and op.maps[init.index].is_identity
         )
-        if is_free and is_unread and init.value.type is argument.type and argument.type.has_static_shape:
+        if is_free and is_unread and init.value.type is argument.type and argument.type_as(ShapedType).has_static_shape:
             _set_init(init, argument)
 
     def _can_overwrite(self, value: Value, op: StructuredOp) -> bool:
@@ -243,5 +244,5 @@ def _reads_where_it_writes(op: StructuredOp, use: Use) -> bool:
     map = op.maps[use.index]
     if not isinstance(op, GenericOp):
         return map.is_identity
-    rows = enumerate(zip(map.results, use.value.type.shape, strict=True))
+    rows = enumerate(zip(map.results, use.value.shape, strict=True))
     return all(expr is AffineDim(dim) or (size == 1 and expr is AffineConstant(0)) for dim, (expr, size) in rows)

@@ -5,7 +5,7 @@ from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Elementwise
-from mlopt.ir import DYNAMIC, INDEX, Operation, RankedTensorType, Type, UnrankedTensorType, Value
+from mlopt.ir import DYNAMIC, INDEX, Operation, RankedTensorType, Type, UnrankedTensorType, Value, element_type
 from mlopt.rewrite import Rewriter
 from mlopt.rewrite.regions import erase_unreachable_blocks
 
@@ -50,7 +50,7 @@ def _flatten(op: Operation, rewriter: Rewriter) -> None:
     from mlopt.dialects.shape import ops as shape
 
     def flat(value: Value) -> Type:
-        return RankedTensorType(value.type.element, (DYNAMIC,))
+        return RankedTensorType(element_type(value.type), (DYNAMIC,))
 
     def reshaped(value: Value, extents: Value, type: Type) -> Value:
         return rewriter.value(tensor.ReshapeOp(source=value, shape=extents, result=type))
@@ -60,5 +60,5 @@ def _flatten(op: Operation, rewriter: Rewriter) -> None:
     length = rewriter.value(tensor.FromElementsOp(elements=[count], result=shape.extent_tensor(1)))
     operands = [reshaped(value, length, flat(value)) for value in op.operands]
     results = rewriter.add(op.rebuild(operands, map(flat, op.results))).results
-    unranked = [reshaped(value, extents, UnrankedTensorType(value.type.element)) for value in results]
+    unranked = [reshaped(value, extents, UnrankedTensorType(element_type(value.type))) for value in results]
     rewriter.replace(op, [cast_to(rewriter, *pair) for pair in zip(unranked, op.result_types, strict=True)])

@@ -10,7 +10,7 @@ from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor
-from mlopt.ir import Builder, Use, Value
+from mlopt.ir import Builder, ShapedType, Use, Value
 
 _NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
@@ -37,7 +37,7 @@ def stray_yields(analysis: Analysis) -> list[StrayYield]:
         for op, model in analysis.modelled
         if isinstance(model, ForModel)
         for init, arg, yielded, _ in model.carried(op)
-        if arg.type.has_static_shape and not analysis.are_equivalent(arg, yielded.value)
+        if arg.type_as(ShapedType).has_static_shape and not analysis.are_equivalent(arg, yielded.value)
     ]
 
 

@@ -37,7 +37,7 @@ class Inputs:
 
 class Applied(NamedTuple):
     map: AffineMap
-    operands: list[Value]
+    operands: Sequence[Value]
 
     @staticmethod
     def of_mixed(map: AffineMap, operands: Sequence[Mixed]) -> Applied:
@@ -51,11 +51,11 @@ class Applied(NamedTuple):
         return inputs.apply(expr.substitute(dims, symbols) for expr in map.results)
 
     @property
-    def dims(self) -> list[Value]:
+    def dims(self) -> Sequence[Value]:
         return self.operands[: self.map.num_dims]
 
     @property
-    def symbols(self) -> list[Value]:
+    def symbols(self) -> Sequence[Value]:
         return self.operands[self.map.num_dims :]
 
     def operand_of(self, expr: AffineExpr) -> Value | None:

@@ -99,18 +99,18 @@ def _size_needs(shaped: Value, dim: Value) -> Needs:
         return ()
     while shaped.op and shaped.op.name == "memref.cast" and isinstance(shaped.type, MemRefType):
         shaped = shaped.op.operands[0]
-    op, type, index = shaped.op, shaped.type, constant_int(dim)
+    op, index = shaped.op, constant_int(dim)
     if op is None or op.name not in ("memref.alloc", "memref.subview", "memref.view"):
         return None
-    if index is None or not 0 <= index < type.rank:
+    if index is None or not 0 <= index < shaped.rank:
         return None
-    if type.shape[index] != DYNAMIC:
+    if shaped.shape[index] != DYNAMIC:
         return ()
     if isinstance(op, Sliced):
         sizes = [size for size in op.slice.sizes if isinstance(size, Value)]
     else:
         sizes = op.operands[2:] if op.name == "memref.view" else op.operands
-    return sizes[type.shape[:index].count(DYNAMIC) :][:1]
+    return sizes[shaped.shape[:index].count(DYNAMIC) :][:1]
 
 
 def _dim_needs(value: Value, scope: Region | None) -> Needs:

@@ -10,7 +10,7 @@ from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import Derived, Joined, TypeRule, memref_like
-from mlopt.ir import Attribute, InsertPoint, MemRefType, Operation, Value
+from mlopt.ir import Attribute, InsertPoint, MemRefType, Operation, Value, element_type
 
 Globals = dict[tuple[Attribute | None, int | None, MemRefType], memref.GlobalOp]
 """A module's constant globals, by value, alignment and type."""
@@ -60,7 +60,7 @@ class IndexCastModel(Model[IndexCastOp]):
             yield Access(use, aliases=[Alias(op.results[0])])
 
     def buffer_type(self, op: IndexCastOp, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived(op.operands, lambda source: source.replace(element=value.type.element))
+        return Derived(op.operands, lambda source: source.replace(element=element_type(value.type)))
 
     def bufferize(self, op: IndexCastOp, builder: BufferBuilder) -> Sequence[Value]:
         return builder.add(op.rebuild(builder.buffers_of(op.operands), [builder.type_of(op.results[0])])).results

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from mlopt.analysis.graphs import postorder
 from mlopt.interfaces.bufferization.tensors import owner_of
 from mlopt.interfaces.bufferization.type_rules import Derived, Joined, TypeRule, memref_like
-from mlopt.ir import BaseMemRefType, Operation, Value
+from mlopt.ir import BaseMemRefType, Operation, ShapedType, Value
 
 
 class BufferTypes:
@@ -62,4 +62,4 @@ def _apply(rule: TypeRule, value: Value, types: dict[Value, BaseMemRefType]) -> 
         return next(iter(candidates), None)
     if len({type.space for type in candidates}) > 1:
         raise rule.mismatch()
-    return memref_like(value.type, known[0].space, dynamic=True)
+    return memref_like(value.type_as(ShapedType), known[0].space, dynamic=True)

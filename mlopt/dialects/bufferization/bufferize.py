@@ -17,7 +17,7 @@ from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
-from mlopt.ir import Builder, MemRefType, Use, Value
+from mlopt.ir import Builder, MemRefType, TensorType, Use, Value
 
 _MATERIALIZED = CopyReason(
     "the source of bufferization.materialize_in_destination was not computed in place",
@@ -31,7 +31,7 @@ class AllocTensorModel(Model[AllocTensorOp]):
     def defines_contents(self, op: AllocTensorOp, result: Value, context: Context) -> bool:
         return op.copy is not None
 
-    def buffer_type(self, op: AllocTensorOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: AllocTensorOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         if op.copy and op.memory_space is None:
             return Derived([op.copy], lambda original: memref_like(value.type, original.space))
         return memref_like(value.type, op.memory_space or builder.default_space(op, value.type))

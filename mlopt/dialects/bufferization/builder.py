@@ -28,6 +28,7 @@ from mlopt.ir import (
     MemRefType,
     Operation,
     RankedTensorType,
+    RankedType,
     Type,
     Value,
 )
@@ -57,8 +58,8 @@ class BufferBuilder(Rewriter):
         return self.types.of(value)
 
     def _type_rule(self, value: Value) -> TypeRule:
-        if isinstance(value.type, BaseMemRefType):
-            return value.type
+        if not is_tensor(value):
+            return value.type_as(BaseMemRefType)
         op = owner_of(value)
         if isinstance(op, ToTensorOp):
             return op.buffer.type
@@ -159,7 +160,9 @@ class BufferBuilder(Rewriter):
 
     def subview(self, buffer: Value, slice: Slice, shape: Sequence[int]) -> Value:
         """`shape` may leave out dimensions of size one."""
-        return self.value(memref.SubViewOp.of(buffer, *slice, rank_reduced_subview_type(shape, buffer.type, *slice)))
+        return self.value(
+            memref.SubViewOp.of(buffer, *slice, rank_reduced_subview_type(shape, buffer.type_as(MemRefType), *slice))
+        )
 
     def allocate(self, type: MemRefType, sizes: Sequence[Value]) -> Value:
         alignment = self.options.buffer_alignment or None
@@ -172,15 +175,15 @@ class BufferBuilder(Rewriter):
         )
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
-        return [self.value(new_dim(self, value, dim)) for dim in value.type.dynamic_dims]
+        return [self.value(new_dim(self, value, dim)) for dim in value.type_as(RankedType).dynamic_dims]
 
     def tensor_like(self, value: Value, copy: bool = False, why: CopyReason | None = None) -> Value:
         """A new tensor with the sizes and memory space of `value`, and with `copy` its contents too."""
-        if copy or not value.type.has_rank:
+        if copy or not isinstance(value.type, RankedType):
             return add_explained(self, AllocTensorOp(copy=value, result=value.type), why).result
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]
-            dynamic = [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims]
+            dynamic = [index_value(self, sizes[dim]) for dim in value.type_as(RankedType).dynamic_dims]
         else:
             dynamic = self.dynamic_sizes(value)
         return self.tensor_sized(value, dynamic)

@@ -32,7 +32,7 @@ def always_casts(source: BaseMemRefType, target: BaseMemRefType) -> bool:
 
 def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignment: int | None = None) -> Value | None:
     """`buffer`, or a copy of it, as a `type`. None if neither way leads there; then nothing was built."""
-    source = buffer.type
+    source = buffer.type_as(BaseMemRefType)
     if source is type:
         return buffer
     if always_casts(source, type):

@@ -26,7 +26,7 @@ def contiguous_copy(tensor: Value, builder: BufferBuilder, user: str) -> Value:
 
 def _is_contiguous(buffer: Value, context: Context) -> bool:
     """An unranked type hides the layout. A buffer that comes from outside the module is taken to have none."""
-    while not buffer.type.has_rank and (cast := buffer.defined_by(memref.CastOp)):
+    while not isinstance(buffer.type, MemRefType) and (cast := buffer.defined_by(memref.CastOp)):
         buffer = cast.source
     if isinstance(buffer.type, MemRefType):
         return buffer.type.layout is None

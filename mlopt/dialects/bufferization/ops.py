@@ -30,6 +30,7 @@ from mlopt.ir import (
     Use,
     Value,
     compatible_sizes,
+    element_type,
 )
 from mlopt.ods import (
     Bool,
@@ -183,7 +184,7 @@ class Crossing(Op):
     def verify(self) -> None:
         source, target = self.operand_uses[0].value.type, self.results[0].type
         same_shape = getattr(source, "shape", None) == getattr(target, "shape", None)
-        if not same_shape or source.element is not target.element:
+        if not same_shape or element_type(source) is not element_type(target):
             raise self.loc.error(f"{'element types' if same_shape else 'shapes'} do not match").then(
                 self.error("failed to verify that specified tensor and buffer types match")
             )

@@ -17,7 +17,7 @@ from mlopt.interfaces import Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like
-from mlopt.ir import DYNAMIC, I1, INDEX, Block, InsertPoint, MemRefType, Value, bool_attr, types_of
+from mlopt.ir import DYNAMIC, I1, INDEX, Block, InsertPoint, MemRefType, TensorType, Value, bool_attr, types_of
 from mlopt.ods import Op
 
 _SHAPE = MemRefType(INDEX, (DYNAMIC,))
@@ -32,7 +32,7 @@ class MinimumBroadcastShapesModel(Model[MinimumBroadcastShapesOp]):
     def defines_contents(self, op: MinimumBroadcastShapesOp, result: Value, context: Context) -> bool:
         return True
 
-    def buffer_type(self, op: MinimumBroadcastShapesOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: MinimumBroadcastShapesOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         return memref_like(value.type)
 
     def bufferize(self, op: MinimumBroadcastShapesOp, builder: BufferBuilder) -> Sequence[Value]:
@@ -41,7 +41,9 @@ class MinimumBroadcastShapesModel(Model[MinimumBroadcastShapesOp]):
         invalid, buffers = scan.run(), []
         for operand, result in zip(scan.operands, op.results, strict=True):
             reduced = _without_leading_ones(scan.emit, operand, on_stack=not _may_outlive_block(result))
-            buffers.append(builder.cast(scan.emit.select(invalid, operand.shape, reduced), memref_like(result.type)))
+            buffers.append(
+                builder.cast(scan.emit.select(invalid, operand.shape, reduced), memref_like(result.type_as(TensorType)))
+            )
         return buffers
 
 

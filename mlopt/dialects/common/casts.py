@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, HasPreconditions, Pure
 from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
+from mlopt.ir.values import TypeT
 from mlopt.ods import Operand, Result
 from mlopt.rewrite import Rewriter
 
@@ -52,7 +53,7 @@ def is_refinement(precise: Type, vague: Type) -> bool:
     return all(b in (a, DYNAMIC) for a, b in zip(known, wanted, strict=True))
 
 
-def uncast(value: Value) -> Value:
+def uncast(value: Value[TypeT]) -> Value[TypeT]:
     """The source of the cast that defines `value` if that cast only forgets; otherwise `value`."""
     cast = value.op
     return cast.source if isinstance(cast, ShapeCast) and cast.only_forgets else value

@@ -50,12 +50,12 @@ def folded_dim(builder: Builder, value: Value, dim: Mixed) -> Value:
 
 
 def size_of(builder: Builder, value: Value, dim: int) -> Mixed:
-    size: int = value.type.shape[dim]
+    size = value.shape[dim]
     return folded_dim(builder, value, dim) if size == DYNAMIC else size
 
 
 def sizes_of(builder: Builder, value: Value) -> list[Mixed]:
-    return [size_of(builder, value, dim) for dim in range(value.type.rank)]
+    return [size_of(builder, value, dim) for dim in range(value.rank)]
 
 
 def computed_size(builder: Builder, formula: AffineMap, operands: Sequence[Mixed]) -> Mixed:

@@ -6,7 +6,7 @@ from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.arith.ops.flags import allows
 from mlopt.dialects.complex import ops
 from mlopt.interfaces import constant_of
-from mlopt.ir import ArrayAttr, Attribute, ComplexType, FloatAttr, Operation, Type, Value
+from mlopt.ir import ArrayAttr, Attribute, ComplexType, FloatAttr, FloatType, Operation, Type, Value
 from mlopt.rewrite import Folded, Rewriter, canonicalization, constant_materializer, folder
 
 _ZEROS = (0.0, -0.0)
@@ -19,7 +19,8 @@ def materialize(attr: Attribute, type: Type) -> Operation | None:
 
 def _is_constant(value: Value, reals: Sequence[float], imaginaries: Sequence[float]) -> bool:
     """Whether `value` is a constant with one of these numbers in each part. The two zeros are told apart."""
-    element = value.type.element
+    element = value.type_as(ComplexType).element
+    assert isinstance(element, FloatType)
     return constant_of(value) in [
         ArrayAttr((FloatAttr.of(real, element), FloatAttr.of(imaginary, element)))
         for real in reals

@@ -111,11 +111,11 @@ class CallModel(Model[CallOp]):
         for a, b in _summary(op, context).shared if len(op.results) > 1 else ():
             yield op.results[a], op.results[b]
 
-    def buffer_type(self, op: CallOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: CallOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         type = _result_type(_callee(op, builder.context).signature.results[value.index], builder.options)
         assert isinstance(type, BaseMemRefType)
         # The callee may return a buffer whose shape is not the declared one.
-        return type.replace(shape=value.type.shape) if value.type.has_rank else memref_like(value.type, type.space)
+        return type.replace(shape=value.shape) if value.type.has_rank else memref_like(value.type, type.space)
 
     def bufferize(self, op: CallOp, builder: BufferBuilder) -> Sequence[Value]:
         function, arguments = _callee(op, builder.context), builder.buffers_of(op.arguments)

@@ -11,7 +11,7 @@ from mlopt.interfaces import DestinationStyle
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
 from mlopt.interfaces.bufferization.tensors import tensor_uses, touches_tensors
-from mlopt.ir import AffineConstant, Use, Value
+from mlopt.ir import AffineConstant, Use, Value, element_type
 
 StructuredT = TypeVar("StructuredT", bound=StructuredOp)
 
@@ -57,7 +57,9 @@ class AnyStructuredModel(StructuredModel[StructuredOp]):
 class CopyModel(StructuredModel[CopyOp]):
     def subset(self, op: CopyOp) -> Subset | None:
         source, dest = op.operand_uses
-        if not op.has_tensor_semantics or getattr(source.value.type, "element", None) is not dest.value.type.element:
+        if not op.has_tensor_semantics or getattr(source.value.type, "element", None) is not element_type(
+            dest.value.type
+        ):
             return None
         return Subset(source, dest, lambda value: value is dest.value, [dest.value], lambda _: dest.value)
 
@@ -67,7 +69,7 @@ def _overwrites_all(op: StructuredOp, init: Use) -> bool:
     map = op.maps[init.index]
     if map.is_permutation:
         return True
-    sized = zip(map.results, map.dim_positions, init.value.type.shape, strict=True)
+    sized = zip(map.results, map.dim_positions, init.value.shape, strict=True)
     loops = [loop for expr, loop, size in sized if not (size == 1 and expr is AffineConstant(0))]
     if None in loops or len(set(loops)) < len(loops):
         return False

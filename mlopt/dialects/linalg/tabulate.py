@@ -22,5 +22,5 @@ def tabulation(
     """A detached `linalg.map` into `init`. `element_at` builds the payload, and gets the indices if `indexed`."""
     op = MapOp.of([], init)
     with builder.at(InsertPoint.end_of(op.payload)):
-        builder.add(YieldOp(values=[element_at(loop_indices(builder, init.type.rank * indexed))]))
+        builder.add(YieldOp(values=[element_at(loop_indices(builder, init.rank * indexed))]))
     return op

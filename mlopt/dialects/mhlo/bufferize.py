@@ -21,9 +21,11 @@ from mlopt.ir import (
     MemRefType,
     RankedTensorType,
     StridedLayout,
+    TensorType,
     UnrankedMemRefType,
     Value,
     dynamic_layout,
+    element_type,
 )
 
 
@@ -40,13 +42,13 @@ class BroadcastModel(Model[DynamicBroadcastInDimOp]):
         """The elements of the view overlap."""
         return False
 
-    def buffer_type(self, op: DynamicBroadcastInDimOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: DynamicBroadcastInDimOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         def view_type(source: BaseMemRefType) -> BaseMemRefType:
             if not value.type.has_rank:
                 return memref_like(value.type, source.space)
             offset = DYNAMIC if _strided(source, len(op.targets)).layout else 0
-            layout = StridedLayout((DYNAMIC,) * value.type.rank, offset)
-            return MemRefType(source.element, value.type.shape, layout, source.space)
+            layout = StridedLayout((DYNAMIC,) * value.rank, offset)
+            return MemRefType(source.element, value.shape, layout, source.space)
 
         return Derived([op.operand], view_type)
 
@@ -54,7 +56,7 @@ class BroadcastModel(Model[DynamicBroadcastInDimOp]):
         if not isinstance(type := builder.type_of(op.result), MemRefType):
             return None
         source, shape = builder.buffers_of(op.operands)
-        source = builder.adapt(source, _strided(source.type, len(op.targets)))
+        source = builder.adapt(source, _strided(source.type_as(BaseMemRefType), len(op.targets)))
         zero = arith.index_value(builder, 0)
         base, offset, extents = _take_apart(source, builder)
         placed = dict(zip(op.targets, extents, strict=True))
@@ -82,11 +84,11 @@ def _strided(type: BaseMemRefType, rank: int) -> MemRefType:
 
 def _take_apart(buffer: Value, builder: BufferBuilder) -> tuple[Value, Mixed, list[tuple[Value, Value]]]:
     """The memory under a buffer, its offset, and the size and stride of each dimension."""
-    if buffer.type.layout:
+    if buffer.type_as(MemRefType).layout:
         parts = builder.add(memref.ExtractStridedMetadataOp.of(buffer))
         return parts.base_buffer, parts.offset, list(zip(parts.sizes, parts.strides, strict=True))
     stride, extents = arith.index_value(builder, 1), []
-    for dim, static in reversed(list(enumerate(buffer.type.shape))):
+    for dim, static in reversed(list(enumerate(buffer.shape))):
         size = builder.value(new_dim(builder, buffer, dim)) if static == DYNAMIC else arith.index_value(builder, static)
         extents.append((size, stride))
         if dim:
@@ -101,7 +103,9 @@ class ReshapeModel(Model[ReshapeOp | DynamicReshapeOp]):
         for use in op.operand_uses:
             yield Access(use, reads=True, aliases=[] if use.index else [Alias(op.result)])
 
-    def buffer_type(self, op: ReshapeOp | DynamicReshapeOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(
+        self, op: ReshapeOp | DynamicReshapeOp, value: Value[TensorType], builder: BufferBuilder
+    ) -> TypeRule:
         return Derived([op.operand], lambda source: memref_like(value.type, source.space))
 
     def bufferize(self, op: ReshapeOp | DynamicReshapeOp, builder: BufferBuilder) -> Sequence[Value] | None:
@@ -129,7 +133,7 @@ def _stack_shape(sizes: Sequence[int], builder: BufferBuilder) -> Value:
 
 @bufferizable
 class CustomCallModel(Model[CustomCallOp]):
-    def buffer_type(self, op: CustomCallOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: CustomCallOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         return memref_like(value.type)
 
     def bufferize(self, op: CustomCallOp, builder: BufferBuilder) -> Sequence[Value]:
@@ -137,7 +141,7 @@ class CustomCallModel(Model[CustomCallOp]):
         if not (all(map(is_tensor, op.args)) and all(is_static)):
             raise op.error("failed to bufferize op").hint("it may only take tensors, and return static tensors")
         inputs = [contiguous_buffer(arg, builder, "a custom call") for arg in op.args]
-        outputs = [builder.allocate(MemRefType(result.type.element, result.type.shape), ()) for result in op.results]
+        outputs = [builder.allocate(MemRefType(element_type(result.type), result.shape), ()) for result in op.results]
         builder.add(
             lmhlo.CustomCallOp.create(inputs + outputs, (), dict(op.attrs), segments=(len(inputs), len(outputs)))
         )

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from mlopt.interfaces import Effect, HasEffects, HasPreconditions, NoEffects, Pure
-from mlopt.ir import DYNAMIC, I64, ArrayAttr, DenseElementsAttr, RankedTensorType, TensorType, Value
+from mlopt.ir import (
+    DYNAMIC,
+    I64,
+    ArrayAttr,
+    DenseElementsAttr,
+    RankedTensorType,
+    ShapedType,
+    TensorType,
+    Value,
+    element_type,
+)
 from mlopt.ods import (
     Attr,
     AttrKind,
@@ -53,12 +63,12 @@ class Rearranging(Op):
     operand: Operand[TensorType]
 
     def verify(self) -> None:
-        if self.operand.type.element is not self.results[0].type.element:
+        if self.operand.type.element is not element_type(self.results[0].type):
             raise self.error("requires the same element type for the operand and the result")
 
 
-def _fits_rank(shape: Value, result: Value) -> bool:
-    return not result.type.has_rank or shape.type.shape[0] in (DYNAMIC, result.type.rank)
+def _fits_rank(shape: Value, result: Value[ShapedType]) -> bool:
+    return not result.type.has_rank or shape.shape[0] in (DYNAMIC, result.rank)
 
 
 class DynamicBroadcastInDimOp(Rearranging, NoEffects, name="mhlo.dynamic_broadcast_in_dim"):

@@ -27,7 +27,7 @@ from mlopt.interp.kernels import bitcast_to
 from mlopt.interp.memory import cells_at
 from mlopt.interp.numbers import lanes_of
 from mlopt.interp.reshaping import collapsed, require_expansion, require_same_count
-from mlopt.ir import Block, RankedTensorType, Value
+from mlopt.ir import Block, RankedTensorType, ShapedType, Value
 
 
 @semantics
@@ -122,7 +122,7 @@ def rank(op: ops.RankOp, run: Machine) -> Data:
 
 
 def _reshaped(run: Machine, tensor: Value, sizes: list[int]) -> Data:
-    return run.data(tensor).reshape((*sizes, *lanes_of(tensor.type)))
+    return run.data(tensor).reshape((*sizes, *lanes_of(tensor.type_as(ShapedType))))
 
 
 @semantics

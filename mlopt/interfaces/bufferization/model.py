@@ -15,7 +15,7 @@ from mlopt.interfaces.bufferization.accesses import Access, FunctionSummary, Sub
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule
-from mlopt.ir import Operation, Region, Use, Value
+from mlopt.ir import Operation, Region, TensorType, Use, Value
 from mlopt.ods import RuleTable
 from mlopt.ods.rules import classes_in
 
@@ -75,7 +75,7 @@ class Model(Generic[OpT]):
         """What replaces each result: a buffer, or for now another tensor. None keeps the op."""
         raise NotImplementedError
 
-    def buffer_type(self, op: OpT, value: Value, builder: AnyBuilder) -> TypeRule | None:
+    def buffer_type(self, op: OpT, value: Value[TensorType], builder: AnyBuilder) -> TypeRule | None:
         """For a result or block argument. None means that of an equivalent operand, or else unknown."""
         return None
 

@@ -1,12 +1,13 @@
 """Finding the values that bufferization turns into buffers, and the ops around them."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation, TensorType, Type, Use, Value
 
 
-def is_tensor(value: Value) -> bool:
+def is_tensor(value: Value) -> TypeGuard[Value[TensorType]]:
     return isinstance(value.type, TensorType)
 
 

@@ -218,8 +218,8 @@ def _select(builder: Builder, condition: Value, if_true: Value, if_false: Value)
 
 def _base_buffer(builder: Builder, buffer: Value) -> Value:
     """The whole allocation that `buffer` is a view of: only that may be freed."""
-    type = buffer.type
-    if not type.has_rank or type.strided is None:
+    type = buffer.type_as(BaseMemRefType)
+    if not isinstance(type, MemRefType) or type.strided is None:
         scalar = MemRefType(type.element, (), None, type.space)
         buffer = builder.value(ReinterpretCastOp.of(buffer, 0, [], [], scalar))
     return builder.add(ExtractStridedMetadataOp.of(buffer)).results[0]

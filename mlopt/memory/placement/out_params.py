@@ -23,7 +23,7 @@ from mlopt.dialects.memref.ops import (
 from mlopt.interfaces import Mixed, ViewLike, join_mixed
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
-from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
+from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, ShapedType, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
 
@@ -76,7 +76,9 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
     hoisted: dict[Value, tuple[Value, Value]] = {}
     """For an allocation, the view of it that is returned, and the parameter that takes its place."""
     for index, param in params.items():
-        hoists = options.hoist_static_allocs if param.type.has_static_shape else options.hoist_dynamic_allocs
+        hoists = (
+            options.hoist_static_allocs if param.type_as(ShapedType).has_static_shape else options.hoist_dynamic_allocs
+        )
         for op in returns:
             buffer = op.values[index]
             whole = _reshapes_behind(buffer)[-1]
@@ -119,7 +121,7 @@ def _compute_in(param: Value, chain: Sequence[Value], rewriter: Rewriter) -> Non
     *views, whole = chain
     assert isinstance(whole.op, AllocLike)
     if views:
-        sizes = join_mixed(whole.type.shape, whole.op.dynamic_sizes)
+        sizes = join_mixed(whole.shape, whole.op.dynamic_sizes)
         strides = _dense_strides(rewriter.move_before(whole.op), sizes)
         param = rewriter.value(ReinterpretCastOp.of(param, 0, sizes, strides, whole.type))
     rewriter.replace(whole.op, param)
@@ -170,7 +172,7 @@ def _convert_call(call: CallOp, sizes: SizeArguments) -> None:
     rewriter = Rewriter().move_before(call)
     params: dict[int, Value] = {}
     for index, arguments in sizes.items():
-        type = call.results[index].type
+        type = call.results[index].type_as(MemRefType)
         if len(arguments) != len(type.dynamic_dims):
             raise call.loc.error("cannot create out param for dynamically shaped result")
         dynamic_sizes = [call.arguments[argument] for argument in arguments]

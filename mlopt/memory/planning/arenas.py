@@ -50,7 +50,7 @@ class Arena(NamedTuple):
 
     @property
     def type(self) -> MemRefType:
-        return MemRefType(_BYTE, (self.size,), None, self.buffers[0].type.space)
+        return MemRefType(_BYTE, (self.size,), None, self.buffers[0].type_as(MemRefType).space)
 
 
 class Plan(NamedTuple):
@@ -69,7 +69,7 @@ def plan_memory(root: Operation, alignment: int, limit: int | None, as_argument:
         function, obstacles = usage.function, obstacles_in(usage)
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
         for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
-            by_space[buffer.type.space].append(buffer)
+            by_space[buffer.type_as(MemRefType).space].append(buffer)
         arenas = [_packed(buffers, usage, alignment) for buffers in by_space.values()]
         for arena in arenas:
             _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE))
@@ -94,7 +94,7 @@ def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
     items, layout = [], data_layout(usage.function)
     for buffer in buffers:
         assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element, layout))
+        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
         items.append(Item(*usage.needed(buffer), byte_size(buffer.type, layout) or 0, strictest))
     arena = Arena(buffers, items, pack(items))
     if fault := find_fault(items, arena.offsets, arena.size):

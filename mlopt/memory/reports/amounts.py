@@ -9,7 +9,7 @@ from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.affine.ops import AffineForOp
 from mlopt.dialects.scf.ops import ForallOp, ForOp, ParallelOp
 from mlopt.interfaces import data_layout
-from mlopt.ir import DYNAMIC, MemRefType, Operation, Value
+from mlopt.ir import DYNAMIC, MemRefType, Operation, ShapedType, Value
 
 
 class Amount(NamedTuple):
@@ -39,7 +39,7 @@ def total(amounts: Iterable[Amount]) -> Total:
 
 
 def bytes_of(buffer: Value) -> Amount:
-    type = buffer.type
+    type = buffer.type_as(ShapedType)
     element = byte_size(type.element, data_layout(buffer))
     return _product([element, *(type.shape if isinstance(type, MemRefType) else [None])])
 

@@ -44,7 +44,8 @@ def copies_in(root: Operation) -> list[Copy]:
         (source, target), runs = _ends(op), runs_of(op, cycles)
         reason = _ONTO_ITSELF if identities.are_same(source, target) else op.copy_reason
         end = min(target, source, key=lambda end: bytes_of(end).unknowns)
-        copies.append(Copy(op, end.type, bytes_of(end), runs, reason._replace(witnesses=()), reason.witnesses))
+        type = end.type_as(BaseMemRefType)
+        copies.append(Copy(op, type, bytes_of(end), runs, reason._replace(witnesses=()), reason.witnesses))
     return copies
 
 

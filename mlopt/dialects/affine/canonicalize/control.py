@@ -57,7 +57,7 @@ def simplify_parallel_bounds(op: AffineParallelOp) -> Folded:
     if (lower, upper) == old:
         return None
     op.lower_bounds_map, op.upper_bounds_map = lower.map, upper.map
-    op.set_operands(lower.operands + upper.operands)
+    op.set_operands([*lower.operands, *upper.operands])
     return IN_PLACE
 
 

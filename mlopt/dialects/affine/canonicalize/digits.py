@@ -124,7 +124,7 @@ class _Run(NamedTuple):
 
 def _runs(op: Linearize) -> list[_Run]:
     """At most one for each source, since merging a run replaces its source."""
-    digits, basis = op.multi_index, op.padded_basis
+    digits, basis = list[Value](op.multi_index), op.padded_basis
     runs: dict[Delinearize, _Run] = {}
     end = 0
     for start, digit in enumerate(digits):
@@ -164,7 +164,8 @@ def _merge_run(rewriter: Rewriter, run: _Run, sizes: Basis) -> tuple[Value, Mixe
     # while a size of 1 would make the source's digit 0.
     inner = basis[first:last] if isinstance(sizes[0], Value) or sizes[0] == 1 else sizes
     with rewriter.at(InsertPoint.before(source)):
-        size, digit = _product(rewriter, inner), source.linear_index
+        size = _product(rewriter, inner)
+        digit: Value = source.linear_index
         if run.length < len(basis):
             coarse = rewriter.add(Delinearize.of(digit, [*basis[:first], size, *basis[last:]])).results
             digit = coarse[first]
@@ -180,7 +181,7 @@ def cancel_linearize_of_delinearize_portion(op: Linearize, rewriter: Rewriter) -
     if not runs:
         return False
     merged = [_merge_run(rewriter, run, op.padded_basis[run.start : run.start + run.length]) for run in runs]
-    digits, basis = op.multi_index, op.padded_basis
+    digits, basis = list[Value](op.multi_index), op.padded_basis
     for run, (digit, size) in zip(reversed(runs), reversed(merged), strict=True):
         span = slice(run.start, run.start + run.length)
         digits[span], basis[span] = [digit], [size]

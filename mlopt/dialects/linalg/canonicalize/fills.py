@@ -5,7 +5,7 @@ from mlopt.dialects.common.sizes import computed_size, new_dim
 from mlopt.dialects.linalg.ops import CopyOp, FillOp, PackOp, TransposeOp
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Mixed, constant_of
-from mlopt.ir import DYNAMIC, AffineMap, AffineSymbol, Value
+from mlopt.ir import DYNAMIC, AffineMap, AffineSymbol, Value, element_type
 from mlopt.rewrite import Rewriter, add_canonicalization, canonicalization
 
 _MAX_INSERTS = 256
@@ -88,7 +88,7 @@ def fold_fill_with_copy(op: CopyOp, rewriter: Rewriter) -> bool:
     """copy(fill(v), y) -> fill(v, y), and copy(x, fill(v, y)) -> copy(x, y)"""
     source, init = op.operands
     value = _filler(source)
-    if value and value.type is init.type.element:
+    if value and value.type is element_type(init.type):
         rewriter.replace(op, FillOp.of(value, init))
     elif fill := init.defined_by(FillOp):
         rewriter.set_operand(op.init_uses[0], fill.init)

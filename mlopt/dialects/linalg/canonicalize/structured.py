@@ -94,7 +94,7 @@ def erase_identity_linalg_op(op: GenericOp | BroadcastOp, rewriter: Rewriter) ->
             return False
     elif not _visits_every_element(op) or not all(
         isinstance(source.type, RankedTensorType)
-        and source.type.encoding is result.type.encoding
+        and source.type.encoding is result.type_as(RankedTensorType).encoding
         and CastOp.can_cast(source.type, result.type)
         for source, result in zip(sources, op.results, strict=True)
     ):

@@ -231,12 +231,12 @@ class ReduceOp(ExplicitPayloadOp, name="linalg.reduce"):
             raise self.error("expects as many outputs as inputs, and at least one")
         for noun, values in (("input", self.inputs), ("output", self.inits)):
             for index, value in enumerate(values):
-                if value.type.shape != values[0].type.shape:
+                if value.shape != values[0].shape:
                     raise self.error(
                         f"expects all {noun}s to have the same shapes. "
                         f"Shape at {noun}-index {index} is not equal to the shape at {noun}-index 0."
                     )
-        self._verify_shape(self.inputs[0].type.shape, self.inits[0].type.shape)
+        self._verify_shape(self.inputs[0].shape, self.inits[0].shape)
         if len(self.payload.args) != len(self.operand_uses):
             raise self.error("mismatching number of operands and block arguments")
         for value, arg in zip(self.ins_and_outs, self.payload.args, strict=True):

@@ -158,11 +158,11 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
 
         def size(init: Use, dim: int) -> Mixed:
             loop = self.maps[init.index].dim_positions[dim]
-            if loop is None or init.value.type.shape[dim] != DYNAMIC or sources[loop].operand >= len(self.input_uses):
+            if loop is None or init.value.shape[dim] != DYNAMIC or sources[loop].operand >= len(self.input_uses):
                 return size_of(builder, init.value, dim)
             return sizes[sources[loop].operand][sources[loop].dim]
 
-        return [[size(init, dim) for dim in range(init.value.type.rank)] for init in self.init_uses]
+        return [[size(init, dim) for dim in range(init.value.rank)] for init in self.init_uses]
 
     def effects(self) -> Iterator[Effect]:
         first_init = len(self.operand_uses) - self.num_inits

@@ -21,7 +21,7 @@ from mlopt.interp import (
 from mlopt.interp.data import require_room
 from mlopt.interp.faults import Unrunnable
 from mlopt.interp.indexing import grid
-from mlopt.ir import BaseMemRefType, UnrankedMemRefType
+from mlopt.ir import BaseMemRefType, UnrankedMemRefType, element_type
 
 
 @semantics
@@ -54,7 +54,7 @@ def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
 
 def _copy_without_rank(op: CopyOp, run: Machine) -> list[Runtime]:
     source, target = op.operands
-    if source.type.element is not target.type.element:
+    if element_type(source.type) is not element_type(target.type):
         raise Unrunnable("cannot convert the elements of an unranked memref")
     data, buffer = run.buffer(source).read(), run.buffer(target)
     require_same_shape("the input and the output", data.shape, buffer.shape)

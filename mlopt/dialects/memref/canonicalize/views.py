@@ -16,7 +16,7 @@ from mlopt.dialects.memref.ops import (
     ViewOp,
 )
 from mlopt.interfaces import Slice, constant_int
-from mlopt.ir import Value
+from mlopt.ir import MemRefType, Value
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
@@ -50,7 +50,7 @@ def fold_subview(op: SubViewOp) -> Folded:
     return source if op.has_zero_offsets and op.has_unit_strides else None
 
 
-def _replace_subview(rewriter: Rewriter, op: SubViewOp, source: Value, slice: Slice) -> None:
+def _replace_subview(rewriter: Rewriter, op: SubViewOp, source: Value[MemRefType], slice: Slice) -> None:
     type = drop_dims(subview_type(source.type, *slice), op.dropped_dims)
     replace_with_cast(rewriter, op, SubViewOp.of(source, *slice, type))
 

@@ -36,7 +36,7 @@ class DmaStartOp(HasEffects, name="memref.dma_start"):
 
         def element() -> Element:
             memref = next(operands)
-            return Element(memref, [next(operands) for _ in range(memref.type.rank)])
+            return Element(memref, [next(operands) for _ in range(memref.rank)])
 
         return Transfer(element(), element(), next(operands), element(), list(operands))
 

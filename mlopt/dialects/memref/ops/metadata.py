@@ -8,7 +8,7 @@ from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
 from mlopt.interfaces import HasPreconditions, Mixed, Pure, ViewLike
-from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, OpResult, Type, Value
+from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, Type, Value
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
 MemRefWithDims = Annotated[
@@ -53,19 +53,19 @@ class ExtractStridedMetadataOp(ViewLike, Pure, name="memref.extract_strided_meta
         return cls(source=source)
 
     @property
-    def base_buffer(self) -> OpResult[MemRefType]:
+    def base_buffer(self) -> Value:
         return self.results[0]
 
     @property
-    def offset(self) -> OpResult[IndexType]:
+    def offset(self) -> Value:
         return self.results[1]
 
     @property
-    def sizes(self) -> Sequence[OpResult[IndexType]]:
+    def sizes(self) -> Sequence[Value]:
         return self.results[2 : 2 + self.source.type.rank]
 
     @property
-    def strides(self) -> Sequence[OpResult[IndexType]]:
+    def strides(self) -> Sequence[Value]:
         return self.results[2 + self.source.type.rank :]
 
     def result_names(self) -> Sequence[str | None]:

@@ -71,7 +71,7 @@ class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shap
 
     @classmethod
     def of(cls, src: Value, groups: Groups, type: Type | None = None) -> Self:
-        type = type or collapsed_type(src.type, groups)
+        type = type or collapsed_type(src.type_as(MemRefType), groups)
         assert type, f"{src.type} is not contiguous in {groups}"
         return cls(src=src, reassociation=groups, result=type)
 
@@ -96,7 +96,7 @@ class ExpandShapeOp(MemRefRegrouping, ExpandLike, name="memref.expand_shape"):
     @classmethod
     def of(cls, src: Value, groups: Groups, sizes: Sequence[Mixed], type: Type | None = None) -> Self:
         static, dynamic = split_mixed(sizes)
-        type = type or expanded_type(src.type, static, groups)
+        type = type or expanded_type(src.type_as(MemRefType), static, groups)
         return cls(src=src, reassociation=groups, output_shape=dynamic, static_output_shape=static, result=type)
 
     def verify(self) -> None:

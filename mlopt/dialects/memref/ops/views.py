@@ -90,7 +90,7 @@ class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memr
         strides: Sequence[Mixed],
         type: Type | None = None,
     ) -> Self:
-        type = type or subview_type(source.type, offsets, sizes, strides)
+        type = type or subview_type(source.type_as(MemRefType), offsets, sizes, strides)
         return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
 
     @property

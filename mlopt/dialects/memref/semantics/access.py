@@ -9,6 +9,7 @@ from mlopt.interp.data import Index
 from mlopt.interp.indexing import element_index, out_of_bounds
 from mlopt.interp.memory import cells_at
 from mlopt.interp.reductions import Combiner
+from mlopt.ir import MemRefType
 
 
 @semantics
@@ -71,7 +72,8 @@ def dma_start(op: ops.DmaStartOp, run: Machine) -> None:
         stride, length = run.indices(transfer.striding, "a size")
         if length <= 0:
             raise Fault(f"{length} elements per stride")
-        source, target = (getattr(end.memref.type.space, "value", 0) for end in (transfer.source, transfer.target))
+        spaces = (end.memref.type_as(MemRefType).space for end in (transfer.source, transfer.target))
+        source, target = (getattr(space, "value", 0) for space in spaces)
         steps[target < source] = steps[0] // length * stride + steps[0] % length
     if steps[0].size:
         data = run.buffer(transfer.source.memref).read(_run_from(run, transfer.source, steps[0]))

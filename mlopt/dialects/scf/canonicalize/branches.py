@@ -160,7 +160,7 @@ def replace_if_yield_with_condition_or_value(op: IfOp, rewriter: Rewriter) -> bo
     for result, (then, otherwise) in zip(op.results, _yield_pairs(op), strict=True):
         truths = constant_int(then.value), constant_int(otherwise.value)
         if result.is_used and result.type is op.condition.type and truths in ((1, 0), (0, 1)):
-            value = op.condition
+            value: Value = op.condition
             if not truths[0]:
                 value = rewriter.value(XOrIOp(lhs=value, rhs=bool_value(rewriter, True)))
             rewriter.replace_uses(result, value)

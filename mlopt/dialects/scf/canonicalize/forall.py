@@ -96,7 +96,7 @@ def forall_op_single_or_zero_iteration_dims_folder(op: ForallOp, rewriter: Rewri
 
 
 def _inline(op: ForallOp, rewriter: Rewriter) -> None:
-    terminator, results = op.in_parallel, op.outputs
+    terminator, results = op.in_parallel, list[Value](op.outputs)
     inserts = [(insert, insert.dest.index - op.rank) for insert in terminator.find_all(ParallelInsertSliceOp)]
     counters = [index_value(rewriter, lower) for lower in op.lower_bound]
     rewriter.inline_block(op.body.entry, InsertPoint.before(op), [*counters, *results])

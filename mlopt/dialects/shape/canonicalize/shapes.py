@@ -248,8 +248,8 @@ def shape_of_from_reshape(op: ShapeOfOp, rewriter: Rewriter) -> bool:
     reshape, type = op.arg.defined_by(tensor.ReshapeOp), op.result.type
     if reshape is None or type is SHAPE or not compatible_shapes([reshape.shape.type, type]):
         return False
-    shape = reshape.shape
-    if shape.type.element is not INDEX:
+    shape: Value = reshape.shape
+    if reshape.shape.type.element is not INDEX:
         shape = rewriter.value(IndexCastOp(source=shape, result=shape.type.replace(element=INDEX)))
     rewriter.replace(op, _converted(rewriter, shape, type))
     return True

@@ -11,7 +11,7 @@ from mlopt.dialects.shape.ops import (
     ShapeOfOp,
 )
 from mlopt.interfaces import constant_int, constant_of
-from mlopt.ir import DYNAMIC, RankedType, Value, bool_attr, types_of
+from mlopt.ir import DYNAMIC, OpaqueType, RankedType, Value, bool_attr, types_of
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 _PASSING = bool_attr(True)
@@ -98,7 +98,7 @@ def assuming_all_of_cstr_broadcastable(op: AssumingAllOp, rewriter: Rewriter) ->
     shapes = {w: set(w.op.shapes) for w in op.inputs if isinstance(w.op, CstrBroadcastableOp)}
     if len(shapes) != len(set(op.inputs)):
         return False
-    kept: list[Value] = []
+    kept: list[Value[OpaqueType]] = []
     for witness in sorted(shapes, key=lambda witness: -len(shapes[witness])):
         if not any(shapes[witness] <= shapes[other] for other in kept):
             kept.append(witness)

@@ -56,7 +56,7 @@ def _indirect_indices(
     builder: BufferBuilder, at: list[Value], indices: Value, dims: Sequence[int], rank: int
 ) -> list[Value]:
     """Where the element `at` of a gathered or scattered tensor lies in the whole one, of this `rank`."""
-    batch, rest = at[: indices.type.rank - 1], at[indices.type.rank - 1 :]
+    batch, rest = at[: indices.rank - 1], at[indices.rank - 1 :]
     position = [index for dim, index in enumerate(rest) if dim not in dims or len(rest) < rank]
     for column, dim in enumerate(dims):
         index = builder.value(ExtractOp(tensor=indices, indices=[*batch, arith.index_value(builder, column)]))
@@ -94,10 +94,10 @@ class ScatterModel(Model[ScatterOp]):
 
     def bufferize(self, op: ScatterOp, builder: BufferBuilder) -> Sequence[Value]:
         source, dest = builder.buffers_of([op.source, op.dest])
-        rank, payload = source.type.rank, linalg.empty_payload([source])
+        rank, payload = source.rank, linalg.empty_payload([source])
         with builder.at(InsertPoint.end_of(payload)):
             at = loop_indices(builder, rank)
-            position = _indirect_indices(builder, at, op.indices, op.scatter_dims, dest.type.rank)
+            position = _indirect_indices(builder, at, op.indices, op.scatter_dims, dest.rank)
             builder.add(memref.StoreOp(value=payload.args[0], memref=dest, indices=position))
             builder.add(linalg.YieldOp())
         builder.add(linalg.GenericOp.of([source], [], [AffineMap.identity(rank)], ["parallel"] * rank, payload))

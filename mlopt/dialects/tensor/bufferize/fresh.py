@@ -25,7 +25,7 @@ from mlopt.interfaces import Mixed, static_if_constant
 from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
-from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value
+from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value, element_type
 
 _IN_A_SLICE = "compute the operand in a slice of the result"
 _PADDED = CopyReason("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
@@ -56,7 +56,7 @@ class EmptyModel(Model[EmptyOp]):
 @bufferizable
 class FromElementsModel(FreshModel[FromElementsOp]):
     def fill(self, op: FromElementsOp, fresh: Value, builder: BufferBuilder) -> Value:
-        buffer, shape = builder.buffer_of(fresh), fresh.type.shape
+        buffer, shape = builder.buffer_of(fresh), fresh.shape
         constants = [arith.index_value(builder, index) for index in range(max(shape, default=0) if op.elements else 0)]
         for element, at in zip(op.elements, product(*(constants[:size] for size in shape)), strict=True):
             builder.add(memref.StoreOp(value=element, memref=buffer, indices=at))
@@ -89,7 +89,7 @@ class GenerateModel(FreshModel[GenerateOp]):
 @bufferizable
 class PadModel(FreshModel[PadOp]):
     def buffer_type(self, op: PadOp, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived([op.source], lambda source: memref_like(value.type, source.space))
+        return Derived([op.source], lambda source: memref_like(op.result.type, source.space))
 
     def bufferize(self, op: PadOp, builder: BufferBuilder) -> Sequence[Value]:
         # Nothing uses these sums, but mlir-opt's output has them.
@@ -109,7 +109,7 @@ class PadModel(FreshModel[PadOp]):
 @bufferizable
 class ConcatModel(FreshModel[ConcatOp]):
     def fill(self, op: ConcatOp, fresh: Value, builder: BufferBuilder) -> Value:
-        buffer, rank = builder.buffer_of(fresh), fresh.type.rank
+        buffer, rank = builder.buffer_of(fresh), fresh.rank
         whole = sizes_of(builder, buffer)
         offsets: list[Mixed] = [0] * rank
         for input in map(builder.buffer_of, op.inputs):
@@ -134,7 +134,7 @@ class BitcastModel(FreshModel[BitcastOp]):
             return IntegerType(type.width) if isinstance(type, IntegerType) else type
 
         def element_at(at: list[Value]) -> Value:
-            element, target = builder.value(ExtractOp(tensor=op.source, indices=at)), fresh.type.element
+            element, target = builder.value(ExtractOp(tensor=op.source, indices=at)), element_type(fresh.type)
             sign_cast = UnrealizedConversionCastOp
             for cast, type in (
                 (sign_cast, signless(element.type)),

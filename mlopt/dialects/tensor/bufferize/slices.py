@@ -22,7 +22,7 @@ class ExtractSliceModel(Model[ExtractSliceOp]):
         yield Access(op.operand_uses[0], aliases=[Alias(op.result, equivalent=False)], part=op.slice)
 
     def buffer_type(self, op: ExtractSliceOp, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived([op.source], lambda source: rank_reduced_subview_type(value.type.shape, source, *op.slice))
+        return Derived([op.source], lambda source: rank_reduced_subview_type(value.shape, source, *op.slice))
 
     def bufferize(self, op: ExtractSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         return [builder.subview(builder.buffer_of(op.source), op.slice, op.result.type.shape)]

@@ -51,7 +51,7 @@ class CollapseShapeModel(ViewModel[CollapseShapeOp]):
 
     def bufferize(self, op: CollapseShapeOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer = builder.buffer_of(op.src)
-        if not is_guaranteed_collapsible(buffer.type, op.reassociation):
+        if not is_guaranteed_collapsible(buffer.type_as(MemRefType), op.reassociation):
             buffer = contiguous_copy(op.src, builder, "a reshape")
         return [builder.value(memref.CollapseShapeOp.of(buffer, op.reassociation))]
 
@@ -68,7 +68,7 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
             return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
         # A memref of rank zero only expands to sizes that are known to be one.
         ones = (1,) * op.result.type.rank
-        unit = memref.ExpandShapeOp.of(buffer, (), ones, expanded_type(buffer.type, ones, ()))
+        unit = memref.ExpandShapeOp.of(buffer, (), ones, expanded_type(buffer.type_as(MemRefType), ones, ()))
         return [builder.cast(builder.value(unit), type)]
 
 

@@ -33,7 +33,7 @@ def infer_concat_operand_types(op: ConcatOp, rewriter: Rewriter) -> bool:
     """concat(a : ?x4, b : ?x?) -> concat(a, cast(b) : ?x4)"""
     shape, changed = list(op.inferred_shape), False
     for use in op.operand_uses:
-        type = use.value.type
+        type = use.value.type_as(RankedTensorType)
         shape[op.dim] = type.shape[op.dim]
         if tuple(shape) != type.shape:
             rewriter.set_operand(use, cast_to(rewriter, use.value, type.replace(shape=tuple(shape))))
@@ -64,7 +64,7 @@ def _repad(op: PadOp, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]
 
 def _refined_type(op: PadOp, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]) -> RankedTensorType | None:
     """The result's type with the sizes that follow from other operands, or None if they contradict it."""
-    shape, type = padded_shape(source.type.shape, static_part(low), static_part(high)), op.result.type
+    shape, type = padded_shape(source.shape, static_part(low), static_part(high)), op.result.type
     pairs = list(zip(shape, type.shape, strict=True))
     if any(DYNAMIC < size < 0 for size in shape) or not all(map(compatible_sizes, pairs)):
         return None

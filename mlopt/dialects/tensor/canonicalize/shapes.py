@@ -82,7 +82,7 @@ def fold_empty_tensor_with_dim_op(op: DimOp, rewriter: Rewriter) -> bool:
 def _is_size_of(size: Value, tensor: Value, dim: int) -> bool:
     if isinstance(size.op, DimOp):
         return size.op.source is tensor and size.op.dim == dim
-    return bool(constant_int(size) == tensor.type.shape[dim])
+    return constant_int(size) == tensor.shape[dim]
 
 
 @folder

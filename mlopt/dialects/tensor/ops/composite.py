@@ -91,7 +91,7 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPrecondi
         cls, source: Value, low: Sequence[Mixed], high: Sequence[Mixed], body: Region, type: Type | None = None
     ) -> Self:
         (static_low, lows), (static_high, highs) = split_mixed(low), split_mixed(high)
-        type = type or source.type.replace(shape=padded_shape(source.type.shape, static_low, static_high))
+        type = type or source.type.replace(shape=padded_shape(source.shape, static_low, static_high))
         return cls(
             source=source, low=lows, high=highs, static_low=static_low, static_high=static_high, body=body, result=type
         )

@@ -19,7 +19,7 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
-from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, Type, Use, Value
+from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Body, Constraint, Operand, Operands, Result, element_of, region, same_type_as
 from mlopt.syntax import OpState
 
@@ -37,12 +37,12 @@ class SizedByOperands(ReifiedSizes, HasPreconditions):
     """Has one operand for each dynamic size of its result."""
 
     @property
-    def size_operands(self) -> list[Value]:
+    def size_operands(self) -> Sequence[Value]:
         return self.operands
 
     @property
     def mixed_sizes(self) -> list[Mixed]:
-        return join_mixed(self.results[0].type.shape, self.size_operands)
+        return join_mixed(self.results[0].shape, self.size_operands)
 
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
         return [self.mixed_sizes]
@@ -52,7 +52,7 @@ class SizedByOperands(ReifiedSizes, HasPreconditions):
         return are_sizes(self.size_operands)
 
     def verify(self) -> None:
-        verify_dynamic_sizes(self, self.results[0].type, self.size_operands)
+        verify_dynamic_sizes(self, self.results[0].type_as(RankedType), self.size_operands)
 
 
 class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
@@ -76,7 +76,7 @@ class SplatOp(SizedByOperands, Pure, name="tensor.splat"):
     result_name = "splat"
 
     @property
-    def size_operands(self) -> list[Value]:
+    def size_operands(self) -> Sequence[Value]:
         return self.dynamic_sizes
 
 

@@ -143,7 +143,7 @@ class CollapseShapeOp(TensorRegrouping, CollapseLike, ReifiedSizes, name="tensor
 
     @classmethod
     def of(cls, src: Value, groups: Groups, type: Type | None = None) -> Self:
-        type = type or src.type.replace(shape=collapsed_shape(src.type.shape, groups))
+        type = type or src.type.replace(shape=collapsed_shape(src.shape, groups))
         return cls(src=src, reassociation=groups, result=type)
 
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:

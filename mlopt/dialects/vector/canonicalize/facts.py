@@ -42,7 +42,7 @@ def mask_value(mask: Value) -> bool | None:
     if isinstance(op, ConstantMaskOp):
         if not any(op.mask_dim_sizes):
             return False
-        return True if tuple(op.mask_dim_sizes) == (mask.type.shape or (1,)) else None
+        return True if tuple(op.mask_dim_sizes) == (mask.shape or (1,)) else None
     if isinstance(op, CreateMaskOp):
         return False if any(size is not None and size <= 0 for size in map(constant_int, op.sizes)) else None
     splat = constant_splat(mask)
@@ -53,7 +53,7 @@ def broadcast_source(value: Value) -> Value | None:
     """What `value` is a broadcast of. A shape cast that only adds leading unit dimensions counts as one."""
     op = value.op
     if isinstance(op, ShapeCastOp):
-        added = value.type.rank - op.source.type.rank
+        added = value.rank - op.source.type.rank
         return op.source if added >= 0 and dims_of(value.type)[added:] == dims_of(op.source.type) else None
     return op.source if isinstance(op, BroadcastOp) else None
 

@@ -17,7 +17,7 @@ _MAX_COPIED_ELEMENTS = 256
 
 def updated_constant(stored: Value, dest: Value, offsets: Iterable[int]) -> DenseElementsAttr | None:
     """`dest` with the elements of `stored` at row-major `offsets`, if both are constants of modest size."""
-    old, new, type = dense_of(dest), constant_of(stored), dest.type
+    old, new, type = dense_of(dest), constant_of(stored), dest.type_as(VectorType)
     limit = MAX_ELEMENTS if dest.has_one_use else _MAX_COPIED_ELEMENTS
     if old is None or type.is_scalable or type.num_elements > limit:
         return None

@@ -15,7 +15,7 @@ from mlopt.dialects.vector.ops import (
     StoreUnderMaskOp,
 )
 from mlopt.dialects.vector.ops.memory import has_unit_stride
-from mlopt.ir import Value
+from mlopt.ir import Value, VectorType
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
@@ -31,7 +31,7 @@ def access_through_cast(op: LoadOp | StoreOp | MaskedLoadOp | MaskedStoreOp) -> 
 def _is_contiguous(op: AccessOp) -> bool:
     """Whether a plain load or store could make the access."""
     base = op.base.type
-    return has_unit_stride(base) and base.element is op.accessed.type.element and base.rank >= op.accessed.type.rank
+    return has_unit_stride(base) and base.element is op.accessed_type.element and base.rank >= op.accessed_type.rank
 
 
 @canonicalization
@@ -57,7 +57,7 @@ def drop_all_true_mask(op: LoadUnderMaskOp | StoreUnderMaskOp, rewriter: Rewrite
     return True
 
 
-def _counts_from_zero(indices: Value) -> bool:
+def _counts_from_zero(indices: Value[VectorType]) -> bool:
     type, dense = indices.type, dense_of(indices)
     if type.rank != 1 or type.is_scalable:
         return False

@@ -40,8 +40,8 @@ def _combiner(kind: str, type: Type) -> type[Op] | None:
 def _without_unit_dims(rewriter: Rewriter, vector: Value, like: Type) -> Value:
     """`vector` in the shape of `like`, which may be a scalar."""
     if isinstance(like, VectorType):
-        return rewriter.value(ShapeCastOp(source=vector, result=like.replace(element=vector.type.element)))
-    return rewriter.value(ExtractOp.of(vector, [0] * vector.type.rank))
+        return rewriter.value(ShapeCastOp(source=vector, result=like.replace(element=element_type(vector.type))))
+    return rewriter.value(ExtractOp.of(vector, [0] * vector.rank))
 
 
 @canonicalization

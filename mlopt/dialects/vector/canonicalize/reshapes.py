@@ -43,7 +43,7 @@ def conversion_to_same_type(op: BroadcastOp | ShapeCastOp | BitCastOp) -> Folded
 @folder
 def rearranged_constant(op: BroadcastOp | ShapeCastOp | TransposeOp) -> Folded:
     """broadcast(splat) -> splat; shape_cast(constant) -> constant"""
-    attr, type = constant_of(op.operands[0]), op.results[0].type
+    attr, type = constant_of(op.operands[0]), op.results[0].type_as(VectorType)
     if isinstance(attr, IntegerAttr | FloatAttr):
         return DenseElementsAttr.splat(type, attr)
     if isinstance(attr, DenseElementsAttr) and (attr.is_splat or isinstance(op, ShapeCastOp)):
@@ -189,7 +189,7 @@ def shuffle_of_one(op: ShuffleOp) -> Folded:
     """shuffle(a, b) -> a or b, if the mask picks just that"""
     start = 0
     for operand in op.operands if op.v1.type.rank else ():
-        rows = operand.type.shape[0]
+        rows = operand.shape[0]
         if len(op.mask) == rows and tuple(op.mask) == tuple(range(start, start + rows)):
             return operand
         start += rows

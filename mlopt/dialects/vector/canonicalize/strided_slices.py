@@ -13,7 +13,7 @@ from mlopt.dialects.vector.ops import (
     ShapeCastOp,
 )
 from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
-from mlopt.ir import DenseElementsAttr
+from mlopt.ir import DenseElementsAttr, Value
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
@@ -62,7 +62,7 @@ def strided_slice_create_mask_folder(op: ExtractStridedSliceOp, rewriter: Rewrit
     mask = op.source.defined_by(CreateMaskOp)
     if mask is None:
         return False
-    sizes = mask.sizes
+    sizes = list[Value](mask.sizes)
     for dim, offset in enumerate(op.offsets):
         sizes[dim] = rewriter.value(SubIOp(lhs=sizes[dim], rhs=index_value(rewriter, offset)))
     rewriter.replace(op, CreateMaskOp(sizes=sizes, result=op.result.type))

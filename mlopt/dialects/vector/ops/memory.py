@@ -1,6 +1,6 @@
 """Loads and stores of vectors, and the view of a memref as one of vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from mlopt.dialects.common.alignment import Alignment
@@ -69,11 +69,11 @@ class AccessOp(HasEffects):
         base: Operand
 
     @property
-    def accessed(self) -> Value[VectorType]:
+    def accessed_type(self) -> VectorType:
         """The vector that is read or written."""
         if self.effect == "read":
-            return self.results[0]
-        return self.operand_uses[0 if isinstance(self, StoreOp) else -1].value
+            return self.results[0].type_as(VectorType)
+        return self.operand_uses[0 if isinstance(self, StoreOp) else -1].value.type_as(VectorType)
 
     @property
     def _noun(self) -> str:
@@ -83,19 +83,19 @@ class AccessOp(HasEffects):
         if isinstance(self.base.type, MemRefType):
             yield Effect(self.effect, self.base)
 
-    def _verify_base(self, indices: list[Value]) -> None:
-        if self.accessed.type.element is not element_type(self.base.type.element):
+    def _verify_base(self, indices: Sequence[Value]) -> None:
+        if self.accessed_type.element is not element_type(self.base.type.element):
             plural = "s" * isinstance(self, LoadOp)
             raise self.error(f"base and {self._noun} element type{plural} should match")
         if len(indices) != self.base.type.rank:
             raise self.error(f"requires {self.base.type.rank} indices")
 
     def _verify_lanes(self, other: Value, name: str, what: str = "dim") -> None:
-        if self.accessed.type.shape != other.type.shape:
+        if self.accessed_type.shape != other.shape:
             raise self.error(f"expected {self._noun} {what} to match {name} {what}")
 
     def _verify_pass_thru(self, pass_thru: Value) -> None:
-        if pass_thru.type is not self.accessed.type:
+        if pass_thru.type is not self.accessed_type:
             raise self.error("expected pass_thru of same type as result type")
 
 
@@ -103,7 +103,7 @@ class UnmaskedAccessOp(AccessOp):
     nontemporal: OptionalAttr[Boolean] = default(False)
 
     def _verify_layout(self, too_few_dims: str) -> None:
-        base, vector = self.base.type, self.accessed.type
+        base, vector = self.base.type, self.accessed_type
         is_scalar = not vector.is_scalable and vector.num_elements == 1
         if not is_scalar and not has_unit_stride(base):
             raise self.error("most minor memref dim must have unit stride")

@@ -59,8 +59,7 @@ class PositionOp(MixedLists, Pure, HasPreconditions):
     def preconditions_hold(self) -> bool:
         whole = self.dest if isinstance(self, InsertOp) else self.operands[0]
         return all(
-            isinstance(at, int) or is_within(at, size)
-            for at, size in zip(self.position, whole.type.shape, strict=False)
+            isinstance(at, int) or is_within(at, size) for at, size in zip(self.position, whole.shape, strict=False)
         )
 
 
@@ -81,7 +80,7 @@ class ExtractOp(PositionOp, name="vector.extract"):
     @classmethod
     def of(cls, source: Value, position: Sequence[Mixed]) -> Self:
         static, dynamic = split_mixed(position)
-        type = _part_type(source.type, position)
+        type = _part_type(source.type_as(VectorType), position)
         return cls(source=source, dynamic_position=dynamic, static_position=static, result=type)
 
     def verify(self) -> None:
@@ -151,7 +150,7 @@ class ExtractStridedSliceOp(Pure, name="vector.extract_strided_slice"):
 
     @classmethod
     def of(cls, source: Value, offsets: Sequence[int], sizes: Sequence[int]) -> Self:
-        type = source.type.replace(shape=(*sizes, *source.type.shape[len(sizes) :]))
+        type = source.type.replace(shape=(*sizes, *source.shape[len(sizes) :]))
         return cls(source=source, offsets=offsets, sizes=sizes, strides=[1] * len(sizes), result=type)
 
     def verify(self) -> None:

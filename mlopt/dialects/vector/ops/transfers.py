@@ -208,7 +208,7 @@ def _two_types(state: OpState, types: Sequence[Type]) -> Sequence[Type]:
 
 
 def _layout(base: Value, vector: VectorType, map: AffineMap | None, in_bounds: Sequence[bool] | None) -> dict[str, Any]:
-    map = map or default_map(base.type, vector)
+    map = map or default_map(base.type_as(RankedType), vector)
     assert map
     return {"permutation_map": map, "in_bounds": in_bounds or [False] * len(map.results)}
 
@@ -293,7 +293,7 @@ class TransferWriteOp(TransferOp, name="vector.transfer_write"):
         mask: Value | None = None,
     ) -> Self:
         result = base.type if isinstance(base.type, RankedTensorType) else None
-        layout = _layout(base, vector.type, map, in_bounds)
+        layout = _layout(base, vector.type_as(VectorType), map, in_bounds)
         return cls(value_to_store=vector, base=base, indices=indices, mask=mask, result=result, **layout)
 
     @property

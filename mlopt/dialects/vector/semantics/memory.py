@@ -1,5 +1,6 @@
 """Moving vectors to and from memrefs and tensors. A lane that is switched off touches nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from mlopt.interp.data import Index
 from mlopt.interp.indexing import checked, grid, vector_index
 from mlopt.interp.memory import row_major
 from mlopt.interp.numbers import lanes_of
-from mlopt.ir import Operation, Value
+from mlopt.ir import Operation, ShapedType, Value
 
 
 def _active_part(base: Data | Buffer, index: list[Any], active: Array) -> Index:
@@ -67,7 +68,7 @@ def transfer_write(op: ops.TransferWriteOp, run: Machine) -> Data | None:
     return _write(run.shaped(op.base), *_transfer(op, run), run.data(op.value_to_store))
 
 
-def _contiguous(run: Machine, base: Value, indices: list[Value], shape: tuple[int, ...]) -> list[Any]:
+def _contiguous(run: Machine, base: Value[ShapedType], indices: Sequence[Value], shape: tuple[int, ...]) -> list[Any]:
     if indices and len(shape) == 1 and not lanes_of(base.type):
         return _advanced(run, base, indices, np.arange(shape[0]))
     return vector_index(run.indices(indices), () if lanes_of(base.type) else shape)
@@ -95,7 +96,7 @@ def _under_mask(
     return _advanced(run, op.base, op.indices, active.cumsum().reshape(active.shape) - 1), active
 
 
-def _advanced(run: Machine, base: Value, start: list[Value], steps: Array) -> list[Any]:
+def _advanced(run: Machine, base: Value, start: Sequence[Value], steps: Array) -> list[Any]:
     """The indices that lie `steps` elements after `start`. Dense rows follow one another."""
     shaped, shape = run.shaped(base), run.shape(base)
     index: list[Any] = list(run.indices(start))
