@@ -9,13 +9,14 @@ from typing import Any
 from mlopt.interfaces import Terminator
 from mlopt.interfaces.bufferization.model import MODELS
 from mlopt.interp.machine import SEMANTICS
-from mlopt.ods import Op, RuleTable
+from mlopt.ods import Op, RuleTable, ops_of
 from mlopt.ods.fields import Field
-from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops, ops_of
+from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops
 from mlopt.passes.base import PassPipeline
 from mlopt.passes.options import Option, options_of, spell_value
 from mlopt.passes.table import PASSES, load_pass
-from mlopt.rewrite.patterns import CANONICALIZATIONS, FOLDS, load_patterns
+from mlopt.rewrite.folds import FOLDS
+from mlopt.rewrite.patterns import CANONICALIZATIONS, load_patterns
 
 NOTICE = "<!-- docs/generate.py writes this page from the code. Change the code, and run `make docs`. -->"
 

@@ -15,9 +15,9 @@ from mlopt.dialects.builtin.ops import ModuleOp
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Builder, InsertPoint, Operation, Value
 from mlopt.limits import lifted_limits
-from mlopt.ods import Op, annotated_roots
+from mlopt.ods import Op, annotated_roots, find_op, ops_of
 from mlopt.ods.plugins import blaming_plugins, load_plugin
-from mlopt.ods.registry import LOADING, find_op, ops_of
+from mlopt.ods.registry import LOADING
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mlopt.ir import Operation
 from mlopt.ir.changes import CLOCK
-from mlopt.ir.values import OpT
+from mlopt.ir.operation import OpT
 
 Result = TypeVar("Result")
 

@@ -20,7 +20,6 @@ from mlopt.ir.attributes import (
     index_attr,
     to_signed,
 )
-from mlopt.ir.blocks import Block, Region
 from mlopt.ir.builder import Builder, InsertPoint
 from mlopt.ir.elements import (
     DenseElementsAttr,
@@ -39,7 +38,7 @@ from mlopt.ir.layouts import (
     multiply_sizes,
 )
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location, LocationAttr
-from mlopt.ir.operation import Operation
+from mlopt.ir.operation import Block, BlockArgument, Operation, OpResult, Region, Use, Value, types_of
 from mlopt.ir.resources import Resource
 from mlopt.ir.shaped import (
     BaseMemRefType,
@@ -77,7 +76,6 @@ from mlopt.ir.types import (
     TupleType,
     bit_width,
 )
-from mlopt.ir.values import BlockArgument, OpResult, Use, Value, types_of
 
 __all__ = [
     "DYNAMIC",

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Self
 
-from mlopt.ir.blocks import Block
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location
-from mlopt.ir.operation import Operation
-from mlopt.ir.values import OpT, Value
+from mlopt.ir.operation import Block, Operation, OpT, Value
 
 
 class InsertPoint(NamedTuple):

@@ -3,9 +3,9 @@
 An object is complete before any other thread can find it, and is forgotten once nothing refers to it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from threading import RLock
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
 from weakref import WeakValueDictionary
 
 Show = Callable[["Interned"], str]
@@ -52,9 +52,8 @@ class Interned:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from mlopt.ir.pickling import flatten_interned, rebuild_interned
-
-        return rebuild_interned, (flatten_interned(self),)
+        """`pickle` recurses along references, so it gets a flat list, however deep the nesting."""
+        return _rebuild, (_flatten(self),)
 
     @classmethod
     def normalize(cls, *fields: Any) -> tuple[Any, ...]:
@@ -86,3 +85,49 @@ class Attribute(Interned):
     def render_bare(self, show: Show) -> str:
         """The text in places where the types i64 and f64 go without saying."""
         return show(self)
+
+
+_Row = tuple[type[Interned], tuple[Any, ...]]
+
+
+class _Earlier(NamedTuple):
+    """Stands for the object of an earlier row."""
+
+    row: int
+
+
+def _flatten(root: Interned) -> list[_Row]:
+    """The class and fields of `root` and of all that it holds, each after its parts."""
+    rows: list[_Row] = []
+    done: dict[Interned, _Earlier] = {}
+    pending = [root]
+    while pending:
+        item = pending[-1]
+        fields = tuple(getattr(item, name) for name in item.__match_args__)
+        if missing := [part for part in _parts(fields) if part not in done]:
+            pending += missing
+        elif pending.pop() not in done:
+            done[item] = _Earlier(len(rows))
+            rows.append((type(item), _substitute(fields, Interned, done)))
+    return rows
+
+
+def _rebuild(rows: list[_Row]) -> Interned:
+    built: dict[_Earlier, Interned] = {}
+    for row, (cls, fields) in enumerate(rows):
+        built[_Earlier(row)] = cls(*_substitute(fields, _Earlier, built))
+    return built[_Earlier(len(rows) - 1)]
+
+
+def _parts(field: object) -> Iterator[Interned]:
+    if isinstance(field, Interned):
+        yield field
+    elif type(field) is tuple:
+        for member in field:
+            yield from _parts(member)
+
+
+def _substitute(field: Any, kind: type, replacements: dict[Any, Any]) -> Any:
+    if isinstance(field, kind):
+        return replacements[field]
+    return tuple(_substitute(member, kind, replacements) for member in field) if type(field) is tuple else field

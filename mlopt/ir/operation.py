@@ -1,19 +1,36 @@
-"""The untyped core of every op."""
+"""Ops, values, blocks and regions. Each refers to the others, so they are one structure in one module.
+
+An op holds regions, a region holds blocks, and a block holds ops in an intrusive list. Every link has its inverse:
+a value knows its uses, a block its incoming edges, and each part its parent. The mutators keep both sides.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from mlopt.diagnostics import DiagnosticError
-from mlopt.ir.blocks import Block, Region
 from mlopt.ir.changes import CLOCK
 from mlopt.ir.interning import Attribute, Type
 from mlopt.ir.locations import UNKNOWN_LOCATION, Location
-from mlopt.ir.values import OpResult, OpT, Use, Value
+from mlopt.ir.shaped import RankedType
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Type)
+else:
+    T_co = TypeVar("T_co", covariant=True)
+
+TypeT = TypeVar("TypeT", bound=Type)
+OpT = TypeVar("OpT", bound="Operation")
 
 CloneMap = dict[Any, Any]
 """Maps the values and blocks of an original to those of its clone."""
+
+# Ops are numbered with gaps, so that an insertion rarely disturbs the cached order.
+_ORDER_GAP = 1 << 40
+_ORDER_STEP = 1 << 20
 
 
 class Operation:
@@ -310,3 +327,335 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.loc.span}>"
+
+
+class Use:
+    """Operand number `index` of `op`."""
+
+    __slots__ = ("index", "op", "value")
+
+    def __init__(self, op: Operation, index: int, value: Value) -> None:
+        self.op = op
+        self.index = index
+        self.value = value
+        value.use_set[self] = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce_part(self, self.op, "operand_uses")
+
+    def set(self, value: Value) -> None:
+        del self.value.use_set[self]
+        self.value = value
+        value.use_set[self] = None
+        self.op.mark_changed()
+
+
+class Value(Generic[T_co]):
+    """An op's result or a block's argument. `op` is the defining op, if there is one."""
+
+    __slots__ = ("index", "op", "type", "use_set")
+
+    def __init__(self, type: T_co, op: Operation | None = None, index: int = 0) -> None:
+        self.type = type
+        self.op = op
+        self.index = index
+        self.use_set: dict[Use, None] = {}
+
+    @property
+    def block(self) -> Block:
+        """The block that defines the value."""
+        raise NotImplementedError
+
+    @property
+    def loc(self) -> Location:
+        raise NotImplementedError
+
+    @property
+    def uses(self) -> list[Use]:
+        """A snapshot, newest first as in MLIR: the order in which rewrites visit users depends on it."""
+        return list(reversed(self.use_set))
+
+    @property
+    def users(self) -> list[Operation]:
+        """The op of each use, with repeats."""
+        return [use.op for use in reversed(self.use_set)]
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.use_set)
+
+    @property
+    def has_one_use(self) -> bool:
+        return len(self.use_set) == 1
+
+    def type_as(self, kind: type[TypeT]) -> TypeT:
+        """The type, where the verifier or the caller has made sure that it is a `kind`."""
+        assert isinstance(self.type, kind), f"{self.type} is no {kind.__name__}"
+        return self.type
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The sizes of a value whose type is ranked."""
+        return self.type_as(RankedType).shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    def defined_by(self, kind: type[OpT]) -> OpT | None:
+        """The defining op, if it is a `kind`."""
+        return self.op if isinstance(self.op, kind) else None
+
+    def set_type(self, type: Type) -> None:
+        """Change the type in place, which is a change to the op that defines the value and to each that uses it."""
+        self.type = cast(T_co, type)
+        (self.op or self.block).mark_changed()
+        for use in self.use_set:
+            use.op.mark_changed()
+
+    def replace_all_uses_with(self, other: Value) -> None:
+        for use in self.uses:
+            use.set(other)
+
+
+class OpResult(Value[T_co]):
+    __slots__ = ()
+    op: Operation
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce_part(self, self.op, "results")
+
+    @property
+    def block(self) -> Block:
+        assert self.op.block, "the defining op is in no block"
+        return self.op.block
+
+    @property
+    def loc(self) -> Location:
+        return self.op.loc
+
+
+class BlockArgument(Value[T_co]):
+    __slots__ = ("_block", "own_loc")
+
+    def __init__(self, type: T_co, block: Block, index: int, loc: Location) -> None:
+        super().__init__(type, None, index)
+        self._block = block
+        self.own_loc = loc
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce_part(self, self._block, "args")
+
+    @property
+    def block(self) -> Block:
+        return self._block
+
+    @property
+    def loc(self) -> Location:
+        """Its own location, or for an argument that a pass made, that of the enclosing op."""
+        owner = self._block.parent
+        return owner.loc if owner and not self.own_loc.source else self.own_loc
+
+
+def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
+    return tuple([value.type for value in values])
+
+
+class Block:
+    __slots__ = ("args", "first", "incoming", "is_ordered", "last", "region")
+
+    def __init__(self, arg_types: Iterable[Type] = (), ops: Iterable[Operation] = ()) -> None:
+        self.args: list[BlockArgument] = []
+        self.first: Operation | None = None
+        self.last: Operation | None = None
+        self.region: Region | None = None
+        self.is_ordered = True
+        self.incoming: dict[tuple[Operation, int], None] = {}
+        """The edges that lead here, each as a branch and the index of its successor."""
+        for type in arg_types:
+            self.add_arg(type)
+        for op in ops:
+            self.insert(op)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce_part(self, self.region, "blocks")
+
+    @property
+    def parent(self) -> Operation | None:
+        return self.region.parent if self.region else None
+
+    @property
+    def is_entry(self) -> bool:
+        return self.region is not None and self.region.blocks[0] is self
+
+    @property
+    def terminator(self) -> Operation:
+        assert self.last, "the block is empty"
+        return self.last
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        return self.last.successors if self.last else ()
+
+    @property
+    def predecessors(self) -> list[Block]:
+        """The source of each incoming edge, newest first."""
+        return [branch.block for branch, _ in reversed(self.incoming) if branch.block]
+
+    def __iter__(self) -> Iterator[Operation]:
+        """The ops in order. The current one may be erased or moved meanwhile."""
+        op = self.first
+        while op is not None:
+            following = op.next
+            yield op
+            op = following
+
+    def __reversed__(self) -> Iterator[Operation]:
+        op = self.last
+        while op is not None:
+            preceding = op.prev
+            yield op
+            op = preceding
+
+    def mark_changed(self) -> None:
+        if self.region:
+            self.region.mark_changed()
+
+    def add_arg(self, type: Type, loc: Location = UNKNOWN_LOCATION, index: int | None = None) -> BlockArgument:
+        """Add an argument, at the end unless `index` is given."""
+        self.mark_changed()
+        arg = BlockArgument(type, self, len(self.args), loc)
+        self.args.insert(arg.index if index is None else index, arg)
+        if index is not None:
+            self._renumber_args()
+        return arg
+
+    def erase_args(self, indices: Iterable[int]) -> None:
+        self.mark_changed()
+        doomed = set(indices)
+        self.args = [arg for arg in self.args if arg.index not in doomed]
+        self._renumber_args()
+
+    def _renumber_args(self) -> None:
+        for index, arg in enumerate(self.args):
+            arg.index = index
+
+    def insert(self, op: Operation, before: Operation | None = None) -> None:
+        """Link a detached op in front of `before`, or at the end."""
+        assert op.block is None, "the op is already in a block"
+        self.mark_changed()
+        after = self.last if before is None else before.prev
+        op.block, op.prev, op.next = self, after, before
+        if after is None:
+            self.first = op
+            op.order = 0 if before is None else before.order - _ORDER_GAP
+        else:
+            after.next = op
+            step = _ORDER_GAP if before is None else min((before.order - after.order) // 2, _ORDER_STEP)
+            op.order = after.order + step
+            if step <= 0:
+                self.is_ordered = False
+        if before is None:
+            self.last = op
+        else:
+            before.prev = op
+
+    def renumber(self) -> None:
+        """Make `order` increase along the block again."""
+        for position, op in enumerate(self):
+            op.order = position * _ORDER_GAP
+        self.is_ordered = True
+
+    def split_before(self, op: Operation | None) -> Block:
+        """Move `op` and all after it to a new block that follows this one."""
+        assert self.region
+        tail = self.region.add(Block(), self.region.blocks.index(self) + 1)
+        while op is not None:
+            moved = op
+            op = op.next
+            moved.move_to(tail)
+        return tail
+
+    def ancestor_of(self, op: Operation) -> Operation | None:
+        """The op of this block that is `op` or holds it."""
+        current: Operation | None = op
+        while current is not None and current.block is not self:
+            current = current.parent
+        return current
+
+    def detach(self) -> None:
+        assert self.region
+        self.mark_changed()
+        self.region.blocks.remove(self)
+        self.region = None
+
+
+class Region:
+    __slots__ = ("blocks", "parent")
+
+    def __init__(self, *blocks: Block) -> None:
+        self.parent: Operation | None = None
+        self.blocks = list(blocks)
+        for block in blocks:
+            block.region = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce_part(self, self.parent, "regions")
+
+    @property
+    def entry(self) -> Block:
+        return self.blocks[0]
+
+    @property
+    def index(self) -> int:
+        assert self.parent
+        return self.parent.regions.index(self)
+
+    def mark_changed(self) -> None:
+        if self.parent:
+            self.parent.mark_changed()
+
+    def add(self, block: Block, index: int | None = None) -> Block:
+        """Adopt a detached block, at the end unless `index` is given."""
+        self.mark_changed()
+        block.region = self
+        self.blocks.insert(len(self.blocks) if index is None else index, block)
+        return block
+
+    def take(self) -> Region:
+        """Move all blocks into a new region, to hand to a new op."""
+        self.mark_changed()
+        blocks, self.blocks = self.blocks, []
+        return Region(*blocks)
+
+    def ops(self) -> Iterator[Operation]:
+        """The ops directly in this region."""
+        for block in self.blocks:
+            yield from block
+
+    def walk(self) -> list[Operation]:
+        """All ops at any depth, each before the ops that it holds."""
+        return [nested for op in self.ops() for nested in op.walk()]
+
+    def ancestor_of(self, op: Operation) -> Operation | None:
+        """The op directly in this region that is `op` or holds it."""
+        current: Operation | None = op
+        while current is not None and current.region is not self:
+            current = current.parent
+        return current
+
+    def contains(self, block: Block) -> bool:
+        """Whether `block` is in this region, at any depth."""
+        parent = block.parent
+        return block.region is self or (parent is not None and self.ancestor_of(parent) is not None)
+
+
+def _reduce_part(part: object, owner: object, group: str) -> tuple[Any, ...]:
+    """A value, use, block or region is copied with its owner, and then found again in the owner's `group`."""
+    if owner is None:
+        raise TypeError(f"cannot copy or pickle a {type(part).__name__} that belongs to no op")
+    return _part, (owner, group, getattr(owner, group).index(part))
+
+
+def _part(owner: object, group: str, index: int) -> object:
+    return getattr(owner, group)[index]

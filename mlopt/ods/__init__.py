@@ -57,8 +57,8 @@ from mlopt.ods.fields import (
     region,
     same_type_as,
 )
-from mlopt.ods.op import Op, UnregisteredOp, family
-from mlopt.ods.registry import allow_unknown_ops, find_op, register_attribute
+from mlopt.ods.op import Op, UnregisteredOp, family, find_op, ops_of
+from mlopt.ods.registry import allow_unknown_ops, register_attribute
 from mlopt.ods.rules import RuleTable, annotated_roots
 
 __all__ = [
@@ -116,6 +116,7 @@ __all__ = [
     "is_signless_or_index",
     "kind_of",
     "like",
+    "ops_of",
     "optional",
     "region",
     "register_attribute",

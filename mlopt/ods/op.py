@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value
 from mlopt.ods.definition import FieldTypes, OpDefinition, declared_fields
 from mlopt.ods.fields import Field, OperandField
-from mlopt.ods.registry import register_op
+from mlopt.ods.registry import OPS, load_facet, load_op, register_op
 
 
 def _group(field: Field, given: Any) -> Sequence[Any]:
@@ -149,6 +149,15 @@ class UnregisteredOp(_Picklable):
         copy = super().rebuild(operands, result_types, regions, successors)
         copy.name, copy.properties = self.name, self.properties
         return copy
+
+
+def find_op(name: str) -> type[Op] | None:
+    return op_class if (op_class := load_op(name)) and issubclass(op_class, Op) else None
+
+
+def ops_of(dialect: str) -> list[type[Op]]:
+    load_facet(dialect, "ops")
+    return [op_class for name in OPS.copy() if name.startswith(f"{dialect}.") and (op_class := find_op(name))]
 
 
 def family(base: type[Op], name: str, **members: Any) -> Any:

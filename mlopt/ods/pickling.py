@@ -6,8 +6,7 @@ The copy is exact, down to the order of each value's uses, on which the output o
 from typing import Any, NamedTuple
 
 from mlopt.ir import Attribute, Block, Location, Operation, Region, Type, Value
-from mlopt.ods.op import Op
-from mlopt.ods.registry import find_op
+from mlopt.ods.registry import OPS, load_op
 
 Edge = tuple[int, int]
 """An op's place in `walk`, and the index of one of its operands or successors."""
@@ -61,7 +60,7 @@ def _row(op: Operation, places: dict[Operation, int], values: dict[Value, int], 
         [([(arg.type, arg.own_loc) for arg in block.args], [places[it] for it in block]) for block in region.blocks]
         for region in op.regions
     ]
-    kind = op.name if isinstance(op, Op) and find_op(op.name) is type(op) else type(op)
+    kind = op.name if OPS.get(op.name) is type(op) else type(op)
     operands = [values.get(value, value) for value in op.operands]
     successors = [blocks.get(block, block) for block in op.successors]
     return _OpRow(kind, op.result_types, op.attrs, op.segments, regions, operands, successors)
@@ -87,7 +86,7 @@ def _rebuild(rows: list[_OpRow], uses: list[list[Edge]], edges: list[list[Edge]]
 
 
 def _empty_op(row: _OpRow) -> Operation:
-    op_class = find_op(row.kind) if isinstance(row.kind, str) else row.kind
+    op_class = load_op(row.kind) if isinstance(row.kind, str) else row.kind
     if op_class is None:
         raise LookupError(f"there is no op called '{row.kind}': load its plug-in before unpickling")
     return op_class.create((), row.result_types, dict(row.attrs), [Region() for _ in row.regions], (), row.segments)

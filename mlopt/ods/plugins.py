@@ -1,27 +1,21 @@
 """Loading plug-ins: modules that declare ops, rules and passes when they are imported.
 
-Only a run that names a plug-in, or meets a dialect or pass that mlopt lacks, imports this module.
+The command imports this module only to load a plug-in by name, or to find the one at fault.
 """
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike, fspath
 from os.path import realpath
 from pathlib import Path
-from traceback import extract_tb, walk_tb
+from traceback import walk_tb
 from zlib import crc32
 
 from mlopt.diagnostics import DiagnosticError
-from mlopt.ods.registry import LOADING, forget_orphaned_ops
-
-ENTRY_POINT_GROUP = "mlopt.plugins"
-
-_plugins: dict[str, str] = {}
-"""The name of each plug-in, by its top-level module or package."""
+from mlopt.ods.registry import PLUGINS, importing
 
 
 def load_plugin(plugin: str | PathLike[str]) -> None:
@@ -39,15 +33,6 @@ def load_plugin(plugin: str | PathLike[str]) -> None:
             _import_file(path, module)
 
 
-@cache
-def load_installed_plugins() -> None:
-    from importlib.metadata import entry_points  # This and the scan cost as much as a whole small run.
-
-    for entry_point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name):
-        with importing(entry_point.name, entry_point.module):
-            entry_point.load()
-
-
 def _import_file(path: Path, name: str) -> None:
     spec = spec_from_file_location(name, path)
     assert spec
@@ -60,27 +45,11 @@ def _import_file(path: Path, name: str) -> None:
         raise
 
 
-@contextmanager
-def importing(name: str, module: str) -> Iterator[None]:
-    """Wraps the import of `module`, which belongs to the plug-in `name`."""
-    with LOADING:
-        if (package := module.partition(".")[0]) != "mlopt":
-            _plugins.setdefault(package, name)
-        try:
-            yield
-        except (Exception, SystemExit) as cause:
-            forget_orphaned_ops()
-            error = DiagnosticError(f"cannot load plug-in '{name}': {type(cause).__name__}: {cause}")
-            for frame in [frame for frame in extract_tb(cause.__traceback__) if frame.name == "<module>"][-1:]:
-                error.hint(f"raised while running {frame.filename}:{frame.lineno}")
-            raise error from cause
-
-
 def plugin_at_fault(error: BaseException) -> str | None:
     """The innermost plug-in that was running when `error`, or the exception that it wraps, was raised."""
     frames = [frame for raised in (error, error.__cause__) if raised for frame, _ in walk_tb(raised.__traceback__)]
     packages = [str(frame.f_globals.get("__name__")).partition(".")[0] for frame in reversed(frames)]
-    return next((_plugins[package] for package in packages if package in _plugins), None)
+    return next((PLUGINS[package] for package in packages if package in PLUGINS), None)
 
 
 @contextmanager

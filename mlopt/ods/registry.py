@@ -1,18 +1,15 @@
 """Finding dialects, their ops and their facets by name, on first use."""
 
-from __future__ import annotations
-
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from threading import RLock
-from typing import TYPE_CHECKING
 
-from mlopt.ir import Attribute
-
-if TYPE_CHECKING:
-    from mlopt.ods.op import Op
+from mlopt.diagnostics import DiagnosticError
+from mlopt.ir import Attribute, Operation
 
 AttributeReader = Callable[[str, Callable[[str], Attribute]], Attribute]
 """Builds an attribute from the text between its angle brackets, or raises `ValueError`.
@@ -28,9 +25,14 @@ BUILTIN_DIALECTS = (
 LOADING = RLock()
 """Held while anything loads on first use, and to read what loading fills in: no thread sees half a dialect."""
 
+OPS: dict[str, type[Operation]] = {}
+"""The ops that are loaded, by name."""
+
+PLUGINS: dict[str, str] = {}
+"""The name of each plug-in, by its top-level module or package."""
+
 _loaded_facets: set[tuple[str, str, str]] = set()
 _packages = {name: f"mlopt.dialects.{name}" for name in BUILTIN_DIALECTS}
-_ops: dict[str, type[Op]] = {}
 _open_dialects: set[str] = set()
 _attribute_readers: dict[str, AttributeReader] = {}
 
@@ -40,19 +42,19 @@ def register_dialect(name: str, package: str) -> None:
     _packages[name] = package
 
 
-def register_op(op_class: type[Op]) -> None:
+def register_op(op_class: type[Operation]) -> None:
     name = op_class.name
     if (dialect := name.partition(".")[0]) in BUILTIN_DIALECTS and not op_class.__module__.startswith("mlopt."):
         load_facet(dialect, "ops")  # The name is taken even if no input has used the dialect yet.
-    if _ops.setdefault(name, op_class) is not op_class:
+    if OPS.setdefault(name, op_class) is not op_class:
         raise ValueError(f"there is already an op called '{name}'")
 
 
-def forget_orphaned_ops() -> None:
+def _forget_orphaned_ops() -> None:
     """Drop the ops of modules whose import failed, so that their names are free for another attempt."""
-    for name, op_class in _ops.copy().items():
+    for name, op_class in OPS.copy().items():
         if op_class.__module__ not in sys.modules:
-            del _ops[name]
+            del OPS[name]
 
 
 def register_attribute(mnemonic: str, read: AttributeReader) -> None:
@@ -70,7 +72,7 @@ def allows_unknown_ops(dialect: str) -> bool:
 
 
 def dialect_names() -> list[str]:
-    return sorted(_packages.keys() | {name.partition(".")[0] for name in _ops.copy()})
+    return sorted(_packages.keys() | {name.partition(".")[0] for name in OPS.copy()})
 
 
 def load_facet(dialect: str, facet: str) -> None:
@@ -79,27 +81,38 @@ def load_facet(dialect: str, facet: str) -> None:
         package = _packages.get(dialect)
         if package is None or (dialect, package, facet) in _loaded_facets:
             return
-        if package.startswith("mlopt."):
-            _import_facet(package, facet)
-        else:
-            from mlopt.ods.plugins import importing
-
-            with importing(package, package):
-                _import_facet(package, facet)
+        with nullcontext() if package.startswith("mlopt.") else importing(package, package):
+            if find_spec(package) and find_spec(f"{package}.{facet}"):
+                import_module(f"{package}.{facet}")
         _loaded_facets.add((dialect, package, facet))
 
 
-def _import_facet(package: str, facet: str) -> None:
-    if find_spec(package) and find_spec(f"{package}.{facet}"):
-        import_module(f"{package}.{facet}")
-
-
+@cache
 def find_plugins() -> None:
     """Load the installed plug-ins. That is slow, so it waits until a name turns out not to be mlopt's own."""
-    from mlopt.ods.plugins import load_installed_plugins
+    from importlib.metadata import entry_points  # This and the scan cost as much as a whole small run.
 
+    for entry_point in sorted(entry_points(group="mlopt.plugins"), key=lambda point: point.name):
+        with importing(entry_point.name, entry_point.module):
+            entry_point.load()
+
+
+@contextmanager
+def importing(name: str, module: str) -> Iterator[None]:
+    """Wraps the import of `module`, which belongs to the plug-in `name`."""
     with LOADING:
-        load_installed_plugins()
+        if (package := module.partition(".")[0]) != "mlopt":
+            PLUGINS.setdefault(package, name)
+        try:
+            yield
+        except (Exception, SystemExit) as cause:
+            from traceback import extract_tb
+
+            _forget_orphaned_ops()
+            error = DiagnosticError(f"cannot load plug-in '{name}': {type(cause).__name__}: {cause}")
+            for frame in [frame for frame in extract_tb(cause.__traceback__) if frame.name == "<module>"][-1:]:
+                error.hint(f"raised while running {frame.filename}:{frame.lineno}")
+            raise error from cause
 
 
 def _load_owner(name: str) -> None:
@@ -109,16 +122,11 @@ def _load_owner(name: str) -> None:
     load_facet(dialect, "ops")
 
 
-def find_op(name: str) -> type[Op] | None:
+def load_op(name: str) -> type[Operation] | None:
     with LOADING:
-        if name not in _ops:
+        if name not in OPS:
             _load_owner(name)
-        return _ops.get(name)
-
-
-def ops_of(dialect: str) -> list[type[Op]]:
-    load_facet(dialect, "ops")
-    return [op_class for name, op_class in _ops.copy().items() if name.startswith(f"{dialect}.")]
+        return OPS.get(name)
 
 
 def find_attribute_reader(mnemonic: str) -> AttributeReader | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Operation
-from mlopt.ods.registry import find_op, ops_of
+from mlopt.ods import find_op, ops_of
 from mlopt.passes.base import Pass, PassPipeline
 from mlopt.passes.option_text import group_end
 from mlopt.passes.options import configure, spell_options

@@ -11,7 +11,8 @@ from mlopt.interfaces import ConstantLike, is_removable
 from mlopt.ir import Attribute, Operation, Region, Value
 from mlopt.rewrite.constants import ConstantPool
 from mlopt.rewrite.cycles import DeadLoops, ops_fed_by_cycles
-from mlopt.rewrite.patterns import Patterns, Rewrite, fold, load_patterns, materialize_constant, pattern_set
+from mlopt.rewrite.folds import fold, materialize_constant
+from mlopt.rewrite.patterns import Patterns, Rewrite, load_patterns, pattern_set
 from mlopt.rewrite.regions import Simplification, erase_unreachable_blocks, simplify_regions
 from mlopt.rewrite.rewriter import Rewriter
 

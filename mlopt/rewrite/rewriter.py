@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from mlopt.interfaces import ConstantLike
 from mlopt.interfaces.bufferization.reasons import MayCopy
 from mlopt.ir import Attribute, Block, Builder, InsertPoint, Operation, Type, Use, Value
-from mlopt.ir.values import OpT
-from mlopt.rewrite.patterns import IN_PLACE, fold, materialize_constant
+from mlopt.ir.operation import OpT
+from mlopt.rewrite.folds import IN_PLACE, fold, materialize_constant
 
 
 class Rewriter(Builder):

@@ -1,10 +1,7 @@
 """Compiles an op's format into a printer, with the spacing of MLIR's assembly formats."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from mlopt.ir import types_of
 from mlopt.ods import Flag, Op
@@ -22,11 +19,9 @@ from mlopt.ods.format import (
     parse_format,
     shown_attrs,
 )
+from mlopt.syntax.part_printer import PartPrinter
 
-if TYPE_CHECKING:
-    from mlopt.syntax.printer import Printer
-
-Piece = Callable[[Op, "Printer"], str]
+Piece = Callable[[Op, PartPrinter], str]
 
 
 @cache
@@ -64,7 +59,7 @@ class _Compiler:
                 pieces.append((text + space, piece))
                 text = ""
 
-        def join(op: Op, printer: Printer) -> str:
+        def join(op: Op, printer: PartPrinter) -> str:
             done = ""
             for before, piece in pieces:
                 done += before + piece(op, printer)
@@ -107,7 +102,7 @@ class _Compiler:
         present, absent = self.sequence(group.present), self.sequence(group.absent)
         anchors = fields_in(group.anchor)
 
-        def choose(op: Op, printer: Printer) -> str:
+        def choose(op: Op, printer: PartPrinter) -> str:
             for field in anchors:
                 if _is_present(field, op):
                     return present(op, printer)

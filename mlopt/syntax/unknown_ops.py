@@ -5,7 +5,8 @@ import re
 from mlopt.diagnostics import DiagnosticError
 from mlopt.diagnostics.suggestions import closest
 from mlopt.ir import Location
-from mlopt.ods.registry import allows_unknown_ops, dialect_names, ops_of
+from mlopt.ods import ops_of
+from mlopt.ods.registry import allows_unknown_ops, dialect_names
 
 
 def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError:

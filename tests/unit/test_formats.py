@@ -1,6 +1,7 @@
 import pytest
 
-from mlopt.ods.registry import BUILTIN_DIALECTS, ops_of
+from mlopt.ods import ops_of
+from mlopt.ods.registry import BUILTIN_DIALECTS
 from mlopt.syntax.format_parser import automaton_for
 
 

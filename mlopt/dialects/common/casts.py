@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, HasPreconditions, Pure
 from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
-from mlopt.ir.values import TypeT
+from mlopt.ir.operation import TypeT
 from mlopt.ods import Operand, Result
 from mlopt.rewrite import Rewriter
 
