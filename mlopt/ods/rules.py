@@ -1,14 +1,17 @@
 """Tables of per-op rules, one table for each concern."""
 
+from bisect import insort
 from collections.abc import Callable, Iterable
 from types import UnionType
 from typing import Any, Generic, TypeVar, Union, get_args, get_origin
 
 from mlopt.ir import Operation
 from mlopt.ods.hints import resolved
-from mlopt.ods.registry import load_facet
+from mlopt.ods.registry import PLUGINS, load_facet
 
 Rule = TypeVar("Rule")
+Precedence = tuple[bool, str]
+"""Whether a rule is a plug-in's, and the name of that plug-in or of the dialect that declares it."""
 
 
 class RuleTable(Generic[Rule]):
@@ -19,28 +22,33 @@ class RuleTable(Generic[Rule]):
 
     def __init__(self, facet: str) -> None:
         self._facet = facet
-        self._declared: dict[type, list[Rule]] = {}
+        self._declared: dict[type, list[tuple[Precedence, Rule]]] = {}
         self._found: dict[type, tuple[Rule, ...]] = {}
 
-    def add(self, roots: Iterable[type], rule: Rule, first: bool = False) -> None:
+    def add(self, roots: Iterable[type], rule: Rule, precedence: Precedence = (False, "")) -> None:
         for root in roots:
-            rules = self._declared.setdefault(root, [])
-            rules.insert(0 if first else len(rules), rule)
+            insort(self._declared.setdefault(root, []), (precedence, rule), key=lambda entry: entry[0])
         self._found = {}  # A lookup that another thread has under way fills the old dictionary.
 
     def all(self, op: Operation) -> tuple[Rule, ...]:
-        """The op's own rules first, then those of its bases; each in the order of declaration."""
+        """The op's own rules first, then those of its bases; each by precedence, and then as declared."""
         rules = self._found.get(type(op))
         if rules is None:
             load_facet(op.dialect, self._facet)
             found = self._found
-            rules = tuple(rule for base in type(op).__mro__ for rule in self._declared.get(base, ()))
+            rules = tuple(rule for base in type(op).__mro__ for _, rule in self._declared.get(base, ()))
             found[type(op)] = rules
         return rules
 
     def first(self, op: Operation) -> Rule | None:
         rules = self.all(op)
         return rules[0] if rules else None
+
+
+def precedence_of(function: Callable[..., object]) -> Precedence:
+    """Depends on where a rule is written, and so not on what happened to load first."""
+    package, *path = function.__module__.split(".")
+    return (False, ".".join(path[:2])) if package == "mlopt" else (True, PLUGINS.get(package, package))
 
 
 def classes_in(hint: Any) -> tuple[type, ...]:

@@ -7,6 +7,7 @@ from mlopt.interfaces import Commutative, ConstantLike, constant_of
 from mlopt.ir import Attribute, Operation, Type, Value
 from mlopt.ods import RuleTable, annotated_roots
 from mlopt.ods.registry import load_facet
+from mlopt.ods.rules import precedence_of
 
 Folded = Value | Attribute | Sequence[Value | Attribute] | None
 """What a fold returns: a value or constant per result, `IN_PLACE`, or None if it does not apply."""
@@ -23,7 +24,7 @@ _materializers: dict[str, Materializer] = {}
 
 
 def add_fold(roots: Iterable[type], function: Callable[[Any], Folded]) -> None:
-    FOLDS.add(roots, function)
+    FOLDS.add(roots, function, precedence_of(function))
 
 
 def folder(function: FoldT) -> FoldT:

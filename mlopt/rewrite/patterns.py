@@ -1,4 +1,8 @@
-"""Declaring canonicalization patterns. They live in each dialect's `canonicalize` facet."""
+"""Declaring canonicalization patterns. They live in each dialect's `canonicalize` facet.
+
+An op tries the patterns for its own class, and then those for each base class. Those for one class go by the name of
+the dialect that declares them, with plug-ins' last and by name, and then in the order of declaration. So do folds.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -6,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from mlopt.ir import Operation
 from mlopt.ods import RuleTable, annotated_roots
 from mlopt.ods.registry import load_facet
+from mlopt.ods.rules import precedence_of
 from mlopt.rewrite.rewriter import Rewriter
 
 Rewrite = Callable[[Any, Rewriter], bool]
@@ -44,15 +49,16 @@ def pattern_set(patterns: Patterns | Iterable[Callable[[Any, Any], bool]]) -> Pa
     return table.all
 
 
-def add_canonicalization(roots: Iterable[type], rewrite: Rewrite, label: str = "", first: bool = False) -> None:
+def add_canonicalization(roots: Iterable[type], rewrite: Rewrite, label: str = "") -> None:
     """Declare a pattern. Its label defaults to the function's name in CamelCase."""
-    CANONICALIZATIONS.add(roots, Pattern(rewrite, label or rewrite.__name__.title().replace("_", "")), first)
+    label = label or rewrite.__name__.title().replace("_", "")
+    CANONICALIZATIONS.add(roots, Pattern(rewrite, label), precedence_of(rewrite))
 
 
 def canonicalization(function: RewriteT) -> RewriteT:
     """Declare a pattern for the ops that its first parameter is annotated with.
 
-    The rewriter starts in front of the op, with its location. Patterns are tried in the order declared.
+    The rewriter starts in front of the op, with its location.
     """
     add_canonicalization(annotated_roots(function), function)
     return function

@@ -1,5 +1,8 @@
 """The greedy driver's limits, and how its work grows."""
 
+import subprocess
+import sys
+
 import pytest
 
 from mlopt.diagnostics import Source
@@ -61,3 +64,29 @@ def test_visits_to_a_loop_do_not_grow_with_its_body():
         return len(seen)
 
     assert visits(200) == visits(400)
+
+
+PATTERNS_OF_PAD = """
+import sys
+from mlopt.dialects.tensor.ops import PadOp
+from mlopt.ods.registry import load_facet
+from mlopt.rewrite import canonical_patterns, canonicalization
+
+@canonicalization
+def of_a_plugin(op: PadOp, rewriter): ...
+
+for dialect in sys.argv[1:]:
+    load_facet(dialect, "canonicalize")
+print(*(pattern.label for pattern in canonical_patterns(object.__new__(PadOp))))
+"""
+
+
+def test_the_order_of_patterns_is_not_that_of_loading():
+    one, other = (
+        subprocess.check_output([sys.executable, "-c", PATTERNS_OF_PAD, *dialects], text=True).split()
+        for dialects in (["linalg", "tensor"], ["tensor", "linalg"])
+    )
+    assert one == other
+    linalgs, *tensors, plugins = one
+    assert (linalgs, plugins) == ("FoldFillWithPad", "OfAPlugin")
+    assert tensors

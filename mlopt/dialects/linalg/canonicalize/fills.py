@@ -6,7 +6,7 @@ from mlopt.dialects.linalg.ops import CopyOp, FillOp, PackOp, TransposeOp
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Mixed, constant_of
 from mlopt.ir import DYNAMIC, AffineMap, AffineSymbol, Value, element_type
-from mlopt.rewrite import Rewriter, add_canonicalization, canonicalization
+from mlopt.rewrite import Rewriter, canonicalization
 
 _MAX_INSERTS = 256
 """How far to look for a fill through other inserts. Without a bound, a long chain would take quadratic time."""
@@ -49,6 +49,7 @@ def fold_concats_of_fill(op: tensor.ConcatOp, rewriter: Rewriter) -> bool:
     return True
 
 
+@canonicalization
 def fold_fill_with_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
     """pad(fill(v), v) -> fill(v, empty)"""
     value, type = _filler(op.source), op.result.type
@@ -57,10 +58,6 @@ def fold_fill_with_pad(op: tensor.PadOp, rewriter: Rewriter) -> bool:
     empty = rewriter.value(tensor.EmptyOp.of(op.result_sizes(rewriter)[0], type.element, type.encoding))
     rewriter.replace(op, cast_to(rewriter, rewriter.value(FillOp.of(value, empty)), type))
     return True
-
-
-# Ahead of tensor's patterns as in mlir-opt, whichever dialect loaded first.
-add_canonicalization([tensor.PadOp], fold_fill_with_pad, first=True)
 
 
 @canonicalization
