@@ -1,4 +1,7 @@
-"""One-Shot Bufferize: analyse, insert the copies that the analysis calls for, then rewrite."""
+"""One-Shot Bufferize: analyse, insert the copies that the analysis calls for, then rewrite.
+
+Invariant: no op is rewritten until every scope has its copies, so the analysis only ever sees tensors.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +13,7 @@ from mlopt.bufferization.analysis.functions import CallOrder, analyse_functions,
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import copies_before_writes, insert_copies, planned_copies
 from mlopt.bufferization.rewrite.driver import rewrite_in_place
-from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, stray_yields
+from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, non_equivalent_yields
 from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.func.callers import tensor_boundaries
@@ -64,13 +67,9 @@ def bufferize(root: Operation, options: Options) -> Outcome:
     scopes = list(_scopes(root, context))
     for scope, analysis in analyse(root, context):
         flow = analysis.flow if analysis else Dataflow(scope, context)
-        copies = planned_copies(analysis) if analysis else copies_before_writes(flow)
-        out_of_place = len(analysis.copies if analysis else copies)
+        out_of_place = _insert_planned_copies(analysis, builder) if analysis else _copy_each_write(flow, builder)
         statistics["num-tensor-in-place"] += len(flow.accesses) - out_of_place
         statistics["num-tensor-out-of-place"] += out_of_place
-        strays = stray_yields(analysis) if analysis and options.copy_back_in_loops else []
-        insert_copies(copies + (copies_of_inits(strays, analysis) if analysis else []), builder)
-        copy_back(strays)
     for scope, order in scopes:
         if order:
             _rewrite_functions(order, graph, builder)
@@ -78,6 +77,19 @@ def bufferize(root: Operation, options: Options) -> Outcome:
             rewrite_in_place(scope, builder)
     statistics["num-buffer-alloc"] = len(builder.allocations)
     return Outcome(builder.allocations, statistics)
+
+
+def _insert_planned_copies(analysis: Analysis, builder: BufferBuilder) -> int:
+    """Returns the number of operands that are out of place, as does `_copy_each_write`."""
+    yields = non_equivalent_yields(analysis) if builder.options.copy_back_in_loops else []
+    insert_copies(planned_copies(analysis) + copies_of_inits(yields, analysis), builder)
+    copy_back(yields)
+    return len(analysis.copies)
+
+
+def _copy_each_write(flow: Dataflow, builder: BufferBuilder) -> int:
+    insert_copies(copies := copies_before_writes(flow), builder)
+    return len(copies)
 
 
 def _rewrite_functions(order: CallOrder, graph: CallGraph, builder: BufferBuilder) -> None:

@@ -41,6 +41,10 @@ class ReturnLike(RegionTerminator):
     """Forwards all its operands."""
 
 
+class FunctionReturn(ReturnLike):
+    """Leaves a function."""
+
+
 class Flow(NamedTuple):
     """When control takes some edge, `target` gets the value of `source`."""
 

@@ -27,7 +27,11 @@ class IsolatedFromAbove(Op):
     """Its regions use no value from outside."""
 
 
-class Masking(Op):
+class Wrapper(Op):
+    """Its region takes no helper ops. What an op in there needs is built in front of the wrapper."""
+
+
+class Masking(Wrapper):
     """Changes what the one op inside it computes. That op equals none outside, and no other may join it."""
 
 

@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 from mlopt.interfaces.target import width_of
 from mlopt.interfaces.traits import constant_of
-from mlopt.ir import DYNAMIC, INDEX, BaseMemRefType, DenseElementsAttr, IntegerAttr, OpResult, TensorType, Use, Value
+from mlopt.ir import (
+    DYNAMIC,
+    INDEX,
+    BaseMemRefType,
+    DenseElementsAttr,
+    IntegerAttr,
+    MemRefType,
+    OpResult,
+    TensorType,
+    Use,
+    Value,
+)
 from mlopt.ir.attributes import to_signed
 from mlopt.ods import Op
 
@@ -74,6 +85,9 @@ class ViewLike(Op):
     @property
     def view_source(self) -> Value:
         return self.operand_uses[0].value
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        """The type of the view if its source had another layout. None if it could not be taken then."""
 
 
 class DestinationStyle(Op):

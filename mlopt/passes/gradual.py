@@ -9,7 +9,7 @@ from mlopt.bufferization.gradual.partial import (
     CONTROL_FLOW,
     bufferize_partly,
     is_by_product,
-    remove_seams,
+    remove_materializations,
     tensors_to_memrefs,
 )
 from mlopt.dialects.func.callers import tensor_boundaries
@@ -118,4 +118,4 @@ class FinalizingBufferize(Pass):
             _bufferize(op, is_by_product)
         target, converter = ConversionTarget(), tensors_to_memrefs()
         target.legal(Operation, when=converter.is_legal)
-        apply_full_conversion(op, target, remove_seams(target), converter)
+        apply_full_conversion(op, target, remove_materializations(target), converter)

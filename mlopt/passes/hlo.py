@@ -5,7 +5,12 @@ from typing import Annotated
 
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.bufferization.gradual.op_filter import OpFilter
-from mlopt.bufferization.gradual.partial import CONTROL_FLOW, bufferize_partly, remove_seams, tensors_to_memrefs
+from mlopt.bufferization.gradual.partial import (
+    CONTROL_FLOW,
+    bufferize_partly,
+    remove_materializations,
+    tensors_to_memrefs,
+)
 from mlopt.bufferization.gradual.tiled_loops import bufferize_tiled_loops, donated_arguments
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
@@ -111,7 +116,7 @@ class FinalBufferize(Pass):
         target.legal("builtin.module", *_FINAL_DIALECTS)
         target.illegal(*(f"tensor.{name}" for name in _NEVER_FINAL))
         target.legal(*_FINAL_ON_BUFFERS, when=converter.is_legal)
-        patterns = remove_seams(target) + convert_control_flow(target, converter, *CONTROL_FLOW)
+        patterns = remove_materializations(target) + convert_control_flow(target, converter, *CONTROL_FLOW)
         apply_full_conversion(op, target, patterns, converter)
 
 

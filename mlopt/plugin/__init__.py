@@ -22,6 +22,8 @@ from mlopt.interfaces import (
     constant_int,
     ensure_terminator,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.destinations import AnyLayout, ElementwiseAccess, FillLike, FreshTensor
 from mlopt.ir.strings import quote
 from mlopt.ods import (
     Attr,
@@ -55,11 +57,11 @@ from mlopt.rewrite import Rewriter, canonicalization, folder
 from mlopt.syntax import Argument, OpState, Printer, ValueRef
 
 __all__ = [
-    "Argument", "Attr", "AttrKind", "Body", "Boolean", "Constraint", "DestinationStyle", "DimLike", "Effect",
-    "HasEffects", "HasParent", "HasPreconditions", "Help", "Int32", "Int64", "LoopLike", "Mixed", "NoEffects", "Op",
-    "OpState", "Operand", "Operands", "OptionalAttr", "Pass", "PassContext", "Printer", "Pure", "RecursiveEffects",
-    "Result", "Results", "ReturnLike", "Rewriter", "SingleBlock", "String", "Terminator", "ValueRef",
-    "allow_unknown_ops", "array_kind", "canonicalization", "cast_to", "constant_int", "default", "element_of",
-    "ensure_terminator", "folder", "is_signless_or_index", "kind_of", "new_dim", "optional", "quote", "region",
-    "register_dialect", "register_pass", "same_type_as", "uncast",
+    "AnyLayout", "Argument", "Attr", "AttrKind", "Body", "Boolean", "Constraint", "CopyLike", "DestinationStyle",
+    "DimLike", "Effect", "ElementwiseAccess", "FillLike", "FreshTensor", "HasEffects", "HasParent", "HasPreconditions",
+    "Help", "Int32", "Int64", "LoopLike", "Mixed", "NoEffects", "Op", "OpState", "Operand", "Operands", "OptionalAttr",
+    "Pass", "PassContext", "Printer", "Pure", "RecursiveEffects", "Result", "Results", "ReturnLike", "Rewriter",
+    "SingleBlock", "String", "Terminator", "ValueRef", "allow_unknown_ops", "array_kind", "canonicalization", "cast_to",
+    "constant_int", "default", "element_of", "ensure_terminator", "folder", "is_signless_or_index", "kind_of",
+    "new_dim", "optional", "quote", "region", "register_dialect", "register_pass", "same_type_as", "uncast",
 ]  # fmt: skip

@@ -32,6 +32,16 @@ def test_the_example_computes_the_same_at_every_stage(tmp_path, passes):
     assert np.load(tmp_path / "out.npz")["output_0"].tolist() == [17, 10, 8, 10, 17]
 
 
+def test_an_elementwise_op_of_a_plugin_overwrites_a_dying_input():
+    text = (EXAMPLES / "dsp-square.mlir").read_text()
+    still_read = text.replace("return %fourths", "%sum = arith.addf %fourths, %squares : tensor<256xf32>\nreturn %sum")
+    both = f"{text}// -----\n{still_read}"
+    done = mlopt(LOAD, "--split-input-file", "--bufferize-pipeline", "--verify-semantics", text=both)
+    assert done.stderr == ""
+    assert [part.count("memref.alloc") for part in done.stdout.split("// -----")] == [1, 2]
+    assert "memref.copy" not in done.stdout
+
+
 def test_the_example_has_a_pass_with_an_option_and_a_verifier():
     assert mlopt(LOAD, LOAD, PROGRAM, "--dsp-cancel-reversals").stdout.count("= dsp.reverse %arg0 :") == 1
     assert "is not undone by another" in mlopt(LOAD, PROGRAM, "--dsp-cancel-reversals=strict").stderr

@@ -1,4 +1,7 @@
-"""What is known about tensors before any decision: accesses, definitions, and which values are read."""
+"""What is known about tensors before any decision: accesses, definitions, and which values are read.
+
+Invariant: all of it holds whichever operands end up in place, so it is computed once.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable

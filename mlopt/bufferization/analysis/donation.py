@@ -5,7 +5,7 @@ from mlopt.interfaces.donation import is_donated
 from mlopt.ir import Value, bool_attr
 
 
-def is_lent(value: Value, donated: bool = False) -> bool:
+def is_kept_by_caller(value: Value, donated: bool = False) -> bool:
     """Whether `value` is an argument that may not become a new destination. Its own mark overrides `donated`."""
     function = value.block.parent
     if value.op or not isinstance(function, FunctionLike) or not value.block.is_entry:

@@ -1,4 +1,4 @@
-"""Bufferizing some ops and leaving the rest, with `to_tensor` and `to_buffer` at the seams.
+"""Bufferizing some ops and leaving the rest, with `to_tensor` and `to_buffer` between the two.
 
 There is no analysis. One invariant takes its place: a buffer that stands for a tensor is never written again. So
 every write gets a new buffer, and functions, branches and loops can pass buffers around without any copy.
@@ -17,6 +17,7 @@ from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.bufferization.type_rules import memref_like
+from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, Operation, TensorType, Type, Value
 from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, ConversionTarget, TypeConverter
 
@@ -31,7 +32,7 @@ def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[
     changed = {op for op in root.find_all(ToBufferOp) if _needs_own_buffer(op)}
 
     def allows(op: Operation) -> bool:
-        return op in changed if isinstance(op, ToBufferOp) else wanted(_leader(op))
+        return op in changed if isinstance(op, ToBufferOp) else wanted(_deciding_op(op))
 
     for loop in filter(wanted, root.find_all(ForallOp)):
         _read_from_inits(loop)
@@ -46,7 +47,7 @@ def bufferize_partly(root: Operation, wanted: OpFilter, alignment: int) -> list[
     return bufferize(root, options).allocations
 
 
-def _leader(op: Operation) -> Operation:
+def _deciding_op(op: Operation) -> Operation:
     """The op that decides whether `op` is bufferized. Without their loop, parallel insertions would be lost."""
     op = with_wrapper(op)
     return op.parent if isinstance(op, InParallelOp) and op.parent else op
@@ -95,11 +96,11 @@ def _to_buffer(builder: Builder, value: Value, type: Type) -> Value | None:
     return cast_or_copy(builder, value, type)
 
 
-def remove_seams(target: ConversionTarget) -> list[ConversionPattern]:
+def remove_materializations(target: ConversionTarget) -> list[ConversionPattern]:
     """Make `to_tensor` and `to_buffer` illegal, except next to a function or call whose signature has tensors."""
 
     def is_passed_out(op: ToTensorOp) -> bool:
-        return op.is_used and all(isinstance(user, CallLike) or user.name == "func.return" for user in op.users)
+        return op.is_used and all(isinstance(user, CallLike | FunctionReturn) for user in op.users)
 
     def is_passed_in(op: ToBufferOp) -> bool:
         producer = op.tensor.op

@@ -46,11 +46,11 @@ def bufferize_tiled_loops(root: Operation, alignment: int) -> None:
     owned = set(filter(_is_last_use, outputs))
     untouched, builder = set(root.walk()) - inside, Builder()
     for loop in outermost:
-        for seam in loop.find_all(ToBufferOp):
-            _snapshot(seam, loop, builder.move_before(seam))
+        for to_buffer in loop.find_all(ToBufferOp):
+            _copy_if_overwritten(to_buffer, loop, builder.move_before(to_buffer))
         builder.move_before(loop)
         for use in tensor_uses(loop):
-            use.set(_entrance(use.value, builder, is_owned=use in owned, is_blank=use in blank))
+            use.set(_tensor_for_analysis(use.value, builder, is_owned=use in owned, is_blank=use in blank))
     options = Options(
         op_filter=OpFilter().deny(untouched.__contains__, "arith.constant", ToBufferOp.name),
         allow_unknown_ops=True,
@@ -61,7 +61,7 @@ def bufferize_tiled_loops(root: Operation, alignment: int) -> None:
     )
     bufferize(root, options)
     for loop in root.find_all(LoopOp):
-        _drop_idle_copies(loop)
+        _drop_self_copies(loop)
 
 
 def _is_last_use(output: Use) -> bool:
@@ -89,7 +89,7 @@ def _is_blank(tensor: Value) -> bool:
     return all(isinstance(user, ToTensorOp | DimLike) for user in buffer.users)
 
 
-def _entrance(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -> Value:
+def _tensor_for_analysis(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -> Value:
     """An equal tensor, with which the analysis can start."""
     if is_blank:
         sizes = [builder.value(new_dim(builder, tensor, dim)) for dim in tensor.type_as(RankedType).dynamic_dims]
@@ -98,21 +98,21 @@ def _entrance(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -
     return builder.value(ToTensorOp(buffer=buffer, restrict=True, writable=is_owned, result=tensor.type))
 
 
-def _snapshot(seam: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
+def _copy_if_overwritten(to_buffer: ToBufferOp, loop: LoopOp, builder: Builder) -> None:
     """The analysis cannot see the reads of a memref, so one that the loop might overwrite gets a copy."""
-    tensor = seam.tensor
+    tensor = to_buffer.tensor
     is_input = tensor.op is None and tensor.block is loop.body.entry and tensor not in loop.iter_args
-    views = [user for user in seam.users if isinstance(user, memref.SubViewOp)]
-    if tensor.op is None and isinstance(tensor.block.parent, ForallOp) and len(views) == len(seam.buffer.use_set):
+    views = [user for user in to_buffer.users if isinstance(user, memref.SubViewOp)]
+    if tensor.op is None and isinstance(tensor.block.parent, ForallOp) and len(views) == len(to_buffer.buffer.use_set):
         for view in views:
-            _snapshot_part(view, tensor, builder.move_before(view))
-        seam.erase()
+            _copy_viewed_part(view, tensor, builder.move_before(view))
+        to_buffer.erase()
     elif loop.defines(tensor) and not is_input and not isinstance(tensor.op, ToTensorOp | ConstantLike):
         reason = CopyReason("gml_st.loop may overwrite a tensor that is also read as a memref")
-        seam.tensor = add_explained(builder, AllocTensorOp(copy=tensor, result=tensor.type), reason).result
+        to_buffer.tensor = add_explained(builder, AllocTensorOp(copy=tensor, result=tensor.type), reason).result
 
 
-def _snapshot_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> None:
+def _copy_viewed_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> None:
     """Copy no more of a shared output than `view` shows: other iterations are writing to the rest."""
     part = builder.value(ExtractSliceOp.of(shared, *view.slice, shared.type.replace(shape=view.result.type.shape)))
     sizes = [builder.value(new_dim(builder, shared, dim)) for dim in shared.type_as(RankedType).dynamic_dims]
@@ -121,7 +121,7 @@ def _snapshot_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> N
     builder.add(MaterializeInDestinationOp(source=part, dest=view.result, writable=True))
 
 
-def _drop_idle_copies(loop: LoopOp) -> None:
+def _drop_self_copies(loop: LoopOp) -> None:
     """A yield that was computed in place leaves a copy from an output's argument to the output itself."""
     for use, arg in loop.output_bindings:
         for user in arg.users:

@@ -3,12 +3,11 @@
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.hazards import Conflict, Hazard, ReadOnly
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.func.ops import ReturnOp
 from mlopt.interfaces import ConstantLike, FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, Witness
+from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.destinations import FillLike
 from mlopt.ir import Operation, Value
-
-_FILLS = "linalg.fill", "tensor.splat"
 
 _SHARED_FILL = CopyReason(
     "a filled tensor is written to while it is still needed",
@@ -61,13 +60,13 @@ def describe(hazard: Hazard, copier: Operation, flow: Dataflow) -> CopyReason:
 
 def _conflict(conflict: Conflict, copier: Operation, flow: Dataflow) -> CopyReason:
     definition, write, read = conflict
-    if definition.op and definition.op.name in _FILLS:
+    if isinstance(definition.op, FillLike):
         return _SHARED_FILL
     if read.op is write.op and read is not write:
         return _OWN_OPERAND
     if flow.order.start[read.op] <= flow.order.start[write.op] and flow.order.last_repeat(copier, definition):
         return _NEXT_TRIP
-    return _STILL_RETURNED if isinstance(read.op, ReturnOp) else _STILL_READ
+    return _STILL_RETURNED if isinstance(read.op, FunctionReturn) else _STILL_READ
 
 
 def _read_only(value: Value) -> CopyReason:

@@ -1,4 +1,7 @@
-"""Turns out-of-place decisions into `bufferization.alloc_tensor` ops, after which all may be in place."""
+"""Turns out-of-place decisions into `bufferization.alloc_tensor` ops.
+
+Invariant: afterwards every operand may be in place, so no model ever has to ask what the analysis decided.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple

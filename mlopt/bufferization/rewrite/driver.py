@@ -1,4 +1,8 @@
-"""Rewrites tensor ops to buffer ops, taking every operand to be in place."""
+"""Rewrites tensor ops to buffer ops, taking every operand to be in place.
+
+Invariant: the IR is well typed after each op. A user that is not rewritten yet gets `to_tensor` of the new buffer, and
+one that is gets `to_buffer` of the old tensor. The pairs fold away at the end.
+"""
 
 from collections.abc import Sequence
 
@@ -11,9 +15,8 @@ from mlopt.ir import InsertPoint, Operation, Value
 
 def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
     """Inner ops go first. The tensor ops that a model creates join the end of the queue."""
-    options = builder.options
     ops = root.walk_postorder()
-    seams = [op for op in ops if isinstance(op, ToBufferOp)]
+    to_buffers = [op for op in ops if isinstance(op, ToBufferOp)]
     queue = [op for op in ops if builder.context.allows(op) and touches_tensors(op)]
     for op in queue:
         if op.block is None or not (model := builder.context.model_of(op)):
@@ -26,19 +29,23 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
             _replace(op, replacements, builder)
         for new in builder.created:
             if isinstance(new, ToBufferOp):
-                seams.append(new)
+                to_buffers.append(new)
             elif new.results and builder.context.allows(new) and touches_tensors(new):
                 queue.append(new)
 
-    for seam in seams:
-        if seam.block and (buffer := builder.move_before(seam).see_through(seam)):
-            builder.replace(seam, buffer)
-    for stand_in in root.find_all(ToTensorOp):
-        if not stand_in.is_used:
-            stand_in.erase()
-    for op in () if options.allow_unknown_ops else queue:
+    _fold_round_trips(root, to_buffers, builder)
+    for op in () if builder.options.allow_unknown_ops else queue:
         if op.block and not isinstance(op, ToBufferOp | ToTensorOp) and touches_tensors(op):
             _check_may_stay(op)
+
+
+def _fold_round_trips(root: Operation, to_buffers: list[ToBufferOp], builder: BufferBuilder) -> None:
+    for to_buffer in to_buffers:
+        if to_buffer.block and (buffer := builder.move_before(to_buffer).see_through(to_buffer)):
+            builder.replace(to_buffer, buffer)
+    for to_tensor in root.find_all(ToTensorOp):
+        if not to_tensor.is_used:
+            to_tensor.erase()
 
 
 def _replace(op: Operation, replacements: Sequence[Value], builder: BufferBuilder) -> None:

@@ -103,8 +103,8 @@ class BufferBuilder(Rewriter):
 
     def see_through(self, op: ToBufferOp) -> Value | None:
         """The buffer behind to_buffer(to_tensor(buffer)), in the type that `op` asks for."""
-        stand_in = op.tensor.defined_by(ToTensorOp)
-        return self.adapt(stand_in.buffer, op.buffer.type) if stand_in else None
+        to_tensor = op.tensor.defined_by(ToTensorOp)
+        return self.adapt(to_tensor.buffer, op.buffer.type) if to_tensor else None
 
     def switch_operands(self, op: Operation) -> None:
         """Give an op that takes tensors and buffers alike the buffers of its operands."""
@@ -123,9 +123,9 @@ class BufferBuilder(Rewriter):
         uses, old = value.uses, value.type
         value.set_type(type)
         if uses:
-            stand_in = self.tensor_of(value, old, InsertPoint.after_definition(value))
+            to_tensor = self.tensor_of(value, old, InsertPoint.after_definition(value))
             for use in uses:
-                use.set(stand_in)
+                use.set(to_tensor)
 
     def retype_all(self, values: Iterable[Value]) -> None:
         for value, type in [(value, self.type_of(value)) for value in values if is_tensor(value)]:

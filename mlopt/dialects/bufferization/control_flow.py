@@ -6,8 +6,8 @@ from typing import TypeVar
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.interfaces import LoopLike, RegionTerminator, incoming_uses
-from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Facts, Model, OpT
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
+from mlopt.interfaces.bufferization.model import Context, Model, OpT
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, same_buffer_type
@@ -112,7 +112,7 @@ class ForModel(Model[LoopT]):
 
     def extra_copies(self, op: LoopT, facts: Facts) -> Iterable[tuple[Use, str]]:
         carried = [(arg, use) for _, arg, use, _ in self.carried(op)]
-        return [(use, OWN_OR_NEW) for use in foreign_yields(carried, op.regions[0], facts)]
+        return [(use, OWN_OR_NEW) for use in yields_to_copy(carried, op.regions[0], facts)]
 
     def bufferize(self, op: LoopT, builder: BufferBuilder) -> None:
         carried = [(init, arg, result, builder.type_of(arg)) for init, arg, _, result in self.carried(op)]
@@ -128,9 +128,9 @@ def carried_type(loop: LoopLike, position: int) -> Joined:
     return Joined(sources, lambda: loop.error("init_arg and yielded value bufferize to inconsistent memory spaces"))
 
 
-def foreign_yields(carried: Sequence[tuple[Value | None, Use]], region: Region, facts: Facts) -> list[Use]:
+def yields_to_copy(carried: Sequence[tuple[Value | None, Use]], region: Region, facts: Facts) -> list[Use]:
     """The yields that are neither their own argument's buffer nor a new, writable one of their own."""
-    foreign: list[Use] = []
+    copied: list[Use] = []
     kept: list[Value] = []
     for arg, use in carried:
         inside = (
@@ -140,8 +140,8 @@ def foreign_yields(carried: Sequence[tuple[Value | None, Use]], region: Region, 
         if facts.is_writable(use.value) and all(inside) and not any(facts.may_alias(use.value, v) for v in kept):
             kept.append(use.value)
         elif not (arg and facts.are_equivalent(arg, use.value)):
-            foreign.append(use)
-    return foreign
+            copied.append(use)
+    return copied
 
 
 def not_equivalent(what: str, use: Use, facts: Facts) -> DiagnosticError:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, HasPreconditions, Pure
+from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ir.operation import TypeT
 from mlopt.ods import Operand, Result
@@ -16,7 +17,7 @@ class Conversion(CastLike, Pure):
     syntax = "$source attr-dict `:` type($source) `to` type($dest)"
 
 
-class ShapeCast(Conversion, HasPreconditions):
+class ShapeCast(Conversion, HasPreconditions, Reshaping):
     """`tensor.cast` or `memref.cast`."""
 
     result_name = "cast"

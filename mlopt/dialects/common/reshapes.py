@@ -7,6 +7,7 @@ from typing import Annotated, get_args
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.interfaces import HasPreconditions, Mixed, Pure, join_mixed
+from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import DYNAMIC, Builder, IndexType
 from mlopt.ods import Attr, I64Array, I64List, Op, Operand, Operands, Result, array_kind
 
@@ -21,7 +22,7 @@ def collapsed_shape(shape: Sequence[int], groups: Groups) -> tuple[int, ...]:
     return tuple(DYNAMIC if DYNAMIC in sizes else prod(sizes) for sizes in grouped)
 
 
-class Regrouping(Pure):
+class Regrouping(Pure, Reshaping):
     """Merges or splits neighbouring dimensions."""
 
     src: Operand

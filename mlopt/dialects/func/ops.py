@@ -12,10 +12,10 @@ from mlopt.interfaces import (
     FunctionLike,
     HasParent,
     Pure,
-    ReturnLike,
     Symbols,
     SymbolUser,
 )
+from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.ir import DictionaryAttr, FunctionType, Operation, Type, Use, types_of
 from mlopt.ods import (
     Attr,
@@ -142,7 +142,7 @@ class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
             raise self.error(f"{noun}s may only have dialect attributes")
 
 
-class ReturnOp(HasParent, ReturnLike, Pure, name="func.return"):
+class ReturnOp(HasParent, FunctionReturn, Pure, name="func.return"):
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("func.func",)

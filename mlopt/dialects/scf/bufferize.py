@@ -9,8 +9,8 @@ from mlopt.dialects.bufferization.control_flow import (
     ForModel,
     YieldModel,
     carried_type,
-    foreign_yields,
     not_equivalent,
+    yields_to_copy,
 )
 from mlopt.dialects.scf.ops import (
     ConditionOp,
@@ -24,8 +24,8 @@ from mlopt.dialects.scf.ops import (
     YieldOp,
 )
 from mlopt.interfaces import Mixed, constant_int
-from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
@@ -61,11 +61,11 @@ class ConditionModel(YieldModel[ConditionOp]):
         return op.parent.results[use.index - 1]
 
 
-Handover = list[tuple[BlockArgument | None, Use]]
+Yields = list[tuple[BlockArgument | None, Use]]
 """Each tensor that a region hands on, after the region's own argument at that position if there is one."""
 
 
-def _handover(region: Region) -> Handover:
+def _yields(region: Region) -> Yields:
     args, terminator = region.entry.args, region.entry.terminator
     uses = terminator.operand_uses[isinstance(terminator, ConditionOp) :]
     return [
@@ -77,7 +77,7 @@ def _handover(region: Region) -> Handover:
 
 def _round_trips(op: WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
     """By position, the pairs that must be equivalent for one buffer to go all the way round."""
-    before, after = ({arg.index: (arg, use.value) for arg, use in _handover(each) if arg} for each in op.regions)
+    before, after = ({arg.index: (arg, use.value) for arg, use in _yields(each) if arg} for each in op.regions)
     return {position: (before[position], after[position]) for position in before if position in after}
 
 
@@ -101,15 +101,15 @@ class WhileModel(Model[WhileOp]):
         if options.allow_return_allocs_from_loops:
             return
         for region, noun, skipped in ((op.before, "Condition arg", 1), (op.after, "Yield operand", 0)):
-            for arg, use in _handover(region):
+            for arg, use in _yields(region):
                 if arg is None or not facts.are_equivalent(arg, use.value):
                     raise not_equivalent(f"{noun} #{use.index - skipped}", use, facts)
 
     def extra_copies(self, op: WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
         kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
-        copies = [use for _, use in _handover(op.before) if use.index - 1 not in kept]
+        copies = [use for _, use in _yields(op.before) if use.index - 1 not in kept]
         if any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
-            copies += foreign_yields(_handover(op.after), op.after, facts)
+            copies += yields_to_copy(_yields(op.after), op.after, facts)
         return [(use, OWN_OR_NEW) for use in copies]
 
     def bufferize(self, op: WhileOp, builder: BufferBuilder) -> None:

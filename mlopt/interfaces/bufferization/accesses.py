@@ -1,10 +1,11 @@
-"""The terms in which a model says what an op does with buffers."""
+"""The terms in which a model says what an op does with buffers, and in which the analysis answers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
 
+from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import FunctionLike, Slice
 from mlopt.interfaces.bufferization.tensors import tensor_positions
 from mlopt.ir import Builder, Use, Value
@@ -80,3 +81,15 @@ class FunctionSummary(NamedTuple):
         inputs, results = map(tensor_positions, (function.signature.inputs, function.signature.results))
         read_only = set() if fresh else set(results)
         return FunctionSummary(set(inputs), set(inputs), dict.fromkeys(inputs, results), {}, read_only, [])
+
+
+class Facts(Protocol):
+    """What the finished analysis knows."""
+
+    def are_equivalent(self, a: Value, b: Value) -> bool: ...
+    def may_alias(self, a: Value, b: Value) -> bool: ...
+    def aliases_of(self, value: Value) -> Iterable[Value]: ...
+    def is_written(self, value: Value) -> bool: ...
+    def is_writable(self, value: Value) -> bool: ...
+    def lies_in(self, value: Value, subset: Subset) -> bool: ...
+    def explain_origin(self, value: Value, error: DiagnosticError) -> DiagnosticError: ...

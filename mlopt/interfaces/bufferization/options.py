@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from mlopt.interfaces import CallLike, FunctionLike
+from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.ir import Operation
 
 Layouts = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
@@ -39,6 +41,6 @@ class Options:
     """Ops that it denies keep their tensors."""
 
     def allows(self, op: Operation) -> bool:
-        if not self.bufferize_function_boundaries and op.name.startswith("func."):
+        if not self.bufferize_function_boundaries and isinstance(op, (FunctionLike, CallLike, FunctionReturn)):
             return False
         return self.op_filter is None or self.op_filter(op)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from mlopt.interfaces import FunctionLike
+from mlopt.interfaces.traits import Wrapper
 from mlopt.ir import Operation, TensorType, Type, Use, Value
 
 
@@ -35,9 +36,9 @@ def touches_tensors(op: Operation) -> bool:
 
 
 def with_wrapper(op: Operation) -> Operation:
-    """The op to insert in front of, to come before `op`. Some regions may hold nothing else."""
+    """The op to insert in front of, to come before `op`."""
     parent = op.parent
-    return parent if parent and parent.name in ("scf.forall.in_parallel", "vector.mask") else op
+    return parent if isinstance(parent, Wrapper) else op
 
 
 def owner_of(value: Value) -> Operation:

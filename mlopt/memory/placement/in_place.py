@@ -17,11 +17,11 @@ from mlopt.analysis.aliases import view_base, view_chain
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.footprints import Footprint
-from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
 from mlopt.interfaces import effects_of, is_pure
-from mlopt.ir import Builder, InsertPoint, MemRefType, Operation, Value
+from mlopt.interfaces.destinations import ElementwiseAccess, Reshaping
+from mlopt.ir import Builder, MemRefType, Operation, Value
 from mlopt.memory.placement.pressure import Pressure
 from mlopt.memory.placement.relayout import view_types
 
@@ -62,7 +62,8 @@ def _candidate(copy: memref.CopyOp) -> Candidate | None:
 
 
 def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bool:
-    copy, temporary, reshapes = candidate
+    """Replace the temporary by the target, if that is affordable, fits its users, and can be named early enough."""
+    copy, temporary, _ = candidate
     whole, layouts = view_base(copy.target), _layouts_backwards(candidate)
     if not layouts or not pressure.ends_within(temporary, _LONGEST_LIFE) or not pressure.affords(temporary, whole):
         return False
@@ -77,18 +78,24 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bo
     pressure.merge(temporary, whole, [*late, *fills, temporary, copy])
     for op in *late, *fills:
         op.move_before(temporary)
-    builder, part = Builder(InsertPoint.before(temporary), temporary.loc), copy.target
-    for reshape, type in zip(reshapes, layouts[1:], strict=True):
-        if isinstance(reshape, memref.ExpandShapeOp):
-            part = builder.value(memref.CollapseShapeOp.of(part, reshape.reassociation, type))
-        else:
-            part = builder.value(memref.ExpandShapeOp.of(part, reshape.reassociation, type.shape, type))
+    part = _reshaped_target(candidate, layouts)
     copy.erase()
     for view, type in types.items():
         view.set_type(type)
     temporary.memref.replace_all_uses_with(part)
     temporary.erase()
     return True
+
+
+def _reshaped_target(candidate: Candidate, layouts: list[MemRefType]) -> Value:
+    """The copy's target with each reshape undone, built in front of the temporary."""
+    builder, part = Builder().move_before(candidate.temporary), candidate.copy.target
+    for reshape, type in zip(candidate.reshapes, layouts[1:], strict=True):
+        if isinstance(reshape, memref.ExpandShapeOp):
+            part = builder.value(memref.CollapseShapeOp.of(part, reshape.reassociation, type))
+        else:
+            part = builder.value(memref.ExpandShapeOp.of(part, reshape.reassociation, type.shape, type))
+    return part
 
 
 def _may_move(op: Operation) -> bool:
@@ -142,7 +149,7 @@ def _ops_after(first: Operation, last: Operation) -> Iterator[Operation]:
 
 def _is_fill(op: Operation) -> bool:
     """Whether `op` writes one buffer without looking at any."""
-    return isinstance(op, StructuredOp) and [effect.kind for effect in effects_of(op) or ()] == ["write"]
+    return isinstance(op, ElementwiseAccess) and [effect.kind for effect in effects_of(op) or ()] == ["write"]
 
 
 def _footprint(view: Value) -> Footprint:
@@ -151,7 +158,7 @@ def _footprint(view: Value) -> Footprint:
     for op in reversed(view_chain(view)):
         if isinstance(op, memref.SubViewOp):
             footprint = footprint.sliced(op.slice, op.dropped_dims)
-        elif isinstance(op, memref.CastOp | memref.CollapseShapeOp | memref.ExpandShapeOp):
+        elif isinstance(op, Reshaping):
             footprint = footprint.reshaped()
         else:
             footprint = Footprint.whole(base).reshaped()

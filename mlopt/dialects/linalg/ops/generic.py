@@ -13,7 +13,20 @@ from mlopt.dialects.linalg.ops.structured import (
     add_attrs,
     tensor_types,
 )
-from mlopt.ir import AffineMap, ArrayAttr, Attribute, Block, DictionaryAttr, Region, StringAttr, Value, types_of
+from mlopt.ir import (
+    AffineConstant,
+    AffineDim,
+    AffineMap,
+    ArrayAttr,
+    Attribute,
+    Block,
+    DictionaryAttr,
+    Region,
+    StringAttr,
+    Use,
+    Value,
+    types_of,
+)
 from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, MapList, OptionalAttr, String, optional
 from mlopt.ods.attr_kinds import AttrKind, array_kind, dialect_enum, kind_of
@@ -78,6 +91,15 @@ class GenericOp(SegmentedOp, name="linalg.generic"):
     @property
     def maps(self) -> Maps:
         return self.indexing_maps
+
+    def can_be_elementwise(self, read: Use, write: Use) -> bool:
+        """Front ends index a dimension of size one with a constant zero."""
+        rows = enumerate(zip(self.maps[read.index].results, read.value.shape, strict=True))
+        is_aligned = all(at is AffineDim(dim) or (size == 1 and at is AffineConstant(0)) for dim, (at, size) in rows)
+        return is_aligned and self.is_elementwise(write, write)
+
+    def make_elementwise(self, read: Use, write: Use) -> None:
+        self.indexing_maps = (*self.maps[: read.index], self.maps[write.index], *self.maps[read.index + 1 :])
 
     @property
     def iterators(self) -> Iterators:

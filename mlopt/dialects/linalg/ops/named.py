@@ -17,6 +17,7 @@ from mlopt.dialects.linalg.ops.structured import (
     tensor_types,
 )
 from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.destinations import FillLike
 from mlopt.ir import (
     F64,
     I32,
@@ -183,7 +184,7 @@ def _pointwise_maps(types: tuple[Type, ...], num_inputs: int) -> Maps:
     return maps if len(maps) == num_inputs + 1 else identity_maps(rank, num_inputs + 1)
 
 
-class FillOp(PointwiseOp, name="linalg.fill"):
+class FillOp(PointwiseOp, FillLike, name="linalg.fill"):
     @classmethod
     def of(cls, value: Value, init: Value) -> Self:
         return cls.over([value], init)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import size_of
 from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed
+from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, RankedTensorType, RankedType, ShapedType, Use, compatible_shapes
 from mlopt.ods import Attr, Int64, Operand, Results
 from mlopt.ods.constraints import constraint_of
@@ -13,7 +14,7 @@ from mlopt.ods.constraints import constraint_of
 Shaped = Annotated[Any, constraint_of(ShapedType)]
 
 
-class SoftmaxOp(DestinationStyle, HasEffects, ReifiedSizes, name="linalg.softmax"):
+class SoftmaxOp(DestinationStyle, HasEffects, ReifiedSizes, AnyLayout, name="linalg.softmax"):
     input: Operand[Shaped]
     output: Operand[Shaped]
     dimension: Attr[Int64]

@@ -15,7 +15,6 @@ from mlopt.dialects.linalg.ops.indexing import (
 )
 from mlopt.interfaces import (
     BoundToParent,
-    DestinationStyle,
     Effect,
     HasPreconditions,
     Mixed,
@@ -24,6 +23,7 @@ from mlopt.interfaces import (
     ReturnLike,
     SingleBlock,
 )
+from mlopt.interfaces.destinations import AnyLayout, ElementwiseAccess
 from mlopt.ir import (
     DYNAMIC,
     I64,
@@ -96,7 +96,7 @@ class EndsInYield(SingleBlock):
                 )
 
 
-class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes, HasPreconditions):
+class StructuredOp(EndsInYield, ElementwiseAccess, AnyLayout, RecursiveEffects, ReifiedSizes, HasPreconditions):
     """A perfect loop nest. Each iteration gives `payload` the element of every operand that its map picks.
 
     The inputs come first, then the inits, which receive what the payload yields.
@@ -143,6 +143,12 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
     @property
     def is_parallel(self) -> bool:
         return "reduction" not in self.iterators
+
+    def ignores_contents(self, init: Use) -> bool:
+        return not self.payload_uses(init) and self.maps[init.index].is_identity
+
+    def is_elementwise(self, read: Use, write: Use) -> bool:
+        return self.is_parallel and self.maps[read.index].is_identity and self.maps[write.index].is_identity
 
     @property
     def static_loop_sizes(self) -> tuple[int, ...]:

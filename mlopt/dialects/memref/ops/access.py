@@ -17,6 +17,7 @@ from mlopt.interfaces import (
     is_effect_free,
 )
 from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import IndexType, MemRefType, Type, compatible_shapes
 from mlopt.ods import (
     Attr,
@@ -67,7 +68,7 @@ class HasValue(Op):
     value: Operand
 
 
-class PlainAccess(ElementAccess):
+class PlainAccess(ElementAccess, AnyLayout):
     nontemporal: OptionalAttr[Boolean] = default(False)
     alignment: OptionalAttr[Alignment] = optional()
 
@@ -98,7 +99,7 @@ class StoreOp(PlainAccess, HasValue, name="memref.store"):
             raise self.error("store index operand count not equal to memref rank")
 
 
-class CopyOp(HasEffects, CopyLike, name="memref.copy"):
+class CopyOp(HasEffects, CopyLike, AnyLayout, name="memref.copy"):
     source: Operand[AnyMemRef]
     target: Operand[AnyMemRef]
     syntax = "$source `,` $target attr-dict `:` type($source) `to` type($target)"

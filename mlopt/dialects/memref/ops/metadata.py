@@ -8,6 +8,7 @@ from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
 from mlopt.interfaces import HasPreconditions, Mixed, Pure, ViewLike
+from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, Type, Value
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
@@ -21,7 +22,7 @@ MemRefWithDims = Annotated[
 Positive = Annotated[int, integer_that(I32, "whose value is positive", lambda value: value > 0)]
 
 
-class DimOp(DimLike, name="memref.dim"):
+class DimOp(DimLike, AnyLayout, name="memref.dim"):
     source: Operand[MemRefWithDims]
 
 

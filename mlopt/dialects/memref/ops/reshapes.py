@@ -75,6 +75,9 @@ class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shap
         assert type, f"{src.type} is not contiguous in {groups}"
         return cls(src=src, reassociation=groups, result=type)
 
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return collapsed_type(source, self.reassociation, strict=True)
+
     def verify(self) -> None:
         source, result = self.src.type, self.result.type
         if source.rank < result.rank:
@@ -98,6 +101,9 @@ class ExpandShapeOp(MemRefRegrouping, ExpandLike, name="memref.expand_shape"):
         static, dynamic = split_mixed(sizes)
         type = type or expanded_type(src.type_as(MemRefType), static, groups)
         return cls(src=src, reassociation=groups, output_shape=dynamic, static_output_shape=static, result=type)
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return expanded_type(source, self.result.type.shape, self.reassociation)
 
     def verify(self) -> None:
         source, result = self.src.type, self.result.type

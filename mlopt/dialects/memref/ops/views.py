@@ -6,7 +6,14 @@ from typing import Annotated, Self
 from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.sizes import verify_dynamic_sizes
 from mlopt.dialects.common.slices import OFFSETS, SIZES, SLICE, STRIDES, HasSource, SliceOp, dropped_unit_dims
-from mlopt.dialects.memref.layouts import drop_dims, dropped_view_dims, strided_layout, subview_type, transposed_type
+from mlopt.dialects.memref.layouts import (
+    drop_dims,
+    dropped_view_dims,
+    rank_reduced_subview_type,
+    strided_layout,
+    subview_type,
+    transposed_type,
+)
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef, memref_that
 from mlopt.interfaces import (
     HasPreconditions,
@@ -92,6 +99,9 @@ class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memr
     ) -> Self:
         type = type or subview_type(source.type_as(MemRefType), offsets, sizes, strides)
         return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return rank_reduced_subview_type(self.result.type.shape, source, *self.slice)
 
     @property
     def whole_type(self) -> MemRefType:

@@ -24,6 +24,7 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
+from mlopt.interfaces.traits import Wrapper
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
@@ -54,7 +55,9 @@ DeviceMapping = Annotated[
 _BOUNDS = ("lower_bound", "upper_bound", "step")
 
 
-class InParallelOp(HasParent, Terminator, SingleBlock, NoTerminator, GraphRegions, Pure, name="scf.forall.in_parallel"):
+class InParallelOp(
+    HasParent, Terminator, SingleBlock, NoTerminator, GraphRegions, Pure, Wrapper, name="scf.forall.in_parallel"
+):
     """Holds the inserts of one iteration. They come in any order, and any number may go to one tensor."""
 
     body: Body = region(blocks=1)

@@ -7,8 +7,8 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
-from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
-from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
 from mlopt.ir import Builder, Use, Value

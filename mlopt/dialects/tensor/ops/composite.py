@@ -21,6 +21,7 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
+from mlopt.interfaces.destinations import FreshTensor
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
@@ -67,7 +68,7 @@ def concatenated_shape(shapes: Sequence[Sequence[int]], axis: int) -> tuple[int,
     return tuple(reduce(add_sizes, sizes) if dim == axis else max(sizes) for dim, sizes in columns)
 
 
-class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPreconditions, name="tensor.pad"):
+class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPreconditions, FreshTensor, name="tensor.pad"):
     """`source` with a margin, whose elements `region` computes from their indices."""
 
     source: Operand[RankedTensorType]
@@ -145,7 +146,7 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPrecondi
             raise self.error("expected yield type to match shape element type")
 
 
-class ConcatOp(ReifiedSizes, Pure, HasPreconditions, name="tensor.concat"):
+class ConcatOp(ReifiedSizes, Pure, HasPreconditions, FreshTensor, name="tensor.concat"):
     dim: Attr[Int64]
     inputs: Operands[RankedTensorType]
     result: Result[RankedTensorType]

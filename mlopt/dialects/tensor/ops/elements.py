@@ -19,6 +19,7 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
+from mlopt.interfaces.destinations import FillLike, FreshTensor
 from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Body, Constraint, Operand, Operands, Result, element_of, region, same_type_as
 from mlopt.syntax import OpState
@@ -55,7 +56,7 @@ class SizedByOperands(ReifiedSizes, HasPreconditions):
         verify_dynamic_sizes(self, self.results[0].type_as(RankedType), self.size_operands)
 
 
-class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
+class EmptyOp(SizedByOperands, Pure, FreshTensor, name="tensor.empty"):
     """A tensor whose elements are unspecified."""
 
     dynamic_sizes: Operands[IndexType]
@@ -68,7 +69,7 @@ class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
         return cls(dynamic_sizes=dynamic, result=RankedTensorType(element, shape, encoding))
 
 
-class SplatOp(SizedByOperands, Pure, name="tensor.splat"):
+class SplatOp(SizedByOperands, Pure, FreshTensor, FillLike, name="tensor.splat"):
     input: Operand = element_of("aggregate", "operand type matches element type of result")
     dynamic_sizes: Operands[IndexType]
     aggregate: Result[RankedTensorType]
@@ -110,7 +111,7 @@ class YieldOp(HasParent, ReturnLike, Pure, name="tensor.yield"):
     parents = ("tensor.generate", "tensor.pad")
 
 
-class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, name="tensor.generate"):
+class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, FreshTensor, name="tensor.generate"):
     """A tensor whose `body` computes each element from its indices."""
 
     dynamic_extents: Operands[IndexType]

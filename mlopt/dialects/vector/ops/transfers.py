@@ -13,6 +13,7 @@ from mlopt.dialects.vector.ops.base import (
     vector_type,
 )
 from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, data_layout, is_at_least, is_within
+from mlopt.interfaces.destinations import AnyLayout
 from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import (
     I1,
@@ -70,7 +71,7 @@ def _is_minor_identity(map: AffineMap) -> bool:
     return len(map.results) <= map.num_dims and map is AffineMap.minor_identity(map.num_dims, len(map.results))
 
 
-class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
+class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions, AnyLayout):
     """Moves a vector from or to `base` at `indices`. Vector dimension i runs along `permutation_map.results[i]`."""
 
     effect: ClassVar[EffectKind]
@@ -81,6 +82,9 @@ class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
         mask: OptionalOperand[Mask] = optional()
         permutation_map: Attr[AffineMap]
         in_bounds: Attr[BoolList]
+
+    def accepts_layout(self, type: MemRefType) -> bool:
+        return type.strided is not None and type.strided.strides[-1:] in ((), (1,))
 
     @property
     def vector_type(self) -> VectorType:
