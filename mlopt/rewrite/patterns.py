@@ -1,7 +1,7 @@
 """Declaring canonicalization patterns. They live in each dialect's `canonicalize` facet.
 
 An op tries the patterns for its own class, and then those for each base class. Those for one class go by the name of
-the dialect that declares them, with plug-ins' last and by name, and then in the order of declaration. So do folds.
+the dialect that defines them, with plug-ins' last and by name, and then in the order of declaration. So do folds.
 """
 
 from collections.abc import Callable, Iterable, Sequence

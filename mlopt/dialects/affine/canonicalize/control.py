@@ -73,7 +73,9 @@ def simplify_condition(op: AffineIfOp) -> Folded:
     return IN_PLACE
 
 
-add_canonicalization([AffineIfOp], drop_empty_else, "SimplifyDeadElse")
+@canonicalization
+def simplify_dead_else(op: AffineIfOp, rewriter: Rewriter) -> bool:
+    return drop_empty_else(op, rewriter)
 
 
 @canonicalization
