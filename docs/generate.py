@@ -30,6 +30,7 @@ mlopt parses, verifies and prints each of these ops. They mean what they mean in
 
 | Column | Meaning |
 |---|---|
+| Computes | The first line of its docstring. In a convolution, a capital runs over the window of its small letter. |
 | Class | Its name in `mlopt.dialects.NAME.ops`, if it has one. `mlopt.op_class` gives the class of any op. |
 | Fields | Its names in the [Python API](python-api.md), with results last. `?` marks an optional one, `*` a list. |
 | Canonicalize | It has folds or patterns of its own. |
@@ -78,7 +79,7 @@ def ops_page() -> Iterator[str]:
         yield f"## {name}"
         if allows_unknown_ops(name):
             yield "Its other ops pass through in generic form, with no flag."
-        yield table(["Op", "Class", "Fields", "Canonicalize", "Bufferize", "Run"], map(_op_row, ops))
+        yield table(["Op", "Computes", "Class", "Fields", "Canonicalize", "Bufferize", "Run"], map(_op_row, ops))
 
 
 def _op_row(op_class: type[Op]) -> list[str]:
@@ -91,8 +92,9 @@ def _op_row(op_class: type[Op]) -> list[str]:
         _has_rule(SEMANTICS, op_class) or issubclass(op_class, Terminator),
     )
     is_named = hasattr(import_module(f"mlopt.dialects.{op_class.name.partition('.')[0]}.ops"), op_class.__name__)
-    cells = op_class.name, op_class.__name__ * is_named, f"{inputs}{results}".strip()
-    return [*(cell and f"`{cell}`" for cell in cells), *("yes" * has for has in facets)]
+    names = (cell and f"`{cell}`" for cell in (op_class.__name__ * is_named, f"{inputs}{results}".strip()))
+    summary = (op_class.__doc__ or "").partition("\n")[0]
+    return [f"`{op_class.name}`", summary, *names, *("yes" * has for has in facets)]
 
 
 def _fields(fields: Iterable[Field]) -> str:

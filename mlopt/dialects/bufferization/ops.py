@@ -92,6 +92,8 @@ class AllocTensorOp(ReifiedSizes, MayCopy, name="bufferization.alloc_tensor"):
 
 
 class DeallocTensorOp(Op, name="bufferization.dealloc_tensor"):
+    """Frees the future buffer of `tensor`."""
+
     tensor: Operand[TensorType]
     syntax = "$tensor attr-dict `:` type($tensor)"
 
@@ -191,7 +193,10 @@ class Crossing(Op):
 
 
 class ToTensorOp(Crossing, HasEffects, name="bufferization.to_tensor"):
-    """`restrict` promises that no other tensor comes from this memory; `writable`, that it may be overwritten."""
+    """A tensor with the contents of `buffer`.
+
+    `restrict` promises that no other tensor comes from this memory; `writable`, that it may be overwritten.
+    """
 
     buffer: Operand[BufferLike]
     restrict: Flag = optional()

@@ -22,6 +22,8 @@ class ModuleOp(
     NoRegionArguments, NoTerminator, SingleBlock, AffineScope, GraphRegions, IsolatedFromAbove, Symbol, SymbolTable,
     DataLayoutScope, FileRoot, name="builtin.module",
 ):  # fmt: skip
+    """Holds functions, globals and other modules, and is the scope of their names."""
+
     sym_name: OptionalAttr[SymbolName] = optional()
     sym_visibility: OptionalAttr[String] = optional()
     bodyRegion: Body = region(blocks=1)

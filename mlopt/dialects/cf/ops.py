@@ -50,6 +50,8 @@ class Edge(NamedTuple):
 
 
 class AssertOp(HasEffects, MayAbort, name="cf.assert"):
+    """Stops the program with `msg` unless `arg` is true."""
+
     arg: Operand[Bool]
     msg: Attr[String]
     syntax = "$arg `,` $msg attr-dict"
@@ -59,6 +61,8 @@ class AssertOp(HasEffects, MayAbort, name="cf.assert"):
 
 
 class BranchOp(Branch, Pure, name="cf.br"):
+    """Jumps to a block, with values for its arguments."""
+
     dest_operands: Operands = optional()
     dest: Successor
     syntax = "$dest (`(` $dest_operands^ `:` type($dest_operands) `)`)? attr-dict"
@@ -71,6 +75,8 @@ class BranchOp(Branch, Pure, name="cf.br"):
 
 
 class CondBranchOp(Branch, Pure, name="cf.cond_br"):
+    """Jumps to the first block if `condition` holds, and else to the second."""
+
     condition: Operand[Bool]
     true_dest_operands: Operands = optional()
     false_dest_operands: Operands = optional()
@@ -119,7 +125,10 @@ class _CaseSegments(Op):
 
 
 class SwitchOp(_CaseSegments, Branch, Pure, name="cf.switch"):
-    """Successor 0 is the default. `case_operand_segments` divides `case_operands` among the others."""
+    """Jumps to the block of the case that equals `flag`, or else to the default.
+
+    Successor 0 is the default. `case_operand_segments` divides `case_operands` among the others.
+    """
 
     flag: Operand[IntegerType]
     default_operands: Operands

@@ -97,38 +97,65 @@ class CompareOp(Elementwise, Pure):
 
 
 # fmt: off
-class AddOp(BinaryOp, name="complex.add"): ...
-class Atan2Op(BinaryOp, name="complex.atan2"): ...
-class DivOp(BinaryOp, name="complex.div"): ...
-class MulOp(BinaryOp, name="complex.mul"): ...
-class PowOp(BinaryOp, name="complex.pow"): ...
-class SubOp(BinaryOp, name="complex.sub"): ...
+class AddOp(BinaryOp, name="complex.add"):
+    """`lhs + rhs`."""
+class Atan2Op(BinaryOp, name="complex.atan2"):
+    """The arctangent of `lhs / rhs`, extended to complex numbers."""
+class DivOp(BinaryOp, name="complex.div"):
+    """`lhs / rhs`."""
+class MulOp(BinaryOp, name="complex.mul"):
+    """`lhs * rhs`."""
+class PowOp(BinaryOp, name="complex.pow"):
+    """`lhs` to the power `rhs`."""
+class SubOp(BinaryOp, name="complex.sub"):
+    """`lhs - rhs`."""
 
-class ConjOp(UnaryOp, name="complex.conj"): ...
-class CosOp(UnaryOp, name="complex.cos"): ...
-class ExpOp(UnaryOp, name="complex.exp"): ...
-class Expm1Op(UnaryOp, name="complex.expm1"): ...
-class LogOp(UnaryOp, name="complex.log"): ...
-class Log1pOp(UnaryOp, name="complex.log1p"): ...
-class NegOp(UnaryOp, name="complex.neg"): ...
-class RsqrtOp(UnaryOp, name="complex.rsqrt"): ...
-class SignOp(UnaryOp, name="complex.sign"): ...
-class SinOp(UnaryOp, name="complex.sin"): ...
-class SqrtOp(UnaryOp, name="complex.sqrt"): ...
-class TanOp(UnaryOp, name="complex.tan"): ...
-class TanhOp(UnaryOp, name="complex.tanh"): ...
+class ConjOp(UnaryOp, name="complex.conj"):
+    """The conjugate."""
+class CosOp(UnaryOp, name="complex.cos"):
+    """The cosine."""
+class ExpOp(UnaryOp, name="complex.exp"):
+    """e to the power of the operand."""
+class Expm1Op(UnaryOp, name="complex.expm1"):
+    """`exp(z) - 1`."""
+class LogOp(UnaryOp, name="complex.log"):
+    """The natural logarithm."""
+class Log1pOp(UnaryOp, name="complex.log1p"):
+    """`log(1 + z)`."""
+class NegOp(UnaryOp, name="complex.neg"):
+    """`-z`."""
+class RsqrtOp(UnaryOp, name="complex.rsqrt"):
+    """`1 / sqrt(z)`."""
+class SignOp(UnaryOp, name="complex.sign"):
+    """`z / abs(z)`, or zero for zero."""
+class SinOp(UnaryOp, name="complex.sin"):
+    """The sine."""
+class SqrtOp(UnaryOp, name="complex.sqrt"):
+    """The principal square root."""
+class TanOp(UnaryOp, name="complex.tan"):
+    """The tangent."""
+class TanhOp(UnaryOp, name="complex.tanh"):
+    """The hyperbolic tangent."""
 
-class AbsOp(ToRealOp, name="complex.abs"): ...
-class AngleOp(ToRealOp, name="complex.angle"): ...
-class ImOp(ToRealOp, name="complex.im"): ...
-class ReOp(ToRealOp, name="complex.re"): ...
+class AbsOp(ToRealOp, name="complex.abs"):
+    """The distance from zero."""
+class AngleOp(ToRealOp, name="complex.angle"):
+    """The angle to the positive real axis, in radians."""
+class ImOp(ToRealOp, name="complex.im"):
+    """The imaginary part."""
+class ReOp(ToRealOp, name="complex.re"):
+    """The real part."""
 
-class EqualOp(CompareOp, name="complex.eq"): ...
-class NotEqualOp(CompareOp, name="complex.neq"): ...
+class EqualOp(CompareOp, name="complex.eq"):
+    """Whether both parts are equal."""
+class NotEqualOp(CompareOp, name="complex.neq"):
+    """Whether either part differs."""
 # fmt: on
 
 
 class PowiOp(Elementwise, Pure, name="complex.powi"):
+    """`lhs` to the integer power `rhs`."""
+
     lhs: Operand[Complex]
     rhs: Operand[Exponent]
     result: Result[Complex] = same_type_as("lhs")
@@ -137,6 +164,8 @@ class PowiOp(Elementwise, Pure, name="complex.powi"):
 
 
 class CreateOp(Pure, name="complex.create"):
+    """The complex number with these two parts."""
+
     real: Operand[FloatType] = derived(_part, "complex", summary="complex element type matches real operand type")
     imaginary: Operand[FloatType] = same_type_as("real")
     complex: Result[Complex]
@@ -144,6 +173,8 @@ class CreateOp(Pure, name="complex.create"):
 
 
 class ConstantOp(ConstantLike, Pure, name="complex.constant"):
+    """The complex number whose parts `value` holds."""
+
     value: Attr[ArrayAttr]
     complex: Result[AnyComplex]
     syntax = "$value attr-dict `:` type($complex)"
@@ -164,7 +195,7 @@ class ConstantOp(ConstantLike, Pure, name="complex.constant"):
 
 
 class BitcastOp(Pure, name="complex.bitcast"):
-    """Between a complex number and a scalar of the same width."""
+    """The same bits, between a complex number and a scalar of the same width."""
 
     operand: Operand
     result: Result

@@ -50,6 +50,8 @@ def unless_all_empty(dictionaries: Sequence[DictionaryAttr | None]) -> list[Dict
 
 
 class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
+    """Defines a function, or with no body declares one."""
+
     sym_name: Attr[SymbolName]
     function_type: Attr[Signature]
     sym_visibility: OptionalAttr[String] = optional()
@@ -143,6 +145,8 @@ class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
 
 
 class ReturnOp(HasParent, FunctionReturn, Pure, name="func.return"):
+    """Ends a function, with `values` as its results."""
+
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("func.func",)
@@ -164,6 +168,8 @@ class ReturnOp(HasParent, FunctionReturn, Pure, name="func.return"):
 
 
 class CallOp(CallLike, SymbolUser, name="func.call"):
+    """The results of the function named `callee` on `arguments`."""
+
     callee: Attr[SymbolRef]
     arguments: Operands
     outputs: Results
@@ -209,6 +215,8 @@ def _quoted(types: Sequence[Type]) -> str:
 
 
 class CallIndirectOp(CallLike, name="func.call_indirect"):
+    """The results of the function value `callee` on `arguments`."""
+
     callee: Operand[Callee]
     arguments: Operands = derived(lambda type: type.inputs, "callee", summary="callee input types match argument types")
     outputs: Results = derived(lambda type: type.results, "callee", summary="callee result types match result types")

@@ -32,6 +32,8 @@ Bindings = Sequence[tuple[ValueRef, ValueRef, Type]]
 
 
 class YieldOp(HasParent, ReturnLike, Pure, name="gml_st.yield"):
+    """Ends a trip of `gml_st.loop`, with the next value of each tensor output."""
+
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("gml_st.loop",)

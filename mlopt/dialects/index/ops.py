@@ -62,34 +62,58 @@ class CastOp(CastLike, Pure):
 
 
 # fmt: off
-class AddOp(AssociativeOp, name="index.add"): ...
-class MulOp(AssociativeOp, name="index.mul"): ...
-class MaxSOp(AssociativeOp, name="index.maxs"): ...
-class MaxUOp(AssociativeOp, name="index.maxu"): ...
-class MinSOp(AssociativeOp, name="index.mins"): ...
-class MinUOp(AssociativeOp, name="index.minu"): ...
-class AndOp(AssociativeOp, name="index.and"): ...
-class OrOp(AssociativeOp, name="index.or"): ...
-class XOrOp(AssociativeOp, name="index.xor"): ...
+class AddOp(AssociativeOp, name="index.add"):
+    """`lhs + rhs`, wrapping around."""
+class MulOp(AssociativeOp, name="index.mul"):
+    """`lhs * rhs`, wrapping around."""
+class MaxSOp(AssociativeOp, name="index.maxs"):
+    """The larger operand, read as signed."""
+class MaxUOp(AssociativeOp, name="index.maxu"):
+    """The larger operand, read as unsigned."""
+class MinSOp(AssociativeOp, name="index.mins"):
+    """The smaller operand, read as signed."""
+class MinUOp(AssociativeOp, name="index.minu"):
+    """The smaller operand, read as unsigned."""
+class AndOp(AssociativeOp, name="index.and"):
+    """The bitwise and."""
+class OrOp(AssociativeOp, name="index.or"):
+    """The bitwise or."""
+class XOrOp(AssociativeOp, name="index.xor"):
+    """The bitwise exclusive or."""
 
-class SubOp(BinaryOp, Pure, name="index.sub"): ...
-class ShlOp(BinaryOp, Pure, name="index.shl"): ...
-class ShrSOp(BinaryOp, Pure, name="index.shrs"): ...
-class ShrUOp(BinaryOp, Pure, name="index.shru"): ...
-class DivSOp(BinaryOp, name="index.divs"): ...
-class DivUOp(BinaryOp, name="index.divu"): ...
-class CeilDivSOp(BinaryOp, name="index.ceildivs"): ...
-class CeilDivUOp(BinaryOp, name="index.ceildivu"): ...
-class FloorDivSOp(BinaryOp, name="index.floordivs"): ...
-class RemSOp(BinaryOp, name="index.rems"): ...
-class RemUOp(BinaryOp, name="index.remu"): ...
+class SubOp(BinaryOp, Pure, name="index.sub"):
+    """`lhs - rhs`, wrapping around."""
+class ShlOp(BinaryOp, Pure, name="index.shl"):
+    """`lhs` shifted left by `rhs` bits."""
+class ShrSOp(BinaryOp, Pure, name="index.shrs"):
+    """`lhs` shifted right by `rhs` bits, filling with its sign."""
+class ShrUOp(BinaryOp, Pure, name="index.shru"):
+    """`lhs` shifted right by `rhs` bits, filling with zeros."""
+class DivSOp(BinaryOp, name="index.divs"):
+    """The signed quotient, rounded toward zero."""
+class DivUOp(BinaryOp, name="index.divu"):
+    """The unsigned quotient, rounded down."""
+class CeilDivSOp(BinaryOp, name="index.ceildivs"):
+    """The signed quotient, rounded up."""
+class CeilDivUOp(BinaryOp, name="index.ceildivu"):
+    """The unsigned quotient, rounded up."""
+class FloorDivSOp(BinaryOp, name="index.floordivs"):
+    """The signed quotient, rounded down."""
+class RemSOp(BinaryOp, name="index.rems"):
+    """The signed remainder, with the sign of `lhs`."""
+class RemUOp(BinaryOp, name="index.remu"):
+    """The unsigned remainder."""
 
-class CastSOp(CastOp, name="index.casts"): ...
-class CastUOp(CastOp, name="index.castu"): ...
+class CastSOp(CastOp, name="index.casts"):
+    """Converts to or from `index`, by truncating or by filling with the sign."""
+class CastUOp(CastOp, name="index.castu"):
+    """Converts to or from `index`, by truncating or by filling with zeros."""
 # fmt: on
 
 
 class CmpOp(Pure, name="index.cmp"):
+    """Whether two indices satisfy `pred`."""
+
     pred: Attr[Predicate]
     lhs: Operand[IndexType]
     rhs: Operand[IndexType]
@@ -105,6 +129,8 @@ class SizeOfOp(Pure, name="index.sizeof"):
 
 
 class ConstantOp(ConstantLike, Pure, name="index.constant"):
+    """The index `value`."""
+
     value: Attr[IndexInt]
     result: Result[IndexType] = optional()
     syntax = "attr-dict $value"
@@ -114,6 +140,8 @@ class ConstantOp(ConstantLike, Pure, name="index.constant"):
 
 
 class BoolConstantOp(ConstantLike, Pure, name="index.bool.constant"):
+    """The i1 `value`."""
+
     value: Attr[Boolean]
     result: Result[Bool] = optional()
     syntax = "attr-dict $value"

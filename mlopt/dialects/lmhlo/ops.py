@@ -9,7 +9,7 @@ allow_unknown_ops("lmhlo")
 
 
 class CustomCallOp(CustomCall, name="lmhlo.custom_call"):
-    """Writes its results to `output`."""
+    """Calls external code on buffers, which writes its results to `output`."""
 
     output: Operands[BaseMemRefType]
 

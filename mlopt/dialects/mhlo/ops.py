@@ -116,6 +116,8 @@ class DynamicBroadcastInDimOp(Rearranging, NoEffects, name="mhlo.dynamic_broadca
 
 
 class DynamicReshapeOp(Rearranging, NoEffects, name="mhlo.dynamic_reshape"):
+    """The same elements, with the sizes that `output_shape` holds."""
+
     output_shape: Operand[Shape]
     result: Result[TensorType]
 
@@ -125,6 +127,8 @@ class DynamicReshapeOp(Rearranging, NoEffects, name="mhlo.dynamic_reshape"):
 
 
 class ReshapeOp(Rearranging, Pure, HasPreconditions, name="mhlo.reshape"):
+    """The same elements, in the static shape of the result."""
+
     result: Result[StaticTensor]
 
     @property
@@ -154,6 +158,8 @@ class CustomCall(HasEffects):
 
 
 class CustomCallOp(CustomCall, name="mhlo.custom_call"):
+    """The results of the external code named `call_target_name` on `args`."""
+
     called_computations: OptionalAttr[ArrayAttr] = optional()
     operand_layouts: OptionalAttr[ArrayAttr] = optional()
     result_layouts: OptionalAttr[ArrayAttr] = optional()

@@ -108,6 +108,8 @@ class PropagatesErrors(Op):
 
 
 class ConstShapeOp(ConstantLike, Pure, name="shape.const_shape"):
+    """The extents that `shape` holds."""
+
     shape: Attr[Extents]
     result: Result[Shape]
     grammar = "extents: ATTR\n"
@@ -139,6 +141,8 @@ class ConstShapeOp(ConstantLike, Pure, name="shape.const_shape"):
 
 
 class ConstSizeOp(ConstantLike, Pure, name="shape.const_size"):
+    """The size `value`."""
+
     value: Attr[IndexInt]
     result: Result[OwnSize] = optional()
     syntax = "$value attr-dict"
@@ -148,6 +152,8 @@ class ConstSizeOp(ConstantLike, Pure, name="shape.const_size"):
 
 
 class ConstWitnessOp(ConstantLike, Pure, name="shape.const_witness"):
+    """A witness that is known to pass, or to fail."""
+
     passing: Attr[Boolean]
     result: Result[Witness] = optional()
     syntax = "$passing attr-dict"
@@ -158,6 +164,8 @@ class ConstWitnessOp(ConstantLike, Pure, name="shape.const_witness"):
 
 
 class ShapeOfOp(Pure, PropagatesErrors, name="shape.shape_of"):
+    """The extents of `arg`."""
+
     arg: Operand[HasShape]
     result: Result[Shape]
     syntax = "$arg attr-dict `:` type($arg) `->` type($result)"
@@ -170,6 +178,8 @@ class ShapeOfOp(Pure, PropagatesErrors, name="shape.shape_of"):
 
 
 class ToExtentTensorOp(CastLike, Pure, HasPreconditions, name="shape.to_extent_tensor"):
+    """A shape as a tensor of indices."""
+
     input: Operand[Shape]
     result: Result[IndexTensor]
     syntax = "$input attr-dict `:` type($input) `->` type($result)"
@@ -184,24 +194,32 @@ class ToExtentTensorOp(CastLike, Pure, HasPreconditions, name="shape.to_extent_t
 
 
 class FromExtentTensorOp(Pure, name="shape.from_extent_tensor"):
+    """A tensor of indices as a shape."""
+
     input: Operand[ExtentTensor]
     result: Result[OwnShape] = optional()
     syntax = "$input attr-dict `:` type($input)"
 
 
 class RankOp(Pure, PropagatesErrors, name="shape.rank"):
+    """The number of extents in `shape`."""
+
     shape: Operand[Shape]
     rank: Result[Size]
     syntax = "$shape attr-dict `:` type($shape) `->` type($rank)"
 
 
 class NumElementsOp(Pure, PropagatesErrors, name="shape.num_elements"):
+    """The product of the extents."""
+
     shape: Operand[Shape]
     result: Result[Size]
     syntax = "$shape attr-dict `:` type($shape) `->` type($result)"
 
 
 class GetExtentOp(Pure, PropagatesErrors, HasPreconditions, name="shape.get_extent"):
+    """Extent number `dim` of `shape`."""
+
     shape: Operand[Shape]
     dim: Operand[Size]
     extent: Result[Size]
@@ -214,6 +232,8 @@ class GetExtentOp(Pure, PropagatesErrors, HasPreconditions, name="shape.get_exte
 
 
 class DimOp(Pure, HasPreconditions, name="shape.dim"):
+    """The size of dimension `index` of `value`."""
+
     value: Operand[ShapedType]
     index: Operand[Size]
     extent: Result[Size]
@@ -240,6 +260,8 @@ class ShapesOp(Commutative):
 
 
 class BroadcastOp(ShapesOp, Pure, PropagatesErrors, HasPreconditions, name="shape.broadcast"):
+    """The shape that all of `shapes` broadcast to."""
+
     message: OptionalAttr[String] = optional(name="error")
     result: Result[Shape]
     syntax = "$shapes attr-dict `:` type($shapes) `->` type($result)"
@@ -250,18 +272,26 @@ class BroadcastOp(ShapesOp, Pure, PropagatesErrors, HasPreconditions, name="shap
 
 
 class ShapeEqOp(ShapesOp, Pure, name="shape.shape_eq"):
+    """Whether all the shapes are equal."""
+
     result: Result[Bool] = optional()
 
 
 class IsBroadcastableOp(ShapesOp, name="shape.is_broadcastable"):
+    """Whether the shapes broadcast to a common one."""
+
     result: Result[Bool] = optional()
 
 
 class CstrEqOp(ShapesOp, name="shape.cstr_eq"):
+    """A witness that passes if all the shapes are equal."""
+
     result: Result[Witness] = optional()
 
 
 class CstrBroadcastableOp(ShapesOp, name="shape.cstr_broadcastable"):
+    """A witness that passes if the shapes broadcast to a common one."""
+
     result: Result[Witness] = optional()
 
     def verify(self) -> None:
@@ -270,6 +300,8 @@ class CstrBroadcastableOp(ShapesOp, name="shape.cstr_broadcastable"):
 
 
 class CstrRequireOp(Op, name="shape.cstr_require"):
+    """A witness that passes if `pred` is true."""
+
     pred: Operand[Bool]
     msg: Attr[String]
     result: Result[Witness] = optional()
@@ -289,6 +321,8 @@ class AssumingAllOp(Commutative, Pure, name="shape.assuming_all"):
 
 
 class AssumingYieldOp(Pure, ReturnLike, HasParent, name="shape.assuming_yield"):
+    """Ends a `shape.assuming`, with `values` as its results."""
+
     values: Operands
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("shape.assuming",)

@@ -13,10 +13,14 @@ Poison = Annotated[Attribute, AttrKind("PoisonAttrInterface instance", lambda at
 
 
 class PoisonOp(ConstantLike, Pure, name="ub.poison"):
+    """A value that stands for undefined behaviour, once something depends on it."""
+
     value: Attr[Poison] = default(POISON)
     result: Result
     syntax = "attr-dict (`<` $value^ `>`)? `:` type($result)"
 
 
 class UnreachableOp(Terminator, name="ub.unreachable"):
+    """Ends a block that no valid run reaches."""
+
     syntax = "attr-dict"

@@ -6,7 +6,7 @@ from mlopt.dialects.affine.compose import compose
 from mlopt.dialects.affine.ops import AffineApplyOp, AffineForOp, AffineIfOp, AffineParallelOp
 from mlopt.dialects.scf.trivial import drop_empty_else, inline_branch, only_yields
 from mlopt.ir import AffineConstant, AffineMap, IntegerSet, Value
-from mlopt.rewrite import IN_PLACE, Folded, Rewriter, add_canonicalization, canonicalization, folder
+from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
 def _simplest_bound(bound: Applied, is_lower: bool) -> Applied:

@@ -62,6 +62,8 @@ class _Writes(AffineAccess, HasEffects, _Stored):
 
 
 class AffineLoadOp(_Reads, name="affine.load"):
+    """The element of `memref` at the position that `map` gives."""
+
     result: Result = element_of("memref", summary=None)
     syntax = f"{_SUBSCRIPTED} attr-dict `:` type($memref)"
 
@@ -76,6 +78,8 @@ class AffineLoadOp(_Reads, name="affine.load"):
 
 
 class AffineStoreOp(_Writes, name="affine.store"):
+    """Writes `value` to `memref` at the position that `map` gives."""
+
     value: Operand = element_of("memref", summary=None)
     syntax = f"$value `,` {_SUBSCRIPTED} attr-dict `:` type($memref)"
 
@@ -90,6 +94,8 @@ class AffineStoreOp(_Writes, name="affine.store"):
 
 
 class AffineVectorLoadOp(_Reads, name="affine.vector_load"):
+    """The vector that starts in `memref` at the position that `map` gives."""
+
     result: Result[Vector]
     syntax = f"{_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($result)"
 
@@ -98,6 +104,8 @@ class AffineVectorLoadOp(_Reads, name="affine.vector_load"):
 
 
 class AffineVectorStoreOp(_Writes, name="affine.vector_store"):
+    """Writes a vector to `memref`, from the position that `map` gives."""
+
     value: Operand[Vector]
     syntax = f"$value `,` {_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($value)"
 
@@ -106,6 +114,8 @@ class AffineVectorStoreOp(_Writes, name="affine.vector_store"):
 
 
 class AffinePrefetchOp(AffineAccess, PrefetchHints, name="affine.prefetch"):
+    """Hints that the element at the position that `map` gives will soon be accessed."""
+
     syntax = f"{_SUBSCRIPTED} `,` {HINTS} attr-dict `:` type($memref)"
 
     def verify(self) -> None:

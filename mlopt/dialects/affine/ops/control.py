@@ -40,6 +40,8 @@ def constant_range(lower: Sequence[AffineExpr], upper: Sequence[AffineExpr], ste
 
 
 class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
+    """Ends a region, and passes `values` to the affine op that holds it."""
+
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
 
@@ -54,7 +56,7 @@ class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
 
 
 class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.for"):
-    """Counts from the largest result of one map up to the smallest of another."""
+    """Runs its body while counting from the largest result of one map up to the smallest of another."""
 
     lower_bound_operands: Operands[IndexType]
     upper_bound_operands: Operands[IndexType]
@@ -184,7 +186,7 @@ def _spell_bound(printer: Printer, prefix: str, map: AffineMap, operands: Sequen
 
 
 class AffineIfOp(IfThenElse, HasPreconditions, name="affine.if"):
-    """Tests whether its operands are a point of `condition`."""
+    """Runs its first region if its operands are a point of `condition`, and else its second."""
 
     inputs: Operands
     condition: Attr[IntegerSet]

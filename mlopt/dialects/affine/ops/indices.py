@@ -59,6 +59,8 @@ class MapApplication(Pure, HasPreconditions):
 
 
 class AffineApplyOp(MapApplication, name="affine.apply"):
+    """The one result of `map` on its operands."""
+
     def verify(self) -> None:
         if len(self.map.results) != 1:
             raise self.error("mapping must produce one value")
@@ -81,10 +83,14 @@ class Extremum(MapApplication):
 
 
 class AffineMinOp(Extremum, name="affine.min"):
+    """The smallest result of `map` on its operands."""
+
     is_max = False
 
 
 class AffineMaxOp(Extremum, name="affine.max"):
+    """The largest result of `map` on its operands."""
+
     is_max = True
 
 
@@ -132,6 +138,8 @@ class WithBasis(Pure, HasPreconditions):
 
 
 class AffineDelinearizeIndexOp(WithBasis, name="affine.delinearize_index"):
+    """The digits of `linear_index` in a mixed basis, outermost first."""
+
     linear_index: Operand[IndexType]
     dynamic_basis: Operands[IndexType]
     multi_index: Results[IndexType]
@@ -154,7 +162,7 @@ class AffineDelinearizeIndexOp(WithBasis, name="affine.delinearize_index"):
 
 
 class AffineLinearizeIndexOp(WithBasis, name="affine.linearize_index"):
-    """`disjoint` promises that each digit is within its size."""
+    """The number that has these digits in a mixed basis. `disjoint` promises that each is within its size."""
 
     multi_index: Operands[IndexType]
     dynamic_basis: Operands[IndexType]

@@ -57,7 +57,10 @@ def _can_reduce(kind: str, type: Type) -> bool:
 class AffineParallelOp(
     SingleBlock, ParallelLoop, AllocationScope, RecursiveEffects, HasPreconditions, name="affine.parallel"
 ):
-    """Each dimension takes a group of results from each map: the largest below, and the smallest above."""
+    """Runs its body at each point of a box, in any order, and reduces what it yields.
+
+    Each dimension takes a group of results from each map: the largest below, and the smallest above.
+    """
 
     reductions: Attr[Reductions]
     lower_bounds_map: Attr[AffineMap] = optional(name="lowerBoundsMap")

@@ -78,6 +78,8 @@ class FloatBinaryOp(SameOperandsAndResultType, Elementwise, Pure):
 
 
 class MulIOp(WrappingOp, Commutative, name="arith.muli"):
+    """`lhs * rhs`, wrapping around."""
+
     def result_names(self) -> Sequence[str]:
         """A multiple of `vector.vscale` is named after its factor."""
         for factor, scale in ((self.lhs, self.rhs), (self.rhs, self.lhs)):
@@ -88,36 +90,65 @@ class MulIOp(WrappingOp, Commutative, name="arith.muli"):
 
 
 # fmt: off
-class AddIOp(WrappingOp, Commutative, name="arith.addi"): ...
-class SubIOp(WrappingOp, name="arith.subi"): ...
-class ShLIOp(WrappingOp, name="arith.shli"): ...
-class ShRSIOp(TruncatingOp, Pure, name="arith.shrsi"): ...
-class ShRUIOp(TruncatingOp, Pure, name="arith.shrui"): ...
-class DivSIOp(TruncatingOp, SignedDivisionOp, name="arith.divsi"): ...
-class DivUIOp(TruncatingOp, UnsignedDivisionOp, name="arith.divui"): ...
-class CeilDivSIOp(SignedDivisionOp, name="arith.ceildivsi"): ...
-class CeilDivUIOp(UnsignedDivisionOp, name="arith.ceildivui"): ...
-class FloorDivSIOp(SignedDivisionOp, name="arith.floordivsi"): ...
-class RemSIOp(SignedDivisionOp, name="arith.remsi"): ...
-class RemUIOp(UnsignedDivisionOp, name="arith.remui"): ...
-class AndIOp(IntegerBinaryOp, Pure, Commutative, name="arith.andi"): ...
-class OrIOp(IntegerBinaryOp, Pure, Commutative, name="arith.ori"): ...
-class XOrIOp(IntegerBinaryOp, Pure, Commutative, name="arith.xori"): ...
-class MaxSIOp(IntegerBinaryOp, Pure, Commutative, name="arith.maxsi"): ...
-class MaxUIOp(IntegerBinaryOp, Pure, Commutative, name="arith.maxui"): ...
-class MinSIOp(IntegerBinaryOp, Pure, Commutative, name="arith.minsi"): ...
-class MinUIOp(IntegerBinaryOp, Pure, Commutative, name="arith.minui"): ...
+class AddIOp(WrappingOp, Commutative, name="arith.addi"):
+    """`lhs + rhs`, wrapping around."""
+class SubIOp(WrappingOp, name="arith.subi"):
+    """`lhs - rhs`, wrapping around."""
+class ShLIOp(WrappingOp, name="arith.shli"):
+    """`lhs` shifted left by `rhs` bits."""
+class ShRSIOp(TruncatingOp, Pure, name="arith.shrsi"):
+    """`lhs` shifted right by `rhs` bits, filling with its sign."""
+class ShRUIOp(TruncatingOp, Pure, name="arith.shrui"):
+    """`lhs` shifted right by `rhs` bits, filling with zeros."""
+class DivSIOp(TruncatingOp, SignedDivisionOp, name="arith.divsi"):
+    """The signed quotient, rounded toward zero."""
+class DivUIOp(TruncatingOp, UnsignedDivisionOp, name="arith.divui"):
+    """The unsigned quotient, rounded down."""
+class CeilDivSIOp(SignedDivisionOp, name="arith.ceildivsi"):
+    """The signed quotient, rounded up."""
+class CeilDivUIOp(UnsignedDivisionOp, name="arith.ceildivui"):
+    """The unsigned quotient, rounded up."""
+class FloorDivSIOp(SignedDivisionOp, name="arith.floordivsi"):
+    """The signed quotient, rounded down."""
+class RemSIOp(SignedDivisionOp, name="arith.remsi"):
+    """The signed remainder, with the sign of `lhs`."""
+class RemUIOp(UnsignedDivisionOp, name="arith.remui"):
+    """The unsigned remainder."""
+class AndIOp(IntegerBinaryOp, Pure, Commutative, name="arith.andi"):
+    """The bitwise and."""
+class OrIOp(IntegerBinaryOp, Pure, Commutative, name="arith.ori"):
+    """The bitwise or."""
+class XOrIOp(IntegerBinaryOp, Pure, Commutative, name="arith.xori"):
+    """The bitwise exclusive or."""
+class MaxSIOp(IntegerBinaryOp, Pure, Commutative, name="arith.maxsi"):
+    """The larger operand, read as signed."""
+class MaxUIOp(IntegerBinaryOp, Pure, Commutative, name="arith.maxui"):
+    """The larger operand, read as unsigned."""
+class MinSIOp(IntegerBinaryOp, Pure, Commutative, name="arith.minsi"):
+    """The smaller operand, read as signed."""
+class MinUIOp(IntegerBinaryOp, Pure, Commutative, name="arith.minui"):
+    """The smaller operand, read as unsigned."""
 
-class NegFOp(FloatUnaryOp, name="arith.negf"): ...
-class AddFOp(FloatBinaryOp, Commutative, name="arith.addf"): ...
-class SubFOp(FloatBinaryOp, name="arith.subf"): ...
-class MulFOp(FloatBinaryOp, Commutative, name="arith.mulf"): ...
-class DivFOp(FloatBinaryOp, name="arith.divf"): ...
-class RemFOp(FloatBinaryOp, name="arith.remf"): ...
-class MaximumFOp(FloatBinaryOp, Commutative, name="arith.maximumf"): ...
-class MinimumFOp(FloatBinaryOp, Commutative, name="arith.minimumf"): ...
-class MaxNumFOp(FloatBinaryOp, Commutative, name="arith.maxnumf"): ...
-class MinNumFOp(FloatBinaryOp, Commutative, name="arith.minnumf"): ...
+class NegFOp(FloatUnaryOp, name="arith.negf"):
+    """The float with its sign flipped."""
+class AddFOp(FloatBinaryOp, Commutative, name="arith.addf"):
+    """`lhs + rhs`, on floats."""
+class SubFOp(FloatBinaryOp, name="arith.subf"):
+    """`lhs - rhs`, on floats."""
+class MulFOp(FloatBinaryOp, Commutative, name="arith.mulf"):
+    """`lhs * rhs`, on floats."""
+class DivFOp(FloatBinaryOp, name="arith.divf"):
+    """`lhs / rhs`, on floats."""
+class RemFOp(FloatBinaryOp, name="arith.remf"):
+    """The remainder of a float division, with the sign of `lhs`."""
+class MaximumFOp(FloatBinaryOp, Commutative, name="arith.maximumf"):
+    """The larger float, or NaN if either is."""
+class MinimumFOp(FloatBinaryOp, Commutative, name="arith.minimumf"):
+    """The smaller float, or NaN if either is."""
+class MaxNumFOp(FloatBinaryOp, Commutative, name="arith.maxnumf"):
+    """The larger float. If one is NaN, the other."""
+class MinNumFOp(FloatBinaryOp, Commutative, name="arith.minnumf"):
+    """The smaller float. If one is NaN, the other."""
 # fmt: on
 
 
@@ -126,6 +157,8 @@ _SAME_HALVES = "all of {lhs, rhs, low, high} have same type"
 
 
 class AddUIExtendedOp(Elementwise, Pure, Commutative, name="arith.addui_extended"):
+    """The unsigned sum, and its carry."""
+
     lhs: Operand[IntegerLike]
     rhs: Operand[IntegerLike] = same_type_as("lhs", _SAME_SUM)
     sum: Result[IntegerLike] = same_type_as("lhs", _SAME_SUM)
@@ -148,6 +181,8 @@ class MulExtendedOp(Elementwise, Pure, Commutative):
 
 
 # fmt: off
-class MulSIExtendedOp(MulExtendedOp, name="arith.mulsi_extended"): ...
-class MulUIExtendedOp(MulExtendedOp, name="arith.mului_extended"): ...
+class MulSIExtendedOp(MulExtendedOp, name="arith.mulsi_extended"):
+    """The low and the high half of the signed product."""
+class MulUIExtendedOp(MulExtendedOp, name="arith.mului_extended"):
+    """The low and the high half of the unsigned product."""
 # fmt: on

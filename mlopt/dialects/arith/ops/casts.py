@@ -114,28 +114,42 @@ class IndexConversionOp(CastOp):
 
 
 # fmt: off
-class ExtSIOp(FromInteger, ToInteger, WideningOp, name="arith.extsi"): ...
-class ExtUIOp(FromInteger, ToInteger, WideningOp, name="arith.extui"): ...
-class SIToFPOp(FromInteger, ToFloat, name="arith.sitofp"): ...
-class UIToFPOp(FromInteger, ToFloat, name="arith.uitofp"): ...
-class FPToSIOp(FromFloat, ToInteger, name="arith.fptosi"): ...
-class FPToUIOp(FromFloat, ToInteger, name="arith.fptoui"): ...
-class IndexCastOp(IndexConversionOp, name="arith.index_cast"): ...
-class IndexCastUIOp(IndexConversionOp, name="arith.index_castui"): ...
+class ExtSIOp(FromInteger, ToInteger, WideningOp, name="arith.extsi"):
+    """The integer in a wider type, filled with its sign."""
+class ExtUIOp(FromInteger, ToInteger, WideningOp, name="arith.extui"):
+    """The integer in a wider type, filled with zeros."""
+class SIToFPOp(FromInteger, ToFloat, name="arith.sitofp"):
+    """The float nearest to a signed integer."""
+class UIToFPOp(FromInteger, ToFloat, name="arith.uitofp"):
+    """The float nearest to an unsigned integer."""
+class FPToSIOp(FromFloat, ToInteger, name="arith.fptosi"):
+    """The float as a signed integer, rounded toward zero."""
+class FPToUIOp(FromFloat, ToInteger, name="arith.fptoui"):
+    """The float as an unsigned integer, rounded toward zero."""
+class IndexCastOp(IndexConversionOp, name="arith.index_cast"):
+    """Converts to or from `index`, by truncating or by filling with the sign."""
+class IndexCastUIOp(IndexConversionOp, name="arith.index_castui"):
+    """Converts to or from `index`, by truncating or by filling with zeros."""
 # fmt: on
 
 
 class TruncIOp(FromInteger, ToInteger, NarrowingOp, name="arith.trunci"):
+    """The low bits of an integer."""
+
     overflow_flags: Attr[Overflow] = default("none", name="overflowFlags")
     syntax = f"$source {OVERFLOW} attr-dict `:` type($source) `to` type($result)"
 
 
 class ExtFOp(FromFloat, ToFloat, WideningOp, name="arith.extf"):
+    """The float in a wider type."""
+
     fastmath: OptionalAttr[FastMath] = optional()
     syntax = f"$source {FASTMATH} attr-dict `:` type($source) `to` type($result)"
 
 
 class TruncFOp(FromFloat, ToFloat, NarrowingOp, name="arith.truncf"):
+    """The float rounded to a narrower type."""
+
     roundingmode: OptionalAttr[RoundingMode] = optional()
     fastmath: OptionalAttr[FastMath] = optional()
     syntax = f"$source ($roundingmode^)? {FASTMATH} attr-dict `:` type($source) `to` type($result)"
@@ -161,6 +175,8 @@ class ScalingTruncFOp(FromFloat, ToFloat, NarrowingOp, name="arith.scaling_trunc
 
 
 class BitcastOp(CastOp, name="arith.bitcast"):
+    """The same bits, as another type of the same width."""
+
     source: Operand[Bitcastable]
     result: Result[Bitcastable]
 

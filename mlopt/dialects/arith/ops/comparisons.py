@@ -24,6 +24,8 @@ class CompareOp(SameTypeOperands, Elementwise, Pure):
 
 
 class CmpIOp(CompareOp, name="arith.cmpi"):
+    """Whether two integers satisfy `predicate`."""
+
     predicate: Attr[IntegerPredicate]
     lhs: Operand[IntegerLike]
     rhs: Operand[IntegerLike] = same_type_as("lhs", None)
@@ -31,6 +33,8 @@ class CmpIOp(CompareOp, name="arith.cmpi"):
 
 
 class CmpFOp(CompareOp, name="arith.cmpf"):
+    """Whether two floats satisfy `predicate`."""
+
     predicate: Attr[FloatPredicate]
     lhs: Operand[FloatLike]
     rhs: Operand[FloatLike] = same_type_as("lhs", None)

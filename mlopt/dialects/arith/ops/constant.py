@@ -25,6 +25,8 @@ Typed = Annotated[Attribute, AttrKind("TypedAttr instance", lambda attr: hasattr
 
 
 class ConstantOp(ConstantLike, Pure, name="arith.constant"):
+    """The number or the elements that `value` holds."""
+
     value: Attr[Typed]
     result: Result = derived(lambda value: value.type, "value", summary="all of {value, result} have same type")
     syntax = "attr-dict $value"

@@ -215,24 +215,38 @@ def _pooling(function: str) -> object:
     return staticmethod(compute)
 
 
-def _declare_windowed(name: str, row: str, **members: object) -> None:
-    family((Window1DOp, Window2DOp, Window3DOp)[len(_windows(row)) - 1], f"linalg.{name}", row=row, **members)
+def _formula(row: str, reducer: str | None) -> str:
+    """The row as an assignment, such as `init[m] += lhs[m, k] * rhs[k]`."""
+    image, kernel, *zero_points, init = map(", ".join, row.replace("->", ",").replace(" ", "").split(":")[1].split(","))
+    for window in _windows(row):
+        image = image.replace(window.lower(), f"{window.lower()} + {window}")
+    if reducer:
+        return f"`init[{init}]` combined with each `image[{image}]` by `{reducer}`"
+    product = "(lhs[{}] - lhs_zero) * (rhs[{}] - rhs_zero)" if zero_points else "lhs[{}] * rhs[{}]"
+    return f"`init[{init}] += {product.format(image, kernel)}`"
+
+
+def _declare(name: str, row: str, base: type[RowOp] | None = None, reducer: str | None = None) -> None:
+    """Without a `base`, the op has strides and dilations. With a `reducer`, it is a pooling."""
+    summary = _formula(row, reducer) + ("." if base else ", with strides and dilations.")
+    base = base or (Window1DOp, Window2DOp, Window3DOp)[len(_windows(row)) - 1]
+    family(base, f"linalg.{name}", row=row, __doc__=summary, **({"compute": _pooling(reducer)} if reducer else {}))
 
 
 def _declare_all() -> None:
     for name, row in _PRODUCTS.items():
-        family(ProductOp, f"linalg.{name}", row=row)
+        _declare(name, row, ProductOp)
     for name, row in (("quantized_matmul", MATMUL), ("quantized_batch_matmul", BATCH_MATMUL)):
-        family(RowOp, f"linalg.{name}", row=_with_zero_points(row))
+        _declare(name, _with_zero_points(row), RowOp)
     for name, row in _PLAIN_CONVOLUTIONS.items():
-        family(RowOp, f"linalg.{name}", row=row)
+        _declare(name, row, RowOp)
     for name, row in _CONVOLUTIONS.items():
-        _declare_windowed(name, row)
+        _declare(name, row)
     for name in _WITH_QUANTIZED_FORM:
-        _declare_windowed(f"{name}_q", _with_zero_points(_CONVOLUTIONS[name]))
+        _declare(f"{name}_q", _with_zero_points(_CONVOLUTIONS[name]))
     for layout, (row, kinds) in _POOLINGS.items():
         for kind in kinds.split():
-            _declare_windowed(f"pooling_{layout}_{kind}", row, compute=_pooling(_REDUCERS.get(kind, kind)))
+            _declare(f"pooling_{layout}_{kind}", row, reducer=_REDUCERS.get(kind, kind))
 
 
 _declare_all()

@@ -63,6 +63,8 @@ def _written_iterators(iterators: Iterators) -> ArrayAttr:
 
 
 class GenericOp(SegmentedOp, name="linalg.generic"):
+    """Runs its payload at each point of a loop nest, on the elements that `indexing_maps` pick."""
+
     indexing_maps: Attr[IndexingMaps]
     iterator_types: Attr[IteratorList]
     doc: OptionalAttr[String] = optional()

@@ -32,6 +32,8 @@ def _is_within(given: AffineMap, default: AffineMap) -> bool:
 
 
 class MatmulOp(MatmulLike, name="linalg.matmul"):
+    """`init[m, n] += lhs[m, k] * rhs[k, n]`, unless its maps transpose or broadcast the inputs."""
+
     row = MATMUL
 
     def verify(self) -> None:
@@ -67,10 +69,14 @@ class BatchedMatmul(MatmulLike):
 
 
 class BatchMatmulOp(BatchedMatmul, name="linalg.batch_matmul"):
+    """`init[b, m, n] += lhs[b, m, k] * rhs[b, k, n]`, unless its maps transpose or broadcast the inputs."""
+
     row = BATCH_MATMUL
 
 
 class BatchReduceMatmulOp(BatchedMatmul, name="linalg.batch_reduce_matmul"):
+    """`init[m, n] += lhs[b, m, k] * rhs[b, k, n]`, unless its maps transpose or broadcast the inputs."""
+
     row = "bmnk: bmk, bkn -> mn"
 
 

@@ -185,6 +185,8 @@ def _pointwise_maps(types: tuple[Type, ...], num_inputs: int) -> Maps:
 
 
 class FillOp(PointwiseOp, FillLike, name="linalg.fill"):
+    """Sets every element of the init to one scalar."""
+
     @classmethod
     def of(cls, value: Value, init: Value) -> Self:
         return cls.over([value], init)
@@ -213,6 +215,8 @@ class FillOp(PointwiseOp, FillLike, name="linalg.fill"):
 
 
 class CopyOp(PointwiseOp, CopyLike, name="linalg.copy"):
+    """Sets each element of the init to that of the input, cast to its type."""
+
     cast: OptionalAttr[TypeFunction] = optional()
 
     @classmethod
@@ -240,7 +244,8 @@ class FunctionOp(PointwiseOp):
 
 for _function in ARITY:
     if _function not in ("max_unsigned", "min_unsigned"):
-        family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function)
+        _summary = f"Sets each element of the init to `{_function}` of the inputs' elements."
+        family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function, __doc__=_summary)
 
 
 class ElementwiseOp(CustomMapsOp, name="linalg.elementwise"):

@@ -170,6 +170,8 @@ _PAYLOAD = "`` (custom<payload_arguments>($body)^ custom<payload_region>)?"
 
 
 class MapOp(ExplicitPayloadOp, name="linalg.map"):
+    """Sets each element of the init to what the payload computes from those of the inputs."""
+
     ins: Operands[TensorOrMemRef]
     init: Operand[TensorOrMemRef]
     syntax = f"custom<short_payload> custom<ins_and_outs> attr-dict {_PAYLOAD}"
@@ -206,7 +208,7 @@ class MapOp(ExplicitPayloadOp, name="linalg.map"):
 
 
 class ReduceOp(ExplicitPayloadOp, name="linalg.reduce"):
-    """Has as many inits as inputs."""
+    """Combines each input into its init along `dimensions`, by the payload."""
 
     ins_and_outs: Operands[TensorOrMemRef]
     dimensions: Attr[Increasing]
@@ -313,7 +315,7 @@ class TransposeOp(RearrangingOp, name="linalg.transpose"):
 
 
 class BroadcastOp(RearrangingOp, name="linalg.broadcast"):
-    """`dimensions` are those of the result that the input lacks."""
+    """Repeats the input along `dimensions`, which are those of the result that it lacks."""
 
     dimensions: Attr[I64Array]
     syntax = "custom<leading_attrs> custom<ins_and_outs> `dimensions` `=` $dimensions ` ` attr-dict"

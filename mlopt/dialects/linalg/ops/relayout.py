@@ -148,7 +148,10 @@ class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes, HasPrec
 
 
 class PackOp(RelayoutOp, name="linalg.pack"):
-    """`padding_value` fills the last tile of a dimension that the tile size does not divide."""
+    """Cuts `source` into tiles, which become the innermost dimensions of `dest`.
+
+    `padding_value` fills the last tile of a dimension that the tile size does not divide.
+    """
 
     padding_value: OptionalOperand = optional()
     inner_tiles: Operands[IndexType] = optional()
@@ -189,6 +192,8 @@ class PackOp(RelayoutOp, name="linalg.pack"):
 
 
 class UnPackOp(RelayoutOp, name="linalg.unpack"):
+    """Joins the tiles of `source` in `dest`, and drops their padding: the inverse of `linalg.pack`."""
+
     inner_tiles: Operands[IndexType] = optional()
     syntax = f"$source {_LAYOUT}"
     result_name = "unpack"

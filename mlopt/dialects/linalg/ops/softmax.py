@@ -15,6 +15,8 @@ Shaped = Annotated[Any, constraint_of(ShapedType)]
 
 
 class SoftmaxOp(DestinationStyle, HasEffects, ReifiedSizes, AnyLayout, name="linalg.softmax"):
+    """`exp(x)` divided by its sum along `dimension`."""
+
     input: Operand[Shaped]
     output: Operand[Shaped]
     dimension: Attr[Int64]

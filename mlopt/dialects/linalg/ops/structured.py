@@ -62,6 +62,8 @@ def iterators_writing(init_map: AffineMap) -> Iterators:
 
 
 class YieldOp(ReturnLike, Pure, name="linalg.yield"):
+    """Ends a payload, with the new element of each init."""
+
     values: Operands = optional()
     syntax = "($values^)? attr-dict (`:` type($values)^)?"
 

@@ -74,6 +74,8 @@ class PlainAccess(ElementAccess, AnyLayout):
 
 
 class LoadOp(PlainAccess, name="memref.load"):
+    """The element of `memref` at `indices`."""
+
     result: Result = element_of("memref", "result type matches element type of 'memref'")
     syntax = "$memref `[` $indices `]` attr-dict `:` type($memref)"
 
@@ -88,6 +90,8 @@ class LoadOp(PlainAccess, name="memref.load"):
 
 
 class StoreOp(PlainAccess, HasValue, name="memref.store"):
+    """Writes `value` to `memref` at `indices`."""
+
     value: Operand = element_of("memref", "type of 'value' matches element type of 'memref'")
     syntax = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)"
 
@@ -100,6 +104,8 @@ class StoreOp(PlainAccess, HasValue, name="memref.store"):
 
 
 class CopyOp(HasEffects, CopyLike, AnyLayout, name="memref.copy"):
+    """Writes the elements of `source` to `target`, which has the same shape."""
+
     source: Operand[AnyMemRef]
     target: Operand[AnyMemRef]
     syntax = "$source `,` $target attr-dict `:` type($source) `to` type($target)"
@@ -115,6 +121,8 @@ class CopyOp(HasEffects, CopyLike, AnyLayout, name="memref.copy"):
 
 
 class PrefetchOp(ElementAccess, PrefetchHints, name="memref.prefetch"):
+    """Hints that the element at `indices` will soon be accessed."""
+
     syntax = f"$memref `[` $indices `]` `,` {HINTS} attr-dict `:` type($memref)"
 
     def effects(self) -> Iterable[Effect]:
@@ -156,6 +164,8 @@ class AtomicRMWOp(AtomicAccess, HasValue, name="memref.atomic_rmw"):
 
 
 class AtomicYieldOp(HasParent, ReturnLike, Pure, name="memref.atomic_yield"):
+    """Ends the body of `memref.generic_atomic_rmw`, with the new element."""
+
     value: Operand
     syntax = "$value attr-dict `:` type($value)"
     parents = ("memref.generic_atomic_rmw",)

@@ -95,6 +95,8 @@ class AllocLike(HasEffects, HasPreconditions):
 
 
 class AllocOp(AllocLike, name="memref.alloc"):
+    """A new buffer on the heap, with undefined contents."""
+
     result_name = "alloc"
 
     def effects(self) -> Iterable[Effect]:
@@ -102,6 +104,8 @@ class AllocOp(AllocLike, name="memref.alloc"):
 
 
 class AllocaOp(AllocLike, name="memref.alloca"):
+    """A new buffer on the stack, which lives until its allocation scope ends."""
+
     result_name = "alloca"
 
     def effects(self) -> Iterable[Effect]:
@@ -140,6 +144,8 @@ class ReallocOp(HasEffects, name="memref.realloc"):
 
 
 class DeallocOp(HasEffects, name="memref.dealloc"):
+    """Frees a buffer that is on the heap."""
+
     memref: Operand[AnyMemRef]
     syntax = "$memref attr-dict `:` type($memref)"
 
@@ -148,6 +154,8 @@ class DeallocOp(HasEffects, name="memref.dealloc"):
 
 
 class AllocaScopeReturnOp(HasParent, ReturnLike, Pure, name="memref.alloca_scope.return"):
+    """Ends a `memref.alloca_scope`, with `values` as its results."""
+
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("memref.alloca_scope",)
@@ -238,6 +246,8 @@ class GlobalOp(Symbol, name="memref.global"):
 
 
 class GetGlobalOp(SymbolUser, Pure, name="memref.get_global"):
+    """The buffer of the `memref.global` named `symbol`."""
+
     symbol: Attr[SymbolRef] = optional(name="name")
     result: Result[StaticMemRef]
     syntax = "$symbol `:` type($result) attr-dict"

@@ -25,7 +25,10 @@ class Transfer(NamedTuple):
 
 
 class DmaStartOp(HasEffects, name="memref.dma_start"):
-    """Its operands are one flat list, which the ranks of the buffers divide."""
+    """Starts a copy between two buffers, which a tag identifies.
+
+    Its operands are one flat list, which the ranks of the buffers divide.
+    """
 
     arguments: Operands
     syntax = "custom<transfer> attr-dict `:` custom<some_types>"
@@ -97,6 +100,8 @@ class DmaStartOp(HasEffects, name="memref.dma_start"):
 
 
 class DmaWaitOp(HasEffects, name="memref.dma_wait"):
+    """Waits until the copy with this tag is complete."""
+
     tag_memref: Operand[MemRefType]
     tag_indices: Operands[IndexType]
     num_elements: Operand[IndexType]

@@ -23,15 +23,21 @@ Positive = Annotated[int, integer_that(I32, "whose value is positive", lambda va
 
 
 class DimOp(DimLike, AnyLayout, name="memref.dim"):
+    """The size of dimension `index` of `source`."""
+
     source: Operand[MemRefWithDims]
 
 
 class RankOp(RankLike, name="memref.rank"):
+    """The number of dimensions of a buffer."""
+
     memref: Operand[AnyMemRef]
     syntax = "$memref attr-dict `:` type($memref)"
 
 
 class ExtractAlignedPointerAsIndexOp(Pure, name="memref.extract_aligned_pointer_as_index"):
+    """The address of the buffer under `source`, without the view's offset."""
+
     source: Operand[AnyMemRef]
     aligned_pointer: Result[IndexType]
     syntax = "$source `:` type($source) `->` type($aligned_pointer) attr-dict"
@@ -80,6 +86,8 @@ class ExtractStridedMetadataOp(ViewLike, Pure, name="memref.extract_strided_meta
 
 
 class AssumeAlignmentOp(ViewLike, ReifiedSizes, Pure, HasPreconditions, name="memref.assume_alignment"):
+    """Gives back `memref`, with the promise that its address is a multiple of `alignment`."""
+
     memref: Operand[MemRefType]
     alignment: Attr[Positive]
     result: Result[MemRefType] = same_type_as("memref")

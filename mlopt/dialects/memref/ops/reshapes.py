@@ -20,6 +20,8 @@ ShapeMemRef = Annotated[
 
 
 class ReshapeOp(ReshapeLike, ViewLike, HasEffects, name="memref.reshape"):
+    """A view of a contiguous buffer, with the sizes that `shape` holds."""
+
     source: Operand[AnyMemRef]
     shape: Operand[ShapeMemRef]
     result: Result[AnyMemRef]
@@ -67,6 +69,8 @@ class MemRefRegrouping(Regrouping, ViewLike):
 
 
 class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shape"):
+    """A view in which each group of dimensions becomes one."""
+
     result_name = "collapse_shape"
 
     @classmethod
@@ -94,6 +98,8 @@ class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shap
 
 
 class ExpandShapeOp(MemRefRegrouping, ExpandLike, name="memref.expand_shape"):
+    """A view in which each dimension becomes a group of them."""
+
     result_name = "expand_shape"
 
     @classmethod

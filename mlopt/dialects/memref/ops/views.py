@@ -54,6 +54,8 @@ class MemRefConversion(Conversion, SameOperandsAndResultShape, ViewLike):
 
 
 class CastOp(MemRefConversion, ShapeCast, name="memref.cast"):
+    """The same buffer, under a type that says more or less about its sizes and layout."""
+
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
         if not (isinstance(source, BaseMemRefType) and isinstance(target, BaseMemRefType)):
@@ -75,6 +77,8 @@ def _may_agree(source: MemRefType, target: MemRefType) -> bool:
 
 
 class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
+    """The same buffer, addressed in another memory space."""
+
     result_name = "memspacecast"
 
     @classmethod
@@ -83,6 +87,8 @@ class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
 
 
 class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memref.subview"):
+    """A view of the part of `source` that the offsets, sizes and strides select."""
+
     source: Operand[MemRefType]
     result: Result[MemRefType]
     syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
@@ -199,6 +205,8 @@ class ReinterpretCastOp(SliceOp, HasSource, ViewLike, Pure, name="memref.reinter
 
 
 class TransposeOp(ViewLike, Pure, name="memref.transpose"):
+    """A view of `source` with its dimensions permuted."""
+
     source: Operand[StridedMemRef]
     permutation: Attr[AffineMap]
     result: Result[StridedMemRef]

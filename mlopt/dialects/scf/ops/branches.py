@@ -11,6 +11,8 @@ from mlopt.syntax import OpState, Printer
 
 
 class YieldOp(HasParent, ReturnLike, Pure, name="scf.yield"):
+    """Ends a region, and passes `values` to the op that holds it."""
+
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
@@ -42,6 +44,8 @@ class ExecuteRegionOp(ArrowResults, RegionBranch, Unspeculatable, name="scf.exec
 
 
 class IfOp(IfThenElse, name="scf.if"):
+    """Runs its first region if `condition` holds, and else its second."""
+
     condition: Operand[Bool]
     syntax = "$condition custom<result_arrow> $then_region (`else` $else_region^)? attr-dict"
     implicit_terminator = YieldOp
@@ -61,6 +65,8 @@ class IfOp(IfThenElse, name="scf.if"):
 
 
 class IndexSwitchOp(SingleBlock, RegionBranch, Unspeculatable, name="scf.index_switch"):
+    """Runs the region of the case that equals `arg`, or else the default."""
+
     arg: Operand[IndexType]
     cases: Attr[I64Array]
     outputs: Results

@@ -82,6 +82,8 @@ class InParallelOp(
 
 
 class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
+    """Runs its body at each point of a box, in any order. Each run writes its own slices of `outputs`."""
+
     dynamic_lower_bound: Operands[IndexType]
     dynamic_upper_bound: Operands[IndexType]
     dynamic_step: Operands[IndexType]

@@ -57,6 +57,8 @@ def counter_range(lower: Mixed, upper: Mixed, step: Mixed) -> range | None:
 
 
 class ForOp(CountedLoop, AllocationScope, name="scf.for"):
+    """Runs its body from `lower_bound` up to `upper_bound` by `step`, carrying values from trip to trip."""
+
     lower_bound: Operand[IntegerOrIndex]
     upper_bound: Operand[IntegerOrIndex] = same_type_as("lower_bound", _SAME_BOUNDS)
     step: Operand[IntegerOrIndex] = same_type_as("lower_bound", _SAME_BOUNDS)
@@ -146,6 +148,8 @@ class ConditionOp(HasParent, RegionTerminator, Pure, name="scf.condition"):
 
 
 class WhileOp(SingleBlock, RegionBranch, LoopLike, Unspeculatable, name="scf.while"):
+    """Runs `before` and `after` in turn, until the condition that ends `before` is false."""
+
     inits: Operands
     outputs: Results
     before: Body = region(blocks=1, header=False)

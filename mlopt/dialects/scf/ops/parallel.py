@@ -23,6 +23,8 @@ from mlopt.syntax import OpState, Printer, ValueRef
 
 
 class ReduceReturnOp(HasParent, Terminator, Pure, name="scf.reduce.return"):
+    """Ends a region of `scf.reduce`, with its two arguments combined."""
+
     result: Operand
     syntax = "$result attr-dict `:` type($result)"
     parents = ("scf.reduce",)
@@ -99,6 +101,8 @@ class IndexSpace(SingleBlock, ParallelLoop, RegionBranch, AllocationScope, Unspe
 
 
 class ParallelOp(ArrowResults, IndexSpace, name="scf.parallel"):
+    """Runs its body at each point of a box, in any order, and reduces the values that it ends with."""
+
     lower_bound: Operands[IndexType]
     upper_bound: Operands[IndexType]
     step: Operands[IndexType]

@@ -147,6 +147,8 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPrecondi
 
 
 class ConcatOp(ReifiedSizes, Pure, HasPreconditions, FreshTensor, name="tensor.concat"):
+    """The inputs, joined along `dim`."""
+
     dim: Attr[Int64]
     inputs: Operands[RankedTensorType]
     result: Result[RankedTensorType]
@@ -220,6 +222,8 @@ class Indexed(Pure, HasPreconditions):
 
 
 class GatherOp(Indexed, name="tensor.gather"):
+    """The slices of `source` at the coordinates that `indices` holds."""
+
     source: Operand[RankedTensorType]
     indices: Operand[IndexTensor]
     gather_dims: Attr[I64Array]
@@ -237,6 +241,8 @@ class GatherOp(Indexed, name="tensor.gather"):
 
 
 class ScatterOp(Indexed, name="tensor.scatter"):
+    """`dest` with the slices of `source` at the coordinates that `indices` holds."""
+
     source: Operand[RankedTensorType]
     dest: Operand[RankedTensorType]
     indices: Operand[IndexTensor]

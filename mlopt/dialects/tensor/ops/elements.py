@@ -70,6 +70,8 @@ class EmptyOp(SizedByOperands, Pure, FreshTensor, name="tensor.empty"):
 
 
 class SplatOp(SizedByOperands, Pure, FreshTensor, FillLike, name="tensor.splat"):
+    """A tensor whose every element is `input`."""
+
     input: Operand = element_of("aggregate", "operand type matches element type of result")
     dynamic_sizes: Operands[IndexType]
     aggregate: Result[RankedTensorType]
@@ -106,6 +108,8 @@ class FromElementsOp(Pure, name="tensor.from_elements"):
 
 
 class YieldOp(HasParent, ReturnLike, Pure, name="tensor.yield"):
+    """Ends the body of `tensor.generate` or `tensor.pad`, with one element."""
+
     value: Operand
     syntax = "$value attr-dict `:` type($value)"
     parents = ("tensor.generate", "tensor.pad")
@@ -136,6 +140,8 @@ class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, FreshTensor, na
 
 
 class ExtractOp(Pure, HasPreconditions, name="tensor.extract"):
+    """The element of `tensor` at `indices`."""
+
     tensor: Operand[RankedTensorType]
     indices: Operands[IndexType]
     result: Result = element_of("tensor", "result type matches element type of tensor")

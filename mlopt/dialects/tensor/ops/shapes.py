@@ -56,6 +56,8 @@ AnyTensor = Annotated[
 
 
 class CastOp(ShapeCast, name="tensor.cast"):
+    """The same tensor, under a type that says more or less about its sizes."""
+
     source: Operand[AnyTensor]
     dest: Result[AnyTensor]
 
@@ -65,6 +67,8 @@ class CastOp(ShapeCast, name="tensor.cast"):
 
 
 class BitcastOp(Conversion, name="tensor.bitcast"):
+    """The same bits, as elements of another type of the same width."""
+
     source: Operand[NumberTensor]
     dest: Result[NumberTensor]
 
@@ -75,16 +79,22 @@ class BitcastOp(Conversion, name="tensor.bitcast"):
 
 
 class DimOp(DimLike, name="tensor.dim"):
+    """The size of dimension `index` of `source`."""
+
     source: Operand[TensorWithDims]
 
 
 class RankOp(RankLike, name="tensor.rank"):
+    """The number of dimensions of a tensor."""
+
     tensor: Operand[TensorType]
     syntax = "$tensor attr-dict `:` type($tensor)"
     result_name = "rank"
 
 
 class ReshapeOp(ReshapeLike, Pure, HasPreconditions, name="tensor.reshape"):
+    """The same elements, with the sizes that `shape` holds."""
+
     source: Operand[AnyTensor]
     shape: Operand[ShapeTensor]
     result: Result[AnyTensor]
@@ -139,6 +149,8 @@ class TensorRegrouping(Regrouping):
 
 
 class CollapseShapeOp(TensorRegrouping, CollapseLike, ReifiedSizes, name="tensor.collapse_shape"):
+    """The same elements, with each group of dimensions made one."""
+
     result_name = "collapsed"
 
     @classmethod
@@ -161,6 +173,8 @@ class CollapseShapeOp(TensorRegrouping, CollapseLike, ReifiedSizes, name="tensor
 
 
 class ExpandShapeOp(TensorRegrouping, ExpandLike, name="tensor.expand_shape"):
+    """The same elements, with each dimension split into a group of them."""
+
     result_name = "expanded"
 
     @classmethod

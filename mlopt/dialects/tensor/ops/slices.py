@@ -50,6 +50,8 @@ class TensorSliceOp(SliceOp, HasPreconditions):
 
 
 class ExtractSliceOp(TensorSliceOp, HasSource, ReifiedSizes, Pure, name="tensor.extract_slice"):
+    """The part of `source` that the offsets, sizes and strides select."""
+
     source: Operand[RankedTensorType]
     result: Result[RankedTensorType]
     syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"

@@ -236,6 +236,8 @@ class FMAOp(Pure, Elementwise, name="vector.fma"):
 
 
 class ReductionOp(Pure, Maskable, name="vector.reduction"):
+    """The elements of a vector of rank one, and `acc`, combined by `kind`."""
+
     kind: Attr[CombiningKind]
     vector: Operand[VectorType]
     acc: OptionalOperand = same_type_as("dest", "dest and acc have the same type")
@@ -256,6 +258,8 @@ class ReductionOp(Pure, Maskable, name="vector.reduction"):
 
 
 class MultiDimReductionOp(Pure, Maskable, name="vector.multi_reduction"):
+    """`acc` combined by `kind` with `source` along `reduction_dims`."""
+
     kind: Attr[CombiningKind]
     source: Operand[Vector]
     acc: Operand

@@ -59,6 +59,8 @@ class CreateMaskOp(Pure, name="vector.create_mask"):
 
 
 class YieldOp(Pure, ReturnLike, name="vector.yield"):
+    """Ends a `vector.mask`, with `values` as its results."""
+
     values: Operands
     syntax = "attr-dict ($values^ `:` type($values))?"
 

@@ -115,6 +115,8 @@ class UnmaskedAccessOp(AccessOp):
 
 
 class LoadOp(UnmaskedAccessOp, name="vector.load"):
+    """The vector that starts in `base` at `indices`."""
+
     base: Operand[MemRefType]
     indices: Operands[IndexType]
     result: Result[VectorType]
@@ -127,6 +129,8 @@ class LoadOp(UnmaskedAccessOp, name="vector.load"):
 
 
 class StoreOp(UnmaskedAccessOp, name="vector.store"):
+    """Writes a vector to `base`, from `indices` on."""
+
     value_to_store: Operand[VectorType]
     base: Operand[MemRefType]
     indices: Operands[IndexType]
@@ -159,7 +163,7 @@ class LoadUnderMaskOp(AccessOp):
 
 
 class MaskedLoadOp(LoadUnderMaskOp, name="vector.maskedload"):
-    """Lane i reads element i."""
+    """Each lane i that `mask` sets reads element i from `indices` on. The rest are `pass_thru`."""
 
 
 class ExpandLoadOp(LoadUnderMaskOp, name="vector.expandload"):
@@ -187,7 +191,7 @@ class StoreUnderMaskOp(AccessOp):
 
 
 class MaskedStoreOp(StoreUnderMaskOp, name="vector.maskedstore"):
-    """Lane i writes element i."""
+    """Each lane i that `mask` sets writes element i from `indices` on."""
 
 
 class CompressStoreOp(StoreUnderMaskOp, name="vector.compressstore"):
@@ -217,6 +221,8 @@ _INDEXED = """
 
 
 class GatherOp(IndexedAccessOp, Maskable, name="vector.gather"):
+    """For each lane that `mask` sets, the element at its index past `offsets`. The rest are `pass_thru`."""
+
     pass_thru: Operand[Vector]
     result: Result[Vector]
     syntax = _INDEXED.format("pass_thru") + "`into` type($result)"
@@ -231,6 +237,8 @@ class GatherOp(IndexedAccessOp, Maskable, name="vector.gather"):
 
 
 class ScatterOp(IndexedAccessOp, name="vector.scatter"):
+    """Writes each lane that `mask` sets to the element at its index past `offsets`."""
+
     value_to_store: Operand[Vector]
     result: OptionalResult[RankedTensorType] = optional()
     syntax = _INDEXED.format("value_to_store") + "(`->` type($result)^)?"

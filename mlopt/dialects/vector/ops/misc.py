@@ -21,6 +21,8 @@ Steps = Annotated[
 
 
 class PrintOp(HasEffects, name="vector.print"):
+    """Writes a value, a string or a punctuation mark to the standard output."""
+
     source: OptionalOperand[Printable] = optional()
     punctuation: Attr[Punctuation] = default("newline")
     string_literal: OptionalAttr[String] = optional(name="stringLiteral")
@@ -60,7 +62,7 @@ class VectorScaleOp(Pure, name="vector.vscale"):
 
 
 class StepOp(Pure, name="vector.step"):
-    """0, 1, 2, ..."""
+    """The vector 0, 1, 2, ..."""
 
     result: Result[Steps]
     syntax = "attr-dict `:` type($result)"

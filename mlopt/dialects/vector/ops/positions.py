@@ -72,6 +72,8 @@ def _is_rank_zero(type: Type) -> bool:
 
 
 class ExtractOp(PositionOp, name="vector.extract"):
+    """The element or the vector of lower rank at a position of `source`."""
+
     source: Operand[VectorType]
     dynamic_position: Operands[IndexType]
     result: Result
@@ -98,6 +100,8 @@ class ExtractOp(PositionOp, name="vector.extract"):
 
 
 class InsertOp(PositionOp, name="vector.insert"):
+    """`dest` with the element or the vector of lower rank at a position replaced."""
+
     value_to_store: Operand
     dest: Operand[VectorType]
     dynamic_position: Operands[IndexType]
@@ -222,6 +226,8 @@ def _check_subvector(op: Op, pos: int, part: VectorType, whole: VectorType, fiel
 
 
 class ScalableExtractOp(Pure, name="vector.scalable.extract"):
+    """The part of a scalable vector that starts at `pos`."""
+
     source: Operand[ScalableRow]
     pos: Attr[Int64]
     result: Result[Row]
@@ -232,6 +238,8 @@ class ScalableExtractOp(Pure, name="vector.scalable.extract"):
 
 
 class ScalableInsertOp(Pure, name="vector.scalable.insert"):
+    """A scalable vector with the part that starts at `pos` replaced."""
+
     value_to_store: Operand[Row]
     dest: Operand[ScalableRow]
     pos: Attr[Int64]
@@ -250,6 +258,8 @@ _ELEMENTS = "shaped type '{}' matches 'elements' element count and types"
 
 
 class FromElementsOp(Pure, name="vector.from_elements"):
+    """A vector of the given elements, in row-major order."""
+
     elements: Operands = derived(_each_element, "dest", summary=_ELEMENTS.format("dest"))
     dest: Result[FixedVector]
     syntax = "$elements attr-dict `:` type($dest)"
@@ -260,6 +270,8 @@ class FromElementsOp(Pure, name="vector.from_elements"):
 
 
 class ToElementsOp(Pure, name="vector.to_elements"):
+    """The elements of a vector, in row-major order."""
+
     source: Operand[VectorType]
     elements: Results = derived(_each_element, "source", summary=_ELEMENTS.format("source"))
     syntax = "$source attr-dict `:` type($source)"

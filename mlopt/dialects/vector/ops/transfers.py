@@ -218,7 +218,7 @@ def _layout(base: Value, vector: VectorType, map: AffineMap | None, in_bounds: S
 
 
 class TransferReadOp(TransferOp, name="vector.transfer_read"):
-    """Lanes that are masked off or out of bounds hold `padding`."""
+    """A vector read from `base` at `indices`. Lanes that are masked off or out of bounds hold `padding`."""
 
     base: Operand[Base]
     indices: Operands[IndexType]
@@ -274,7 +274,10 @@ class TransferReadOp(TransferOp, name="vector.transfer_read"):
 
 
 class TransferWriteOp(TransferOp, name="vector.transfer_write"):
-    """Lanes that are masked off or out of bounds are not written. A tensor `base` gives a result."""
+    """Writes a vector to `base` at `indices`, except for lanes that are masked off or out of bounds.
+
+    A tensor `base` gives a result.
+    """
 
     value_to_store: Operand[VectorType]
     base: Operand[Base]
