@@ -1,11 +1,18 @@
-"""How buffers flow from value to value, and where they are allocated, stored and freed."""
+"""How buffers flow from value to value, and where they are allocated, stored and freed.
+
+Invariant: if two values name the same memory, edges lead to both from one origin, unless a handle was stored.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import product
-from typing import TypeGuard, TypeVar
+from operator import attrgetter
+from typing import TypeGuard
 
-from mlopt.analysis.graphs import postorder, strong_components
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.graphs import Fact, Joined, postorder
+from mlopt.analysis.manager import Analyses
 from mlopt.interfaces import (
     Branch,
     CallLike,
@@ -15,13 +22,11 @@ from mlopt.interfaces import (
     NoEffects,
     RegionBranch,
     SelectLike,
-    Symbols,
+    SymbolTable,
     Terminator,
     ViewLike,
 )
-from mlopt.ir import BaseMemRefType, Operation, TensorType, Value
-
-Fact = TypeVar("Fact")
+from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
 
 
 def is_buffer(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
@@ -89,17 +94,19 @@ class BufferFlow:
     With `through_tensors`, a tensor made from a buffer counts as an alias too, as it will once it is bufferized.
     """
 
-    def __init__(self, root: Operation, through_tensors: bool = False) -> None:
+    def __init__(self, root: Operation, analyses: Analyses, through_tensors: bool = False) -> None:
         self.sources: defaultdict[Value, list[Value]] = defaultdict(list)
         self.targets: defaultdict[Value, list[Value]] = defaultdict(list)
         self.forwarded: set[Value] = set()
         """The values that are no origin."""
+        self.receivers: defaultdict[Use, list[Value]] = defaultdict(list)
+        """For an operand that control flow forwards, the block arguments and results that it may become."""
         self.stored: list[Value] = []
         """The buffers whose handle is written to memory."""
-        self._root = root
+        self._root, self._analyses, self._through_tensors = root, analyses, through_tensors
         self._calls: list[CallLike] = []
-        self._ops = root.walk()
-        for op in self._ops:
+        self.ops = root.walk()
+        for op in self.ops:
             self._add(op)
             if through_tensors:
                 self._add_tensors(op)
@@ -118,18 +125,14 @@ class BufferFlow:
         elif isinstance(op, SelectLike):
             for use in op.choices:
                 self._forward(use.value, op.results[0])
-        elif isinstance(op, Branch):
-            for index, block in enumerate(op.successors):
-                for use, arg in zip(op.successor_uses(index), block.args, strict=True):
-                    self._forward(use.value, arg)
-        elif isinstance(op, RegionBranch):
+        elif isinstance(op, Branch | RegionBranch):
             for use, target in op.flows():
                 self._forward(use.value, target)
+                self.receivers[use].append(target)
         elif isinstance(op, CallLike):
             self._calls.append(op)
-            for operand in op.operands:
-                for result in op.results:
-                    self._link(operand, result)
+            for operand, result in product(op.operands, op.results):
+                self._link(operand, result)
         elif buffers := buffers_among(op.operands):
             self._add_other(op, buffers)
 
@@ -152,24 +155,36 @@ class BufferFlow:
             if isinstance(result.type, TensorType) or (is_buffer(result) and not is_buffer(operand)):
                 self._link(operand, result)
 
-    def frees(self) -> list[tuple[Operation, Value]]:
-        return [(op, buffer) for op in self._ops for buffer in freed_by(op)]
+    @cached_property
+    def frees(self) -> dict[Value, dict[Operation, None]]:
+        """For each value that is freed under this very name, the ops that do it."""
+        found: dict[Value, dict[Operation, None]] = {}
+        for op in self.ops:
+            for buffer in freed_by(op):
+                found.setdefault(buffer, {})[op] = None
+        return found
+
+    def buffer_targets(self, value: Value) -> list[Value]:
+        return buffers_among(self.targets[value])
+
+    def flowing_to(self, sinks: "Sinks", calls_allocate: bool = False) -> set[Value]:
+        """All that is `behind` some sinks, whether those are under the root or in a function that it calls."""
+        values, analyses = list(sinks(self)), self._analyses
+        if not isinstance(self._root, SymbolTable) and (module := self._root.enclosing(SymbolTable)):
+            # Even a function with no calls asks, so that the module is seen before the pass has changed any of it.
+            outside = analyses.get_outer(_flowing_in_module, module, sinks, calls_allocate, self._through_tensors)
+            values += [value for value, arg in self._passed(analyses.get_outer(CallGraph, module)) if arg in outside]
+        return self.behind(values, calls_allocate)
 
     def behind(self, values: Sequence[Value], calls_allocate: bool = False) -> set[Value]:
-        """`values` and all that flows to them, also from the callers of their functions.
+        """`values` and all that flows to them, also from those callers of their functions that are under the root.
 
         `calls_allocate` assumes that no call returns its argument.
         """
-        if not values:
-            return set()
         passed: defaultdict[Value, list[Value]] = defaultdict(list)
-        symbols = Symbols()
-        # The other functions are not part of the graph if the root is itself one.
-        for call in () if isinstance(self._root, FunctionLike) else self._calls:
-            callee = symbols.lookup(call, call.callee_name) if call.callee_name else None
-            if isinstance(callee, FunctionLike) and not callee.is_declaration:
-                for use, arg in zip(call.argument_uses, callee.code.entry.args, strict=True):
-                    passed[arg].append(use.value)
+        if values and not isinstance(self._root, FunctionLike):
+            for value, arg in self._passed(CallGraph(self._root)):
+                passed[arg].append(value)
 
         def feeding(node: Value) -> list[Value]:
             if calls_allocate and isinstance(node.op, CallLike):
@@ -178,40 +193,37 @@ class BufferFlow:
 
         return set(postorder(values, feeding))
 
+    def _passed(self, graph: CallGraph) -> Iterator[tuple[Value, Value]]:
+        """Each buffer that a call passes to a known body, with the argument that receives it."""
+        for call in self._calls:
+            if buffers_among(call.operands) and (callee := graph.definition(call)):
+                yield from zip((use.value for use in call.argument_uses), callee.code.entry.args, strict=True)
+
     def over_origins(
-        self, values: Iterable[Value], fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact], nothing: Fact
-    ) -> dict[Value, Fact]:
-        """For each of `values`, the join of the facts about the origins that are forwarded to it."""
-        forwarded = self.forwarded
-        return join_reachable(
-            values,
-            lambda value: self.sources[value] if value in forwarded else (),
-            lambda value: nothing if value in forwarded else fact(value),
+        self, fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact], nothing: Fact
+    ) -> Joined[Value, Fact]:
+        """For a value, the join of the facts about the origins that are forwarded to it."""
+        return Joined(
+            lambda value: self.sources[value] if value in self.forwarded else (),
+            lambda value: nothing if value in self.forwarded else fact(value),
             join,
         )
 
-    def over_aliases(
-        self, values: Iterable[Value], fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact]
-    ) -> dict[Value, Fact]:
-        """For each of `values`, the join of the facts about all its aliases, in linear time."""
-        return join_reachable(values, lambda value: self.targets.get(value, ()), fact, join)
+    def over_aliases(self, fact: Callable[[Value], Fact], join: Callable[[Fact, Fact], Fact]) -> Joined[Value, Fact]:
+        """For a value, the join of the facts about all its aliases."""
+        return Joined(self.targets.__getitem__, fact, join)
 
 
-def join_reachable(
-    values: Iterable[Value],
-    edges: Callable[[Value], Iterable[Value]],
-    fact: Callable[[Value], Fact],
-    join: Callable[[Fact, Fact], Fact],
-) -> dict[Value, Fact]:
-    """For each value reachable from `values`, the join of the facts about all that it reaches."""
-    joined: dict[Value, Fact] = {}
-    for component in reversed(strong_components(values, edges)):
-        total = fact(component[0])
-        for value in component[1:]:
-            total = join(total, fact(value))
-        for value in component:
-            for neighbour in edges(value):
-                if neighbour in joined:
-                    total = join(total, joined[neighbour])
-        joined.update(dict.fromkeys(component, total))
-    return joined
+Sinks = Callable[[BufferFlow], Iterable[Value]]
+"""Picks the values to which something happens that matters to all the buffers that they may be."""
+
+stored_buffers: Sinks = attrgetter("stored")
+freed_buffers: Sinks = attrgetter("frees")
+
+
+def _flowing_in_module(
+    module: Operation, analyses: Analyses, sinks: Sinks, calls_allocate: bool, through_tensors: bool
+) -> set[Value]:
+    if not any(buffers_among(call.operands) for call in module.find_all(CallLike)):
+        return set()
+    return analyses.get(BufferFlow, module, through_tensors).flowing_to(sinks, calls_allocate)

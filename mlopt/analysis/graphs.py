@@ -1,9 +1,11 @@
 """Graph algorithms for control-flow and call graphs. None of them recurses."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import reduce
 from typing import Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+Fact = TypeVar("Fact")
 
 
 def postorder(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> list[Node]:
@@ -63,6 +65,24 @@ def leaves_first(nodes: list[Node], successors: Callable[[Node], list[Node]]) ->
             if not waiting[node]:
                 ready.append(node)
     return order
+
+
+class Joined(dict[Node, Fact]):
+    """Maps a node to the join of the facts about all that it reaches. All lookups together take linear time."""
+
+    def __init__(
+        self, edges: Callable[[Node], Iterable[Node]], fact: Callable[[Node], Fact], join: Callable[[Fact, Fact], Fact]
+    ) -> None:
+        self._edges, self._fact, self._join = edges, fact, join
+
+    def __missing__(self, root: Node) -> Fact:
+        for component in reversed(strong_components([root], self._unsolved)) if self._unsolved(root) else [[root]]:
+            beyond = [self[target] for node in component for target in self._edges(node) if target in self]
+            self.update(dict.fromkeys(component, reduce(self._join, [*map(self._fact, component), *beyond])))
+        return self[root]
+
+    def _unsolved(self, node: Node) -> list[Node]:
+        return [target for target in self._edges(node) if target not in self]
 
 
 class DominatorTree(Generic[Node]):

@@ -36,6 +36,3 @@ class Liveness:
 
     def live_in(self, block: Block) -> list[Value]:
         return list(self._live_in.get(block, ()))
-
-    def is_live_out(self, value: Value, block: Block) -> bool:
-        return any(value in self._live_in.get(successor, ()) for successor in block.successors)

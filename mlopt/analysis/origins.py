@@ -1,4 +1,8 @@
-"""Whether two buffers are parts of one allocation."""
+"""Whether two buffers are parts of one allocation.
+
+Each buffer has a set of origins: the values behind it that are not forwarded from another. Buffers with no origin in
+common are different allocations, provided that one's origins are all allocated here and none of the other's is unknown.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -11,10 +15,9 @@ from mlopt.analysis.aliases import (
     allocation_of,
     buffers_among,
     is_function_argument,
-    join_reachable,
     view_base,
 )
-from mlopt.analysis.graphs import postorder
+from mlopt.analysis.graphs import Joined, postorder
 from mlopt.ir import Value
 
 
@@ -62,7 +65,8 @@ class OriginAnalysis:
             foreign = Kind.ARGUMENT if is_function_argument(value) else Kind.UNKNOWN
             return Origins(start, 1 << numbers[value], Kind.ALLOCATED if allocation_of(value) else foreign)
 
-        self._origins |= join_reachable(members, lambda value: buffers_among(flow.sources[value]), own, Origins.join)
+        joined = Joined(lambda value: buffers_among(flow.sources[value]), own, Origins.join)
+        self._origins.update((member, joined[member]) for member in members)
 
     def same_allocation(self, a: Value, b: Value) -> bool | None:
         """None if that is not known before run time."""

@@ -1,27 +1,42 @@
 """How many bytes a value takes in memory."""
 
-from mlopt.interfaces import DataLayout
-from mlopt.ir import ComplexType, FloatType, IndexType, IntegerType, MemRefType, Type, VectorType
+from mlopt.interfaces import DataLayout, data_layout
+from mlopt.ir import (
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    RankedTensorType,
+    Type,
+    Value,
+    VectorType,
+)
+
+
+def size_of(value: Value) -> int | None:
+    """Its `byte_size` under the data layout around it."""
+    return byte_size(value.type, data_layout(value))
 
 
 def byte_size(type: Type, layout: DataLayout) -> int | None:
-    """Of the elements of a memref, or of one element with its padding. None if only the run or the target can tell.
+    """Of the elements of a memref or a tensor, or of one element with its padding. None if only the run can tell.
 
     As in LLVM, a number and a vector's row are padded to a power of two, and a number to its alignment.
     """
     if isinstance(type, IntegerType | FloatType | IndexType):
         return max(_next_power_of_two((layout.bit_width(type) + 7) // 8), layout.alignments.get(str(type), 1))
     if isinstance(type, ComplexType):
-        count = 2
+        count: int | None = 2
     elif isinstance(type, VectorType) and not type.is_scalable:
         row = type.shape[-1] if type.shape else 1
         count = type.num_elements // row * _next_power_of_two(row)
-    elif isinstance(type, MemRefType) and type.has_static_shape and not isinstance(type.element, MemRefType):
-        count = type.num_elements
+    elif isinstance(type, MemRefType | RankedTensorType) and not isinstance(type.element, MemRefType):
+        count = type.num_elements if type.has_static_shape else None
     else:
         return None
     size = byte_size(type.element, layout)
-    return None if size is None else count * size
+    return None if count is None or size is None else count * size
 
 
 def natural_alignment(element: Type, layout: DataLayout) -> int:

@@ -14,6 +14,7 @@ from mlopt.interfaces.control_flow import (
     is_repetitive,
 )
 from mlopt.interfaces.effects import (
+    CapturesBuffers,
     Effect,
     HasEffects,
     NoEffects,
@@ -83,6 +84,7 @@ __all__ = [
     "BoundToParent",
     "Branch",
     "CallLike",
+    "CapturesBuffers",
     "CastLike",
     "Commutative",
     "ConstantLike",

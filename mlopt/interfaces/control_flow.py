@@ -8,6 +8,13 @@ from mlopt.ir import BlockArgument, Operation, Region, Use, Value
 from mlopt.ods import Op
 
 
+class Flow(NamedTuple):
+    """When control takes some edge, `target` gets the value of `source`."""
+
+    source: Use
+    target: Value
+
+
 class Branch(Terminator):
     """Passes operands to the arguments of its successors."""
 
@@ -16,6 +23,10 @@ class Branch(Terminator):
 
     def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
         raise NotImplementedError
+
+    def flows(self) -> Iterator[Flow]:
+        for index, block in enumerate(self.successors):
+            yield from map(Flow, self.successor_uses(index), block.args)
 
     def verify(self) -> None:
         for index, block in enumerate(self.successors):
@@ -43,13 +54,6 @@ class ReturnLike(RegionTerminator):
 
 class FunctionReturn(ReturnLike):
     """Leaves a function."""
-
-
-class Flow(NamedTuple):
-    """When control takes some edge, `target` gets the value of `source`."""
-
-    source: Use
-    target: Value
 
 
 class RegionBranch(Op):

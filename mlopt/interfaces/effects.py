@@ -48,6 +48,10 @@ class RecursiveEffects(Pure):
     """Has the effects of the ops inside it, and is speculatable if they are."""
 
 
+class CapturesBuffers(Op):
+    """Depends on the address of its buffer operands, or leaves a way to reach their memory that is no alias."""
+
+
 def _each_effect(op: Operation) -> Iterator[Effect | None]:
     """None stands for an op whose effects are unknown. Lazy, so that a query can stop early in a long body."""
     pending = [iter((op,))]

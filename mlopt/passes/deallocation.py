@@ -27,7 +27,7 @@ class BufferDeallocationPipeline(Pass):
     private_function_dynamic_ownership: DynamicOwnership = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        deallocate(op, self.private_function_dynamic_ownership)
+        deallocate(op, context.analyses, self.private_function_dynamic_ownership)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +39,7 @@ class OwnershipBasedBufferDeallocation(Pass):
     def run(self, op: Operation, context: PassContext) -> None:
         is_dynamic = self.private_function_dynamic_ownership
         flagged = flag_passers(op, context.analyses.get(CallGraph, op)) if is_dynamic else set()
-        kept = take_over_frees(op, calls_allocate=not is_dynamic)
+        kept = take_over_frees(op, context.analyses, calls_allocate=not is_dynamic)
         for function in definitions_in(op):
             insert_deallocs(function, flagged, kept)
 
@@ -49,7 +49,7 @@ class BufferDeallocation(Pass):
     """Free each buffer after its last use, cloning it where control flow merges (MLIR 19's pass)."""
 
     def run(self, op: Operation, context: PassContext) -> None:
-        deallocate_by_liveness(op)
+        deallocate_by_liveness(op, context.analyses)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ class BufferDeallocationSimplification(Pass):
     """Remove the alias checks of bufferization.dealloc whose outcome is known."""
 
     def run(self, op: Operation, context: PassContext) -> None:
-        simplify_deallocs(op)
+        simplify_deallocs(op, context.analyses)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,4 +96,4 @@ class OptimizeAllocationLiveness(Pass):
     meant_for = "func.func"
 
     def run(self, op: Operation, context: PassContext) -> None:
-        context.statistics["num-moved"] += free_after_last_use(op)
+        context.statistics["num-moved"] += free_after_last_use(op, context.analyses)

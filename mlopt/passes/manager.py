@@ -53,6 +53,7 @@ class _Manager:
                     for instrument in self._instruments:
                         stack.enter_context(instrument(step, op, context))
                     self._run_pass(step, op, context)
+            self._analyses.drop_outer(op)
             if op.parent is None:
                 self._analyses.drop_stale()
 

@@ -19,7 +19,7 @@ class BufferHoisting(Pass):
     meant_for = "func.func"
 
     def run(self, op: Operation, context: PassContext) -> None:
-        context.statistics["num-hoisted"] += hoist_to_dominators(op)
+        context.statistics["num-hoisted"] += hoist_to_dominators(op, context.analyses)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class BufferLoopHoisting(Pass):
     prove_sizes: Annotated[bool, Help("keep a size that may be negative inside a loop that may not run")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        context.statistics["num-hoisted"] += hoist_out_of_loops(op, self.prove_sizes)
+        context.statistics["num-hoisted"] += hoist_out_of_loops(op, context.analyses, self.prove_sizes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,9 @@ class PromoteBuffersToStack(Pass):
     ] = 1
 
     def run(self, op: Operation, context: PassContext) -> None:
-        promoted = promote_to_stack(op, self.max_alloc_size_in_bytes, self.max_rank_of_allocated_memref)
+        promoted = promote_to_stack(
+            op, context.analyses, self.max_alloc_size_in_bytes, self.max_rank_of_allocated_memref
+        )
         context.statistics["num-promoted"] += promoted
 
 

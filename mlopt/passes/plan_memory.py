@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.diagnostics import Diagnostic
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation
 from mlopt.memory.planning.arenas import Plan, plan_memory
-from mlopt.memory.planning.outside import Outsider, memory_outside
+from mlopt.memory.planning.outside import Unbounded, memory_outside
 from mlopt.memory.planning.temporaries import Obstacle
 from mlopt.packing import peak_of
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
@@ -32,7 +33,7 @@ class PlanMemory(Pass):
         if self.arena_argument and isinstance(op, FunctionLike):
             raise op.loc.error("'arena-argument' changes the callers of a function, so it must run on the module")
         limit = None if self.limit == _NO_LIMIT else self.limit
-        plans = list(plan_memory(op, self.alignment, limit, self.arena_argument))
+        plans = list(plan_memory(op, context.analyses, self.alignment, limit, self.arena_argument))
         for plan in plans:
             context.statistics["num-left-on-heap"] += len(plan.left)
             for arena in plan.arenas:
@@ -42,13 +43,15 @@ class PlanMemory(Pass):
             if self.arena_argument:
                 context.diagnostics += _heap_warnings(plan)
         if limit is not None:
-            context.diagnostics += [_limit_warning(*found, limit) for found in memory_outside(op, plans, limit)]
+            context.diagnostics += [
+                _limit_warning(*found, limit) for found in memory_outside(CallGraph(op), plans, limit)
+            ]
 
 
-def _limit_warning(function: FuncOp, outsiders: list[Outsider], limit: int) -> Diagnostic:
+def _limit_warning(function: FuncOp, unbounded: list[Unbounded], limit: int) -> Diagnostic:
     """A limit serves as a gate, so passing it must not look like a bound on all memory."""
-    notes = [Diagnostic("note", what, op.loc.span) for op, what in outsiders[:_MAX_NOTES]]
-    if rest := outsiders[_MAX_NOTES:]:
+    notes = [Diagnostic("note", what, op.loc.span) for op, what in unbounded[:_MAX_NOTES]]
+    if rest := unbounded[_MAX_NOTES:]:
         notes.append(Diagnostic("note", f"and {len(rest)} more"))
     message = f"the limit of {limit} bytes does not cover all the memory of @{function.sym_name}"
     return Diagnostic("warning", message, function.loc.span, hints=tuple(notes))

@@ -21,7 +21,7 @@ SAFETY_CONDITIONS = {
     ),
     "a write after its copy keeps a temporary": ("if not is_early:", "if False:"),
     "a block may repeat without another": ("return self._avoiding[block, other]", "return False"),
-    "a complex number has two parts": ("count = 2", "count = 1"),
+    "a complex number has two parts": ("count: int | None = 2", "count: int | None = 1"),
     "tensor.scatter reads its destination": (
         "Access(dest, reads=True, writes=True, aliases=[Alias(op.result)])\n        yield Access(indices",
         "Access(dest, reads=False, writes=True, aliases=[Alias(op.result)])\n        yield Access(indices",

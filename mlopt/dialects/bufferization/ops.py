@@ -7,6 +7,7 @@ from mlopt.analysis.readers import is_only_read
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.interfaces import (
+    CapturesBuffers,
     DestinationStyle,
     Effect,
     FreshResult,
@@ -192,7 +193,7 @@ class Crossing(Op):
             )
 
 
-class ToTensorOp(Crossing, HasEffects, name="bufferization.to_tensor"):
+class ToTensorOp(Crossing, HasEffects, CapturesBuffers, name="bufferization.to_tensor"):
     """A tensor with the contents of `buffer`.
 
     `restrict` promises that no other tensor comes from this memory; `writable`, that it may be overwritten.

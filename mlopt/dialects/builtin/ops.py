@@ -2,6 +2,7 @@
 
 from mlopt.interfaces import (
     AffineScope,
+    CapturesBuffers,
     DataLayoutScope,
     GraphRegions,
     IsolatedFromAbove,
@@ -46,7 +47,7 @@ class ModuleOp(
                 raise self.error(f"can only contain attributes with dialect-prefixed names, found: '{key}'")
 
 
-class UnrealizedConversionCastOp(Pure, name="builtin.unrealized_conversion_cast"):
+class UnrealizedConversionCastOp(Pure, CapturesBuffers, name="builtin.unrealized_conversion_cast"):
     """A placeholder for a change of types that a later pass resolves."""
 
     inputs: Operands

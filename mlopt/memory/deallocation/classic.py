@@ -7,15 +7,17 @@ and a clone can change what one computes; `free_by_liveness` then says so and le
 
 from collections import defaultdict
 from functools import reduce
-from typing import NamedTuple
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among, is_buffer, join_reachable, view_base
-from mlopt.analysis.dominance import Dominance, PostDominance, in_one_region
-from mlopt.analysis.graphs import postorder
+from mlopt.analysis.aliases import BufferFlow, buffers_among, is_buffer, view_base
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.dominance import Dominance, PostDominance
+from mlopt.analysis.graphs import Joined, postorder
+from mlopt.analysis.live_ranges import LiveRanges
 from mlopt.analysis.loops import Cycles
+from mlopt.analysis.manager import Analyses
 from mlopt.analysis.origins import OriginAnalysis
 from mlopt.dialects.bufferization.ops import CloneOp
-from mlopt.dialects.func.ops import CallOp, ConstantOp, FuncOp, ReturnOp
+from mlopt.dialects.func.ops import CallOp, ConstantOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, SelectLike, may_be_terminator
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
@@ -25,30 +27,24 @@ from mlopt.memory.deallocation.existing_frees import needs_free
 from mlopt.rewrite import Rewriter
 
 
-class _End(NamedTuple):
-    """Where a buffer dies: with `op`, or on entering `block` if that is None."""
-
-    block: Block
-    op: Operation | None
-
-
-def free_by_liveness(root: Operation, kept: set[Value]) -> bool:
+def free_by_liveness(root: Operation, analyses: Analyses, kept: set[Value]) -> bool:
     """Free the allocations that are not `kept`. If that cannot be done right, change nothing and return False."""
-    ops, cycles = root.walk(), Cycles()
-    results = [result for op in ops if not isinstance(op, CallLike) for result in op.results]
+    flow, cycles, dominance = analyses.get(BufferFlow, root), Cycles(), Dominance()
+    results = [result for op in flow.ops if not isinstance(op, CallLike) for result in op.results]
     allocations: list[Value] = [result for result in results if needs_free(result) and result not in kept]
     if not allocations:
         return True
-    if any(op.successors and op.block and cycles.around(op.block) for op in ops):
+    if any(op.successors and op.block and cycles.around(op.block) for op in flow.ops):
         return False
-    flow, dominance = BufferFlow(root), Dominance()
-    heirs, handovers = _heirs(ops, allocations, flow, dominance)
+    merges = _undominated_aliases(allocations, flow, dominance)
+    cloned = _uses_feeding(merges, flow)
     # An operand may have several receivers, and each must be ready to free the clone.
-    receivers = {receiver for targets in handovers.values() for receiver in targets}
-    if receivers != set(heirs) or _clones_would_show(flow, heirs):
+    if {receiver for use in cloned for receiver in flow.receivers[use]} != {*merges} or _clones_would_show(
+        flow, merges
+    ):
         return False
-    clones = [_clone(use) for use in handovers]
-    ends = _ends(root, allocations + heirs, dominance)
+    clones = [_clone(use) for use in cloned]
+    ends = _ends(root, analyses, allocations + merges, dominance)
     if ends is None:
         for clone in clones:
             Rewriter().replace(clone, clone.input)
@@ -58,38 +54,22 @@ def free_by_liveness(root: Operation, kept: set[Value]) -> bool:
         assert last
         point = InsertPoint.before(last) if may_be_terminator(last) and not last.next else InsertPoint.after(last)
         Builder(point, owner.loc).add(DeallocOp(memref=owner))
-    _free_on_other_edges(list(handovers))
+    _free_on_other_edges(cloned)
     return True
 
 
-def _heirs(
-    ops: list[Operation], allocations: list[Value], flow: BufferFlow, dominance: Dominance
-) -> tuple[list[Value], dict[Use, list[Value]]]:
-    """The values that must own a clone, and the operands that need one, each with its receivers."""
-    receivers: defaultdict[Use, list[Value]] = defaultdict(list)
-    for op in ops:
-        if isinstance(op, RegionBranch):
-            for use, target in op.flows():
-                receivers[use].append(target)
-        elif isinstance(op, Branch):
-            for index, block in enumerate(op.successors):
-                for use, arg in zip(op.successor_uses(index), block.args, strict=True):
-                    receivers[use].append(arg)
-    feeders: defaultdict[Value, list[Use]] = defaultdict(list)
-    for use, targets in receivers.items():
-        for target in targets:
-            feeders[target].append(use)
-
-    heirs: dict[Value, None] = {}
+def _undominated_aliases(allocations: list[Value], flow: BufferFlow, dominance: Dominance) -> list[Value]:
+    """The aliases that their owner's block does not dominate. Each must own a clone, and so has such aliases too."""
+    found: dict[Value, None] = {}
     seen: set[tuple[Value, Block]] = set()
     pending: list[tuple[Value, Block]] = []
 
     def visit(source: Value, home: Block) -> None:
-        for alias in buffers_among(flow.targets[source]):
-            if alias in heirs:
+        for alias in flow.buffer_targets(source):
+            if alias in found:
                 continue
             if not dominance.block_dominates(home, alias.block) or (alias.block is home and alias.op is None):
-                heirs[alias] = None
+                found[alias] = None
                 pending.append((alias, alias.block))
             elif (alias, home) not in seen:
                 seen.add((alias, home))
@@ -99,21 +79,29 @@ def _heirs(
         visit(allocation, allocation.block)
     while pending:
         visit(*pending.pop())
-    return list(heirs), {use: receivers[use] for heir in heirs for use in feeders[heir]}
+    return list(found)
 
 
-def _clones_would_show(flow: BufferFlow, heirs: list[Value]) -> bool:
-    """Whether a buffer that flows to an heir, or that heir, may be written once there are two of them."""
-    sources = flow.behind(heirs, calls_allocate=True)
+def _uses_feeding(merges: list[Value], flow: BufferFlow) -> list[Use]:
+    feeders: defaultdict[Value, list[Use]] = defaultdict(list)
+    for use, receivers in flow.receivers.items():
+        for receiver in receivers:
+            feeders[receiver].append(use)
+    return list(dict.fromkeys(use for merge in merges for use in feeders[merge]))
+
+
+def _clones_would_show(flow: BufferFlow, merges: list[Value]) -> bool:
+    """Whether a buffer that flows to one of `merges`, or that value, may be written once there are two of them."""
+    sources = flow.behind(merges, calls_allocate=True)
     first_escape: dict[Value, Operation] = {}
     writes: list[tuple[Value, Operation]] = []
-    for value in postorder(sources, lambda value: buffers_among(flow.targets[value])):
+    for value in postorder(sources, flow.buffer_targets):
         base = view_base(value)
         for use in value.use_set:
             here = base.block.ancestor_of(use.op) or base.block.terminator
             if _may_write(use):
                 writes.append((base, here))
-            elif _merges(use.op) and here.is_before(first_escape.setdefault(base, here)):
+            elif _may_merge(use.op) and here.is_before(first_escape.setdefault(base, here)):
                 first_escape[base] = here
     return any(
         base in flow.forwarded or base not in sources or not (base in first_escape and op.is_before(first_escape[base]))
@@ -121,7 +109,7 @@ def _clones_would_show(flow: BufferFlow, heirs: list[Value]) -> bool:
     )
 
 
-def _merges(op: Operation) -> bool:
+def _may_merge(op: Operation) -> bool:
     return isinstance(op, RegionBranch | SelectLike) or may_be_terminator(op)
 
 
@@ -139,54 +127,49 @@ def _clone(use: Use) -> CloneOp:
     return clone
 
 
-def _ends(root: Operation, owners: list[Value], dominance: Dominance) -> dict[Value, _End] | None:
-    """Where each owner that is not returned dies. None if for some owner there is no one such place."""
-    flow, post_dominance = BufferFlow(root), PostDominance()
+def _ends(
+    root: Operation, analyses: Analyses, owners: list[Value], dominance: Dominance
+) -> dict[Value, tuple[Block, Operation | None]] | None:
+    """Where each owner that is not returned dies: with an op of a block, or on entering the block.
 
-    def later(a: _End | None, b: _End | None) -> _End | None:
-        if a is None or b is None:
-            return None
-        first, second = in_one_region(a.block, b.block)
-        a, b = _lifted(a, first), _lifted(b, second)
-        if first is second:
-            return b if a.op is None or (b.op and a.op.is_before(b.op)) else a
-        block = post_dominance.common(first, second)
-        if block is None:
-            return None
-        return a if block is first else b if block is second else _End(block, None)
-
-    def last_use(value: Value) -> _End | None:
-        users = [_End(use.op.block, use.op) for use in value.use_set if use.op.block]
-        start: _End | None = _End(value.block, value.op)
-        return reduce(later, users, start)
-
-    last_uses = join_reachable(owners, lambda value: buffers_among(flow.targets[value]), last_use, later)
-    called = {op.callee for op in root.find_all(CallOp)} | {op.value for op in root.find_all(ConstantOp)}
+    None if for some owner there is no one such place.
+    """
+    flow, graph = analyses.get(BufferFlow, root), analyses.get(CallGraph, root)
+    ranges, last_blocks = LiveRanges(root, analyses, flow.buffer_targets), _post_dominators_of_uses(flow)
     origins, ends = OriginAnalysis(flow), {}
     for owner in owners:
-        end = last_uses[owner]
-        if end is None or not dominance.block_dominates(owner.block, end.block):
+        block, user = last_blocks[owner], ranges.last_user(owner, or_free=True) or owner.op
+        if block is None or not dominance.block_dominates(owner.block, block):
             return None
-        if isinstance(end.op, ReturnOp):
+        last = block.ancestor_of(user) if user else None
+        if isinstance(last, ReturnOp) and last.parent:
             # Callers free nothing that they are given, and a buffer that is not always returned would leak.
-            is_called = isinstance(function := end.op.parent, FuncOp) and function.sym_name in called
-            if is_called or not any(origins.same_allocation(value, owner) for value in buffers_among(end.op.values)):
+            is_called = any(isinstance(op, CallOp | ConstantOp) for op in graph.users[last.parent])
+            if is_called or not any(origins.same_allocation(value, owner) for value in buffers_among(last.values)):
                 return None
-        elif end.op and not end.op.next and may_be_terminator(end.op):
+        elif last and not last.next and may_be_terminator(last):
             return None
         else:
-            ends[owner] = end
+            ends[owner] = block, last
     return ends
 
 
-def _lifted(end: _End, block: Block) -> _End:
-    """The same place, as seen from a block around it."""
-    return end if end.block is block else _End(block, block.ancestor_of(end.op or end.block.terminator))
+def _post_dominators_of_uses(flow: BufferFlow) -> Joined[Value, Block | None]:
+    """For a buffer, the nearest block that every way out of the blocks of its aliases and their users passes."""
+    post_dominance = PostDominance()
+
+    def common(a: Block | None, b: Block | None) -> Block | None:
+        return a and b and post_dominance.common(a, b)
+
+    def of_own_uses(value: Value) -> Block | None:
+        return reduce(common, [value.block, *(use.op.block for use in value.use_set)])
+
+    return Joined(flow.buffer_targets, of_own_uses, common)
 
 
-def _free_on_other_edges(handovers: list[Use]) -> None:
+def _free_on_other_edges(cloned: list[Use]) -> None:
     """A clone is made before a branch knows its way, so the edges that do not take it must free it."""
-    for use in handovers:
+    for use in cloned:
         branch = use.op
         for index in range(len(branch.successors)):
             if isinstance(branch, Branch) and use not in branch.successor_uses(index):

@@ -1,29 +1,25 @@
-"""Moving each free up to the last use of its buffer."""
+"""Moving each free up to the last use of its buffer.
 
-from mlopt.analysis.aliases import BufferFlow, frees_of, is_heap_allocation
+A free moves only within its block, and stays behind every use of every alias.
+"""
+
+from mlopt.analysis.aliases import BufferFlow, is_heap_allocation, stored_buffers
+from mlopt.analysis.live_ranges import LiveRanges
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Terminator
-from mlopt.ir import Operation, Value
+from mlopt.ir import Operation
 
 
-def free_after_last_use(root: Operation) -> int:
-    """Move the frees that are in the block of their allocation. Returns how many moved."""
-    flow, ops = BufferFlow(root), root.walk()
-    stored = flow.behind(flow.stored)
-    frees = {
-        op.memref: op
-        for op in ops
-        if isinstance(op, DeallocOp) and op.block is op.memref.block and is_heap_allocation(op.memref)
-    }
-    position = {op: index for index, op in enumerate(ops)}
-
-    def last_use(value: Value) -> int:
-        return max((position[use.op] for use in value.use_set if use.op is not frees.get(value)), default=0)
-
-    last_uses, moved = flow.over_aliases(frees, last_use, max), 0
-    for buffer, free in frees.items():
-        last = buffer.block.ancestor_of(ops[last_uses[buffer]])
-        if last and not isinstance(last, Terminator) and buffer not in stored and frees_of(buffer) == [free]:
+def free_after_last_use(root: Operation, analyses: Analyses) -> int:
+    """Move each buffer's only free, if that is in the block of its allocation. Returns how many moved."""
+    flow, ranges = analyses.get(BufferFlow, root), analyses.get(LiveRanges, root)
+    stored, moved = flow.flowing_to(stored_buffers), 0
+    for buffer, (free, *others) in flow.frees.items():
+        if others or buffer in stored or not isinstance(free, DeallocOp) or not is_heap_allocation(buffer):
+            continue
+        user = ranges.last_user(buffer) if free.block is buffer.block else None
+        if user and (last := buffer.block.ancestor_of(user)) and not isinstance(last, Terminator):
             moved += last.next is not free
             free.move_after(last)
     return moved

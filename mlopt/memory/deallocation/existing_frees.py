@@ -11,8 +11,10 @@ from mlopt.analysis.aliases import (
     is_buffer,
     is_function_argument,
     is_heap_allocation,
+    stored_buffers,
     view_base,
 )
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import CallLike, FunctionLike, ReturnLike, ViewLike, constant_int
@@ -30,27 +32,26 @@ def needs_free(value: Value) -> bool:
     return value.op is not None and MANUAL not in value.op.attrs and is_heap_allocation(value)
 
 
-def take_over_frees(root: Operation, calls_allocate: bool = True, trusts: bool = True) -> set[Value]:
+def take_over_frees(
+    root: Operation, analyses: Analyses, calls_allocate: bool = True, trusts: bool = True
+) -> set[Value]:
     """Erase the frees that deallocation will place anew. Returns the buffers that stay the program's concern.
 
     Those are the ones that it stores, passes to a function that frees them, or, if the pass `trusts`
     it, frees exactly once on every path.
     """
-    flow = BufferFlow(root)
-    frees = [op for op in root.find_all(DeallocOp) if MANUAL not in op.attrs]
-    conditional = root.find_all(bufferization.DeallocOp)
-    freed = [op.memref for op in frees] + [buffer for op in conditional for buffer in op.memrefs]
-
-    kept = flow.behind(flow.stored, calls_allocate)
-    _refuse_stored_results(root, flow, kept)
-    kept |= flow.behind(_consumed(flow, frees, conditional), calls_allocate)
+    flow = analyses.get(BufferFlow, root)
+    frees, conditional = _frees_in(flow)
+    kept = flow.flowing_to(stored_buffers, calls_allocate)
+    _refuse_stored_results(flow, kept)
+    kept |= flow.flowing_to(_consumed, calls_allocate)
     if trusts:
         kept |= _freed_once(flow, frees)
 
     def is_not_ours(origin: Value) -> bool:
         return origin in kept or not (needs_free(origin) or is_function_argument(origin))
 
-    stays = flow.over_origins(freed, is_not_ours, and_, True)
+    stays = flow.over_origins(is_not_ours, and_, True)
     for op in frees:
         if not stays[op.memref]:
             op.erase()
@@ -59,16 +60,22 @@ def take_over_frees(root: Operation, calls_allocate: bool = True, trusts: bool =
     return kept
 
 
-def _consumed(flow: BufferFlow, frees: list[DeallocOp], conditional: list[bufferization.DeallocOp]) -> list[Value]:
+def _frees_in(flow: BufferFlow) -> tuple[list[DeallocOp], list[bufferization.DeallocOp]]:
+    plain = [op for op in flow.ops if isinstance(op, DeallocOp) and MANUAL not in op.attrs]
+    return plain, [op for op in flow.ops if isinstance(op, bufferization.DeallocOp)]
+
+
+def _consumed(flow: BufferFlow) -> list[Value]:
     """The buffers that a function frees though it did not make them.
 
     A guarded free of a merged value does not count: deallocation itself leaves those, under a flag that is never set.
     """
+    frees, conditional = _frees_in(flow)
     guarded = [buffer for op in conditional for buffer, flag in op.entries if constant_int(flag) != 0]
     guarded += [op.memref for op in frees if not isinstance(op.parent, FunctionLike)]
     freed = [buffer for buffer in guarded if view_base(buffer) not in flow.forwarded]
     freed += [op.memref for op in frees if isinstance(op.parent, FunctionLike)]
-    may_be_new = flow.over_origins(freed, needs_free, or_, False)
+    may_be_new = flow.over_origins(needs_free, or_, False)
     return [buffer for buffer in freed if not may_be_new[buffer]]
 
 
@@ -81,7 +88,7 @@ def _freed_once(flow: BufferFlow, frees: list[DeallocOp]) -> set[Value]:
         return value in flow.forwarded and is_buffer(value) and not isinstance(value.op, ViewLike)
 
     bases = [base for op in frees if needs_free(base := view_base(op.memref)) and base.block is op.block]
-    shared = flow.over_aliases(bases, is_shared, or_)
+    shared = flow.over_aliases(is_shared, or_)
     return {base for base in bases if not shared[base]}
 
 
@@ -92,17 +99,12 @@ def _stop_freeing(op: bufferization.DeallocOp, buffers: list[Value]) -> None:
     rewriter.replace(op, rewriter.add(new).results[: len(op.results)])
 
 
-def _refuse_stored_results(root: Operation, flow: BufferFlow, stored: set[Value]) -> None:
+def _refuse_stored_results(flow: BufferFlow, stored: set[Value]) -> None:
     """The caller would free the buffer under the stored handle, and a copy would not see writes through it."""
-    if not stored:
-        return
-    returns = [op for op in root.find_all(ReturnLike) if isinstance(op.parent, FunctionLike)]
-    results = [(op, buffer) for op in returns for buffer in buffers_among(op.operands)]
-    is_stored = flow.over_origins(
-        [b for _, b in results], lambda value: value in stored and needs_free(value), or_, False
-    )
-    for op, buffer in results:
-        if is_stored[buffer]:
+    is_stored = flow.over_origins(lambda value: value in stored and needs_free(value), or_, False)
+    for op in flow.ops if stored else ():
+        is_return = isinstance(op, ReturnLike) and isinstance(op.parent, FunctionLike)
+        if is_return and any(is_stored[buffer] for buffer in buffers_among(op.operands)):
             raise op.loc.error("cannot return a buffer whose handle is also stored in memory").hint(
                 f"the caller would free it too early; mark its allocation with {MANUAL} to return a copy"
             )

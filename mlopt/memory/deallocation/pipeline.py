@@ -1,6 +1,7 @@
 """The whole way from buffers that nothing frees to `memref.dealloc`."""
 
 from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.bufferization.ops import DeallocOp
 from mlopt.dialects.func.ops import CallOp
 from mlopt.dialects.memref.ops import ReallocOp
@@ -32,12 +33,12 @@ def _expand_reallocs(root: Operation) -> None:
         expand_realloc(op, emit_dealloc=False)
 
 
-def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
+def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: bool) -> None:
     """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
     _expand_reallocs(root)
     _canonicalize(root)
-    kept = take_over_frees(root, calls_allocate=not private_dynamic_ownership)
-    flagged = flag_passers(root, CallGraph(root)) if private_dynamic_ownership else set()
+    kept = take_over_frees(root, analyses, calls_allocate=not private_dynamic_ownership)
+    flagged = flag_passers(root, analyses.get(CallGraph, root)) if private_dynamic_ownership else set()
     with_flags = []
     for function in definitions_in(root):
         if not free_statically(function, flagged, kept):
@@ -45,21 +46,21 @@ def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
             with_flags.append(function)
     for function in with_flags:
         _canonicalize(function)
-        simplify_deallocs(function)
+        simplify_deallocs(function, analyses)
     lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
     for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
         _canonicalize(unsettled)
 
 
-def deallocate_by_liveness(root: Operation) -> None:
+def deallocate_by_liveness(root: Operation, analyses: Analyses) -> None:
     """Use static owners where they are enough, and else ownership flags, for all functions alike."""
     _expand_reallocs(root)
     # Under this scheme a function that is only declared lends the buffers that it returns.
-    graph = CallGraph(root)
+    graph = analyses.get(CallGraph, root)
     lent = [result for call in root.find_all(CallOp) if not graph.definition(call) for result in call.results]
-    kept = take_over_frees(root, calls_allocate=False, trusts=False)
-    if not free_by_liveness(root, kept):
+    kept = take_over_frees(root, analyses, calls_allocate=False, trusts=False)
+    if not free_by_liveness(root, analyses, kept):
         for function in definitions_in(root):
             insert_deallocs(function, set(), kept.union(lent))
-        simplify_deallocs(root)
+        simplify_deallocs(root, analyses)
         lower_deallocs(root, root.find_all(DeallocOp))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 from mlopt.analysis.aliases import BufferFlow
+from mlopt.analysis.manager import Analyses
 from mlopt.analysis.origins import BufferGroup, OriginAnalysis
 from mlopt.dialects.arith.ops import OrIOp, bool_value
 from mlopt.dialects.bufferization.canonicalize.deallocs import set_entries
@@ -13,8 +14,8 @@ from mlopt.ir import InsertPoint, Operation, Value
 from mlopt.rewrite import GreedyConfig, Pattern, Rewriter, apply_patterns, canonical_patterns
 
 
-def simplify_deallocs(root: Operation) -> None:
-    own = _Simplifier(OriginAnalysis(BufferFlow(root))).patterns
+def simplify_deallocs(root: Operation, analyses: Analyses) -> None:
+    own = _Simplifier(OriginAnalysis(analyses.get(BufferFlow, root))).patterns
 
     def patterns(op: Operation) -> list[Pattern]:
         return [*own, *canonical_patterns(op)] if isinstance(op, DeallocOp) else []

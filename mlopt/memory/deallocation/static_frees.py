@@ -1,4 +1,4 @@
-"""The short road to the pipeline's result, for a function in which no buffer changes hands.
+"""The pipeline's result without ownership flags, for a function in which no buffer changes its owner.
 
 There every ownership flag is a constant and every alias check is settled, so building them only to fold them away is
 wasted work. What is left is the same: each block ends by freeing, in order, the buffers that it allocated.
@@ -18,7 +18,7 @@ _NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
 
 
 def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> bool:
-    """Free the buffers of `function`. If one changes hands, do nothing and return False."""
+    """Free the buffers of `function`. If one changes its owner, do nothing and return False."""
     if function in flagged:
         return False
     owned: dict[Block, list[Value]] = {}
@@ -72,7 +72,7 @@ def _has_one_source(buffer: Value) -> bool:
 
 
 def _raise_flag_constants(entry: Block, kept: set[Value]) -> None:
-    """On the long road, flags start the function and absorb its own `true` and `false`, which so change places."""
+    """Flags would start the function and absorb its own `true` and `false`, so those move to the start here too."""
     constants: dict[int | None, Operation] = {
         constant_int(op.results[0]): op for op in entry if isinstance(op, ConstantLike) and op.results[0].type is I1
     }

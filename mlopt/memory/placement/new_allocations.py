@@ -6,11 +6,12 @@ from functools import cache
 from mlopt.analysis.dominance import Dominance, enclosing_blocks
 from mlopt.analysis.graphs import postorder
 from mlopt.analysis.loops import has_known_control_flow, is_loop
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.scopes import BufferScopes
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import IsolatedFromAbove, ParallelLoop
 from mlopt.ir import Block, Builder, InsertPoint, Operation, Value
 from mlopt.memory.deallocation.edges import start_of_edge
-from mlopt.memory.placement.lifetimes import Lifetimes
 
 
 def hoist_allocations(root: Operation, allocs: Sequence[Operation]) -> None:
@@ -19,26 +20,26 @@ def hoist_allocations(root: Operation, allocs: Sequence[Operation]) -> None:
     They keep their order. One that lives into the next trip of a loop stays.
     """
     static = [alloc for alloc in _still_there(root, allocs) if not alloc.operand_uses]
-    lifetimes = Lifetimes(root, [alloc.results[0] for alloc in static], through_tensors=True)
+    scopes = BufferScopes(root, Analyses(), through_tensors=True)
     for alloc in reversed(static):
-        if target := _barrier(alloc.results[0], lifetimes):
+        if target := _barrier(alloc.results[0], scopes):
             alloc.move_to(target, target.first)
 
 
-def _barrier(buffer: Value, lifetimes: Lifetimes) -> Block | None:
+def _barrier(buffer: Value, scopes: BufferScopes) -> Block | None:
     """The block that the allocation can start, or None if it must stay."""
-    if lifetimes.is_managed(buffer):
+    if buffer in scopes.managed:
         return None
-    dominator = lifetimes.reach[buffer].dominator
+    dominator = scopes.of[buffer].dominator
     for block in enclosing_blocks(buffer.block):
         owner = block.parent
         assert owner
         assert block.region
-        if lifetimes.cycles.around(block) and not lifetimes.dominance.block_dominates(block, dominator):
+        if scopes.cycles.around(block) and not scopes.dominance.block_dominates(block, dominator):
             break
         if isinstance(owner, ParallelLoop | IsolatedFromAbove) or not has_known_control_flow(owner):
             return block.region.entry
-        if is_loop(owner) and not lifetimes.is_private_to_one_trip(buffer, owner):
+        if is_loop(owner) and not scopes.is_private_to_one_trip(buffer, owner):
             break
     return None
 
@@ -46,13 +47,13 @@ def _barrier(buffer: Value, lifetimes: Lifetimes) -> Block | None:
 def create_deallocs(root: Operation, allocs: Sequence[Operation]) -> None:
     """Free each allocation that does not escape, where control leaves the blocks that may use it."""
     buffers: list[Value] = [alloc.results[0] for alloc in _still_there(root, allocs)]
-    lifetimes = Lifetimes(root, buffers, through_tensors=True)
-    exits = cache(lambda block: _exits(block, lifetimes.dominance))
+    scopes = BufferScopes(root, Analyses(), through_tensors=True)
+    exits = cache(lambda block: _exits(block, scopes.dominance))
     places: list[tuple[Value, list[tuple[Operation, int | None]]]] = []
     for buffer in buffers:
-        block, reach = buffer.block, lifetimes.reach[buffer]
-        if reach.dominator is block and not (lifetimes.is_managed(buffer) or lifetimes.leaves(buffer, block)):
-            places.append((buffer, exits(block) if reach.is_spread else [(block.terminator, None)]))
+        block, scope = buffer.block, scopes.of[buffer]
+        if scope.dominator is block and not (buffer in scopes.managed or scopes.leaves(buffer, block)):
+            places.append((buffer, exits(block) if scope.is_spread else [(block.terminator, None)]))
     for buffer, ways_out in places:
         for terminator, edge in ways_out:
             point = InsertPoint.before(terminator) if edge is None else start_of_edge(terminator, edge)

@@ -1,11 +1,15 @@
-"""Packing the temporaries of each function into one arena per memory space."""
+"""Packing the temporaries of each function into one arena per memory space.
+
+Invariant: two buffers share bytes of an arena only if the periods in which they are needed do not meet.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mlopt.analysis.call_graph import CallGraph
-from mlopt.analysis.sizes import byte_size, natural_alignment
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.sizes import natural_alignment, size_of
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp
@@ -25,7 +29,7 @@ from mlopt.ir import (
     types_of,
 )
 from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
-from mlopt.memory.planning.usage import Program, Usage
+from mlopt.memory.planning.usage import Usage, usages_in
 from mlopt.packing import Item, extent, find_fault, pack, peak_of
 
 _BYTE = IntegerType(8)
@@ -61,11 +65,12 @@ class Plan(NamedTuple):
     takes_arenas: bool
 
 
-def plan_memory(root: Operation, alignment: int, limit: int | None, as_argument: bool) -> Iterator[Plan]:
+def plan_memory(
+    root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool
+) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
-    program = Program(root)
-    graph = CallGraph(root)
-    for usage in program.usages():
+    graph = analyses.get(CallGraph, root)
+    for usage in usages_in(root, analyses):
         function, obstacles = usage.function, obstacles_in(usage)
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
         for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
@@ -87,7 +92,7 @@ def views_into(buffer: Value) -> dict[Value, int]:
         if not isinstance(op, ViewOp) or op.sizes or (offset := constant_int(op.byte_shift)) is None:
             return {}
         views[op.result] = offset
-    return views if byte_size(buffer.type, data_layout(buffer)) is not None else {}
+    return views if size_of(buffer) is not None else {}
 
 
 def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
@@ -95,7 +100,7 @@ def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
     for buffer in buffers:
         assert isinstance(buffer.op, AllocOp)
         strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
-        items.append(Item(*usage.needed(buffer), byte_size(buffer.type, layout) or 0, strictest))
+        items.append(Item(*usage.needed(buffer), size_of(buffer) or 0, strictest))
     arena = Arena(buffers, items, pack(items))
     if fault := find_fault(items, arena.offsets, arena.size):
         raise AssertionError(f"invalid packing: {fault}")
@@ -147,7 +152,7 @@ def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallOp] | No
 def _is_finished(arena: Arena, usage: Usage) -> bool:
     (buffer,) = arena.buffers
     is_aligned = isinstance(buffer.op, AllocOp) and buffer.op.alignment == arena.alignment
-    return is_aligned and usage.is_freed(buffer) and bool(views_into(buffer))
+    return is_aligned and usage.ranges.is_freed(buffer) and bool(views_into(buffer))
 
 
 def _new_memory(arena: Arena, builder: Builder) -> Value:

@@ -1,12 +1,13 @@
 """Which allocations can move into an arena, and why the others cannot."""
 
 from enum import Enum
+from itertools import takewhile
 
 from mlopt.analysis.aliases import frees_of
 from mlopt.analysis.loops import has_known_control_flow
-from mlopt.analysis.sizes import byte_size
+from mlopt.analysis.sizes import size_of
 from mlopt.dialects.memref.ops import AllocOp
-from mlopt.interfaces import ParallelLoop, data_layout
+from mlopt.interfaces import ParallelLoop
 from mlopt.ir import Value
 from mlopt.memory.planning.usage import Usage
 
@@ -27,20 +28,20 @@ class Obstacle(Enum):
 
 def obstacles_in(usage: Usage) -> dict[Value, Obstacle | None]:
     """For each `memref.alloc` of the function in order, what keeps it out of an arena."""
-    found = {op.results[0]: _obstacle(op, usage) for op in usage.timeline.ops if isinstance(op, AllocOp)}
+    found = {op.results[0]: _obstacle(op, usage) for op in usage.ops if isinstance(op, AllocOp)}
     entangled = usage.freed_with_others([buffer for buffer, obstacle in found.items() if not obstacle])
     return {buffer: it or (Obstacle.SHARED_FREE if buffer in entangled else None) for buffer, it in found.items()}
 
 
 def _obstacle(alloc: AllocOp, usage: Usage) -> Obstacle | None:
-    buffer, (_, *around) = alloc.memref, usage.timeline.nest(alloc)
+    buffer, around = alloc.memref, list(takewhile(lambda op: op is not usage.function, alloc.ancestors()))
     checks = {
-        Obstacle.DYNAMIC: byte_size(buffer.type, data_layout(alloc)) is None,
+        Obstacle.DYNAMIC: size_of(buffer) is None,
         Obstacle.LAYOUT: not buffer.type.has_identity_layout,
         Obstacle.RETURNED: buffer in usage.returned,
         Obstacle.PARALLEL: any(isinstance(op, ParallelLoop) for op in around),
         Obstacle.REGION: not all(map(has_known_control_flow, around)),
-        Obstacle.CARRIED: usage.is_carried(buffer),
+        Obstacle.CARRIED: usage.ranges.is_carried(buffer),
         Obstacle.PINNED: buffer in usage.pinned,
         # A free that always runs shows that the callee has not freed it, and says when the loan ends.
         Obstacle.LENT: buffer in usage.lent and not any(free.block is alloc.block for free in frees_of(buffer)),

@@ -1,142 +1,99 @@
-"""What a function does with its buffers: when it touches and frees them, and which get out of its sight."""
+"""What a function does with its buffers: which it returns or frees, and which escape from the analysis.
+
+Invariant: the memory of a buffer that is neither returned, pinned nor lent is reached only through its aliases, and
+so only within its live range. Callees go first, so that a call does to its operands just what its callee does.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among, freed_by, join_reachable
+from mlopt.analysis.aliases import BufferFlow, buffers_among
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.graphs import postorder
-from mlopt.dialects.bufferization import ops as bufferization
-from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
-from mlopt.dialects.func.ops import FuncOp, ReturnOp
-from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, Symbols, Terminator, ViewLike
-from mlopt.ir import Operation, Use, Value
-from mlopt.memory.planning.timeline import Period, Timeline
+from mlopt.analysis.live_ranges import LiveRanges
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.order import Period
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.dialects.memref.ops import DeallocOp
+from mlopt.interfaces import (
+    Branch,
+    CallLike,
+    CapturesBuffers,
+    FunctionLike,
+    HasEffects,
+    RegionBranch,
+    Terminator,
+)
+from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.ir import Operation, Value
 from mlopt.ods import UnregisteredOp
 
-_NEVER = 1 << 62
 
-_PINNING = (
-    bufferization.DeallocOp,
-    bufferization.ToTensorOp,
-    memref.DmaStartOp,
-    memref.ExtractAlignedPointerAsIndexOp,
-    memref.ReallocOp,
-    UnrealizedConversionCastOp,
-)
-"""These depend on a buffer's address, or leave a way to reach its memory that is no alias."""
-
-
-class Summary(NamedTuple):
-    """What a function may do to its caller's buffers, as positions of arguments."""
-
-    returned: set[int]
-    pinned: set[int]
-    lent: set[int]
-
-
-class _Times(NamedTuple):
-    """Of a buffer and all its aliases."""
-
-    first_touch: int = _NEVER
-    last_touch: int = -1
-    last_free: int = -1
-    first_block: int = _NEVER
-    """The start of the earliest block that receives it as an argument."""
-
-    def join(self, other: "_Times") -> "_Times":
-        return _Times(
-            min(self.first_touch, other.first_touch),
-            max(self.last_touch, other.last_touch),
-            max(self.last_free, other.last_free),
-            min(self.first_block, other.first_block),
-        )
-
-
-class Program:
-    """The functions under `root`, and what each does with its arguments."""
-
-    def __init__(self, root: Operation) -> None:
-        self._root = root
-        self._symbols = Symbols()
-        self.summaries: dict[FuncOp, Summary] = {}
-
-    def definition(self, user: Operation, name: str | None) -> FuncOp | None:
-        function = self._symbols.lookup(user, name) if name is not None else None
-        return function if isinstance(function, FuncOp) and not function.is_declaration else None
-
-    def callees(self, function: FuncOp) -> list[FuncOp]:
-        called = (self.definition(op, op.callee_name) for op in function.walk() if isinstance(op, CallLike))
-        return [callee for callee in called if callee]
-
-    def usages(self) -> Iterator["Usage"]:
-        """Callees come first. A function is analysed only when its turn has come, so it may change until then."""
-        for function in postorder([f for f in self._root.find_all(FuncOp) if not f.is_declaration], self.callees):
-            usage = Usage(function, self)
-            self.summaries[function] = usage.summary()
-            if self._root.contains(function):
-                yield usage
+def usages_in(root: Operation, analyses: Analyses) -> Iterator["Usage"]:
+    """Callees come first. A function is analysed only when its turn has come, so it may change until then."""
+    graph, usages = analyses.get(CallGraph, root), dict[Operation | None, Usage]()
+    for function in postorder(root.find_all(FunctionLike), graph.callees):
+        if isinstance(function, FuncOp) and not function.is_declaration:
+            usages[function] = Usage(function, analyses, graph, usages)
+            if root.contains(function):
+                yield usages[function]
 
 
 class Usage:
     """Each set of buffers here also holds all that flow to its members."""
 
-    def __init__(self, function: FuncOp, program: Program) -> None:
+    returned: set[Value]
+    pinned: set[Value]
+    """Their address matters, or their memory may be reached or freed in a way that is not followed."""
+    lent: set[Value]
+    """Passed to a function whose body is not known, which may use them until they are freed."""
+    freed: set[Value]
+
+    def __init__(
+        self, function: FuncOp, analyses: Analyses, graph: CallGraph, done: Mapping[Operation | None, "Usage"]
+    ) -> None:
         self.function = function
-        self.timeline = Timeline(function)
-        flow = BufferFlow(function)
-        self._sources, self._forwarded = flow.sources, flow.forwarded
-        self._program = program
-        self._returned: list[Value] = []
-        self._pinned = list(flow.stored)
-        self._lent: list[Value] = []
-        self._followed: set[Use] = set()
-        self.frees: list[memref.DeallocOp] = []
-        for op in self.timeline.ops:
-            self._classify(op)
+        self._flow = flow = analyses.get(BufferFlow, function)
+        self._sources = dict(flow.sources)
         self._targets: defaultdict[Value, list[Value]] = defaultdict(list)
+        self.ranges = LiveRanges(function, analyses, self._targets.__getitem__, enters_isolated=False)
+        self.ops = self.ranges.order.ops
+        self.frees = [op for op in self.ops if isinstance(op, DeallocOp)]
+        self.callees = {op: done.get(graph.callee(op)) for op in self.ops if isinstance(op, CallLike)}
+        """For each call, what its callee does. That is not known of an external or a recursive one."""
+
+        pinned = [*flow.stored, *(value for op in self.ops for value in self._pinned_by(op))]
+        pinned += [buffer for buffer, ops in flow.frees.items() if not all(isinstance(op, DeallocOp) for op in ops)]
+        lent: list[Value] = []
+        for call, callee in self.callees.items():
+            if callee:
+                pinned += callee.operands_in(call, callee.pinned, callee.freed)
+                lent += callee.operands_in(call, callee.lent)
+                self._sources.update(dict.fromkeys(call.results, callee.operands_in(call, callee.returned)))
+            else:
+                (pinned if graph.definition(call) else lent).extend(use.value for use in call.argument_uses)
         for target in buffers_among(self._sources):
             for source in self._sources[target]:
                 self._targets[source].append(target)
-        self.returned = self._behind(self._returned)
-        self.pinned = self._behind(self._pinned)
-        """Their address matters, or their memory may be reached or freed in a way that is not followed."""
-        self.lent = self._behind(self._lent)
-        """Passed to a function whose body is not known, which may use them until they are freed."""
+
+        self.returned = self._behind(value for op in function.returns for value in op.values)
+        self.pinned, self.lent = self._behind(pinned), self._behind(lent)
         self.freed = self._behind(free.memref for free in self.frees)
-        born = [result for op in self.timeline.ops for result in buffers_among(op.results)]
-        self._times = join_reachable(born, lambda value: self._targets.get(value, ()), self._own_times, _Times.join)
 
-    def _classify(self, op: Operation) -> None:
-        if isinstance(op, RegionBranch):
-            self._followed.update(use for use, _ in op.flows())
-        elif isinstance(op, UnregisteredOp):
+    def _pinned_by(self, op: Operation) -> list[Value]:
+        if isinstance(op, UnregisteredOp):
             # Its regions may run at any later time.
-            self._pinned += [operand for nested in op.walk() for operand in nested.operands]
-        if isinstance(op, CallLike):
-            self._classify_call(op)
-        elif isinstance(op, ReturnOp):
-            self._returned += op.operands
-        elif isinstance(op, memref.DeallocOp):
-            self.frees.append(op)
-        elif isinstance(op, RegionBranch | Terminator) and not isinstance(op, Branch):
-            self._pinned += [use.value for use in op.operand_uses if use not in self._followed]
-        elif isinstance(op, _PINNING) or not isinstance(op, HasEffects | Branch):
-            self._pinned += op.operands
+            return [operand for nested in op.walk() for operand in nested.operands]
+        if isinstance(op, CallLike | Branch | FunctionReturn):
+            return []
+        if isinstance(op, RegionBranch | Terminator):
+            return [use.value for use in op.operand_uses if use not in self._flow.receivers]
+        return op.operands if isinstance(op, CapturesBuffers) or not isinstance(op, HasEffects) else []
 
-    def _classify_call(self, call: CallLike) -> None:
-        callee = self._program.definition(call, call.callee_name)
-        arguments = [use.value for use in call.argument_uses]
-        if callee is None:
-            self._lent += arguments
-        elif (summary := self._program.summaries.get(callee)) is None:
-            self._pinned += arguments  # The call is recursive.
-        else:
-            self._pinned += [arguments[index] for index in summary.pinned]
-            self._lent += [arguments[index] for index in summary.lent]
-            for result in call.results:
-                self._sources[result] = [arguments[index] for index in sorted(summary.returned)]
+    def operands_in(self, call: CallLike, *groups: set[Value]) -> list[Value]:
+        """What a call of this function passes to the arguments that are in one of its `groups`."""
+        pairs = zip(call.argument_uses, self.function.body.entry.args, strict=True)
+        return [use.value for use, arg in pairs if any(arg in group for group in groups)]
 
     def _sources_of(self, value: Value) -> list[Value]:
         return buffers_among(self._sources.get(value, ()))
@@ -144,59 +101,16 @@ class Usage:
     def _behind(self, values: Iterable[Value]) -> set[Value]:
         return set(postorder(buffers_among(values), self._sources_of))
 
-    def summary(self) -> Summary:
-        groups = (self.returned, self.pinned | self.freed, self.lent)
-        return Summary(*({arg.index for arg in self.function.body.entry.args if arg in group} for group in groups))
-
-    def _own_times(self, value: Value) -> _Times:
-        touches, frees = [], []
-        for use in value.use_set:
-            period = self.timeline.periods.get(use.op)
-            if period and value in freed_by(use.op):
-                frees.append(period.first)
-            if period and not isinstance(use.op, memref.DeallocOp) and not _only_views(use):
-                touches.append(period.first)
-        block = _NEVER if value.op or not value.block.first else self.timeline.period_of(value.block).first
-        return _Times(min(touches, default=_NEVER), max(touches, default=-1), max(frees, default=-1), block)
-
-    def _birth(self, buffer: Value) -> int:
-        assert buffer.op
-        return self.timeline.periods[buffer.op].first
-
-    def is_carried(self, buffer: Value) -> bool:
-        """Whether it may still be in use when its op runs again. Only an earlier block's argument could hold it."""
-        return self._times[buffer].first_block <= self._birth(buffer)
-
     def needed(self, buffer: Value) -> Period:
-        """When the contents of a buffer that is not carried matter."""
-        times, birth = self._times[buffer], self._birth(buffer)
-        if times.last_touch < birth:
-            return Period(birth, birth)
-        last = max(times.last_touch, times.last_free) if buffer in self.lent else times.last_touch
-        first = self.timeline.repeats_of(times.first_touch, birth).first
-        return Period(max(first, birth), self.timeline.repeats_of(last, birth).last)
-
-    def is_freed(self, buffer: Value) -> bool:
-        return self._times[buffer].last_free >= 0
+        return self.ranges.needed(buffer, until_freed=buffer in self.lent)
 
     def held(self, buffer: Value) -> Period:
-        """From its allocation to its last free, or else to the end of the function."""
-        times, birth = self._times[buffer], self._birth(buffer)
-        first = min(birth, times.first_block)
-        if buffer in self.returned or not self.is_freed(buffer):
-            return Period(first, len(self.timeline.ops) - 1)
-        return Period(first, self.timeline.repeats_of(max(times.last_free, times.last_touch, birth), birth).last)
+        return self.ranges.held(buffer, escapes=buffer in self.returned)
 
     def freed_with_others(self, buffers: Sequence[Value]) -> set[Value]:
         """The values whose frees must stay, since one of them may free something other than `buffers`."""
-        known = set(buffers)
-        others = [value for value in self.freed if value not in known and value not in self._forwarded]
 
         def neighbours(value: Value) -> list[Value]:
-            return self._sources_of(value) + [t for t in self._targets.get(value, ()) if t in self.freed]
+            return self._sources_of(value) + [target for target in self._targets[value] if target in self.freed]
 
-        return set(postorder(others, neighbours))
-
-
-def _only_views(use: Use) -> bool:
-    return isinstance(use.op, ViewLike) and use.op.view_source is use.value
+        return set(postorder(self.freed.difference(buffers, self._flow.forwarded), neighbours))

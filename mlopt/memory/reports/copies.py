@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among, join_reachable
+from mlopt.analysis.aliases import BufferFlow, buffers_among
+from mlopt.analysis.graphs import Joined
 from mlopt.analysis.loops import Cycles
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import ViewLike
 from mlopt.interfaces.bufferization.reasons import CopyLike, CopyReason, Witness
@@ -65,22 +67,21 @@ class _Identities:
     """Sees through the casts, loops and branches that only hand one buffer on."""
 
     def __init__(self, root: Operation) -> None:
-        flow = BufferFlow(root)
+        flow = BufferFlow(root, Analyses())
 
         def is_handed_on(value: Value) -> bool:
             is_view = isinstance(value.op, ViewLike) and not isinstance(value.op, memref.CastOp)
             return value in flow.forwarded and not is_view
 
         # Two origins are enough to know that there is no single one.
-        self._origins: dict[Value, tuple[Value, ...]] = join_reachable(
-            buffers_among(flow.sources),
+        self._origins = Joined[Value, tuple[Value, ...]](
             lambda value: flow.sources[value] if is_handed_on(value) else (),
             lambda value: () if is_handed_on(value) else (value,),
             lambda some, others: tuple(dict.fromkeys(some + others))[:2],
         )
 
     def _origin(self, value: Value) -> Value:
-        origins = self._origins.get(value, ())
+        origins = self._origins[value]
         return origins[0] if len(origins) == 1 else value
 
     def are_same(self, a: Value, b: Value) -> bool:

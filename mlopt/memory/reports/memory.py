@@ -1,18 +1,21 @@
 """The buffers of each function: where they are, when they are live, and how much that adds up to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, is_heap_allocation
 from mlopt.analysis.loops import Cycles
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.order import Period
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces import CallLike
 from mlopt.ir import Location, Operation, Type, Value
 from mlopt.memory.planning.arenas import views_into
 from mlopt.memory.planning.temporaries import obstacles_in
-from mlopt.memory.planning.timeline import Period
-from mlopt.memory.planning.usage import Program, Usage
+from mlopt.memory.planning.usage import Usage, usages_in
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 from mlopt.memory.reports.copies import Copy, copies_in
 from mlopt.packing import Item, find_fault, peak_of
@@ -55,7 +58,8 @@ class Arena(NamedTuple):
         return peak_of(buffer.item for buffer in self.buffers).size
 
 
-class Account(NamedTuple):
+@dataclass(frozen=True)
+class Account:
     """Of one call of `function`. The times in a period index `ops`."""
 
     function: FuncOp
@@ -83,62 +87,59 @@ class Account(NamedTuple):
         arenas = [arena.whole for arena in self.arenas if with_arguments or not arena.is_argument]
         return peak_of(buffer.item for buffer in (*arenas, *self.others)).size
 
+    @cached_property
+    def held_in_a_call(self) -> list[Amount]:
+        """What a call adds to the caller's memory while it lasts."""
+        dynamic = max((it.size for it in self.others if it.size.exact is None), default=Amount(0))
+        return [amount for amount in (Amount(self.footprint(with_arguments=False)), dynamic) if amount.factor]
+
 
 def accounts_of(root: Operation) -> list[Account]:
     """For each function with a body, in order."""
-    auditor = _Auditor(root)
-    return [auditor.accounts[function] for function in root.find_all(FuncOp) if function in auditor.accounts]
+    accounts: dict[FuncOp, Account] = {}
+    for usage in usages_in(root, Analyses()):
+        accounts[usage.function] = _account(usage, accounts)
+    return [accounts[function] for function in root.find_all(FuncOp) if function in accounts]
 
 
-class _Auditor:
-    def __init__(self, root: Operation) -> None:
-        self._program, self._cycles = Program(root), Cycles()
-        self.accounts: dict[FuncOp, Account] = {}
-        self._held_by: dict[FuncOp | None, list[Amount]] = {}
-        """What a call of each function adds to the caller's memory while it lasts."""
-        for usage in self._program.usages():
-            self.accounts[usage.function] = account = self._account(usage)
-            static = account.footprint(with_arguments=False)
-            dynamic = max((it.size for it in account.others if it.size.exact is None), default=Amount(0))
-            self._held_by[usage.function] = [amount for amount in (Amount(static), dynamic) if amount.factor]
+def _account(usage: Usage, callees: Mapping[FuncOp, Account]) -> Account:
+    function, ops, obstacles, cycles = usage.function, usage.ops, obstacles_in(usage), Cycles()
+    allocations, arenas, others = list[Amount](), list[Arena](), list[Buffer]()
+    for argument in buffers_among(function.body.entry.args):
+        whole = Buffer(Home.ARENA, bytes_of(argument), Period(0, len(ops) - 1), argument.loc)
+        if inside := _buffers_inside(argument, usage):
+            arenas.append(Arena(whole, inside, is_argument=True))
+    for time, op in enumerate(ops):
+        if isinstance(op, CallLike):
+            others += _buffers_of_call(op, time, usage, callees)
+        for value in filter(allocation_of, buffers_among(op.results)):
+            home, obstacle = Home.HEAP if is_heap_allocation(value) else Home.STACK, obstacles.get(value)
+            note = f"no arena can take it, since {obstacle.value}" if obstacle else None
+            buffer = Buffer(home, bytes_of(value), usage.held(value), op.loc, value.type, note=note)
+            allocations.append(buffer.size.times(runs_of(op, cycles)))
+            if inside := _buffers_inside(value, usage):
+                arenas.append(Arena(buffer, inside, is_argument=False))
+            else:
+                others.append(buffer)
+    return Account(function, ops, allocations, copies_in(function), arenas, others)
 
-    def _account(self, usage: Usage) -> Account:
-        function, ops, obstacles = usage.function, usage.timeline.ops, obstacles_in(usage)
-        allocations, arenas, others = list[Amount](), list[Arena](), list[Buffer]()
-        for argument in buffers_among(function.body.entry.args):
-            whole = Buffer(Home.ARENA, bytes_of(argument), Period(0, len(ops) - 1), argument.loc)
-            if inside := _buffers_inside(argument, usage):
-                arenas.append(Arena(whole, inside, is_argument=True))
-        for op in ops:
-            if isinstance(op, CallLike):
-                others += self._of_call(op, usage)
-            for value in filter(allocation_of, buffers_among(op.results)):
-                home, obstacle = Home.HEAP if is_heap_allocation(value) else Home.STACK, obstacles.get(value)
-                note = f"no arena can take it, since {obstacle.value}" if obstacle else None
-                buffer = Buffer(home, bytes_of(value), usage.held(value), op.loc, value.type, note=note)
-                allocations.append(buffer.size.times(runs_of(op, self._cycles)))
-                if inside := _buffers_inside(value, usage):
-                    arenas.append(Arena(buffer, inside, is_argument=False))
-                else:
-                    others.append(buffer)
-        return Account(function, ops, allocations, copies_in(function), arenas, others)
 
-    def _of_call(self, call: CallLike, usage: Usage) -> Iterator[Buffer]:
-        callee, time = self._program.definition(call, call.callee_name), usage.timeline.periods[call].first
-        for amount in self._held_by.get(callee, ()):
-            yield Buffer(Home.CALLEE, amount, Period(time, time), call.loc)
-        summary = self._program.summaries.get(callee) if callee else None
-        for result in buffers_among(call.results):
-            if not (summary and summary.returned) or usage.is_freed(result):
-                # During the call it is part of what the callee holds.
-                period = Period(time + 1, usage.held(result).last)
-                yield Buffer(Home.HEAP, bytes_of(result), period, call.loc, result.type, note="a call returns it")
+def _buffers_of_call(call: CallLike, time: int, usage: Usage, callees: Mapping[FuncOp, Account]) -> Iterator[Buffer]:
+    callee = usage.callees[call]
+    for amount in callees[callee.function].held_in_a_call if callee and callee.function in callees else ():
+        yield Buffer(Home.CALLEE, amount, Period(time, time), call.loc)
+    may_return_operand = callee and callee.operands_in(call, callee.returned)
+    for result in buffers_among(call.results):
+        if not may_return_operand or usage.ranges.is_freed(result):
+            # During the call it is part of what the callee holds.
+            period = Period(time + 1, usage.held(result).last)
+            yield Buffer(Home.HEAP, bytes_of(result), period, call.loc, result.type, note="a call returns it")
 
 
 def _buffers_inside(memory: Value, usage: Usage) -> list[Buffer]:
     """None unless `memory` is an arena. Views that share bytes while both are live are not separate buffers."""
     offsets = views_into(memory)
-    if any(map(usage.is_carried, offsets)):
+    if any(map(usage.ranges.is_carried, offsets)):
         return []
     buffers = [
         Buffer(Home.ARENA, bytes_of(view), usage.needed(view), view.loc, view.type, offset)

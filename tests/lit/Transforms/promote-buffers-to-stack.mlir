@@ -1,4 +1,5 @@
 // RUN: mlopt %s --promote-buffers-to-stack | FileCheck %s --check-prefixes=CHECK,ROOMY
+// RUN: mlopt %s --pass-pipeline='builtin.module(func.func(promote-buffers-to-stack))' | FileCheck %s --check-prefixes=CHECK,ROOMY
 // RUN: mlopt %s --promote-buffers-to-stack="max-alloc-size-in-bytes=15 max-rank-of-allocated-memref=0" | FileCheck %s --check-prefixes=CHECK,TIGHT
 
 // CHECK-LABEL: func @by_size

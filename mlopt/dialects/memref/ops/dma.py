@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from mlopt.interfaces import Effect, HasEffects
+from mlopt.interfaces import CapturesBuffers, Effect, HasEffects
 from mlopt.ir import INDEX, IndexType, MemRefType, Type, Value
 from mlopt.ods import Operand, Operands
 from mlopt.syntax import OpState, Printer, ValueRef
@@ -24,7 +24,7 @@ class Transfer(NamedTuple):
     striding: list[Value]
 
 
-class DmaStartOp(HasEffects, name="memref.dma_start"):
+class DmaStartOp(HasEffects, CapturesBuffers, name="memref.dma_start"):
     """Starts a copy between two buffers, which a tag identifies.
 
     Its operands are one flat list, which the ranks of the buffers divide.

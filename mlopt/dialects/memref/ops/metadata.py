@@ -7,7 +7,7 @@ from mlopt.dialects.common.alignment import is_power_of_two
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
-from mlopt.interfaces import HasPreconditions, Mixed, Pure, ViewLike
+from mlopt.interfaces import CapturesBuffers, HasPreconditions, Mixed, Pure, ViewLike
 from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, Type, Value
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
@@ -35,7 +35,7 @@ class RankOp(RankLike, name="memref.rank"):
     syntax = "$memref attr-dict `:` type($memref)"
 
 
-class ExtractAlignedPointerAsIndexOp(Pure, name="memref.extract_aligned_pointer_as_index"):
+class ExtractAlignedPointerAsIndexOp(Pure, CapturesBuffers, name="memref.extract_aligned_pointer_as_index"):
     """The address of the buffer under `source`, without the view's offset."""
 
     source: Operand[AnyMemRef]

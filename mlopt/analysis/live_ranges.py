@@ -1,0 +1,97 @@
+"""When a value and its aliases are used.
+
+A value's range covers the uses of all its aliases, as points of the `ProgramOrder`. Control only goes back inside a
+loop, so once a range is widened over the loops that repeat a use but not the definition, no use runs outside it.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from mlopt.analysis.aliases import BufferFlow, allocation_of
+from mlopt.analysis.graphs import Joined
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.order import Period, ProgramOrder
+from mlopt.interfaces import ViewLike, effects_of
+from mlopt.ir import Operation, Value
+
+_NEVER = 1 << 62
+
+
+class LiveRange(NamedTuple):
+    """An access is a use that may need the contents: no view and no free. A last point is 0 if there is none."""
+
+    first_block: int
+    """The start of the earliest block that has an alias as its argument."""
+    first_access: int
+    last_access: int
+    last_use: int
+    """Of any kind, except that an allocation's own free does not count."""
+    last_free: int
+
+    def join(self, other: "LiveRange") -> "LiveRange":
+        return LiveRange(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+
+class LiveRanges:
+    """`aliases` gives the values that a value flows to directly. By default those are the edges of `BufferFlow`."""
+
+    def __init__(
+        self,
+        root: Operation,
+        analyses: Analyses,
+        aliases: Callable[[Value], Iterable[Value]] | None = None,
+        enters_isolated: bool = True,
+    ) -> None:
+        self.order = analyses.get(ProgramOrder, root, enters_isolated)
+        self._flow = analyses.get(BufferFlow, root)
+        self.of = Joined(aliases or self._flow.targets.__getitem__, self._own_range, LiveRange.join)
+
+    def _own_range(self, value: Value) -> LiveRange:
+        start, frees = self.order.start, self._flow.frees.get(value, {})
+        users = [use.op for use in value.use_set if use.op in start]
+        others = [op for op in users if op not in frees or not _only_frees(op)]
+        accesses = [start[op] for op in others if not (isinstance(op, ViewLike) and op.view_source is value)]
+        return LiveRange(
+            first_block=_NEVER if value.op else start[value.block],
+            first_access=min(accesses, default=_NEVER),
+            last_access=max(accesses, default=0),
+            last_use=max(map(start.__getitem__, others if frees and allocation_of(value) else users), default=0),
+            last_free=max(map(start.__getitem__, frees), default=0),
+        )
+
+    def last_user(self, value: Value, or_free: bool = False) -> Operation | None:
+        """The op of the last use, at any depth. `or_free` counts an allocation's own free too."""
+        point = max(self.of[value].last_use, self.of[value].last_free if or_free else 0)
+        return self.order.op_at(point) if point else None
+
+    def is_freed(self, value: Value) -> bool:
+        return self.of[value].last_free > 0
+
+    def is_carried(self, value: Value) -> bool:
+        """Whether it may still be in use when its op runs again. Only an earlier block's argument could hold it."""
+        return self.of[value].first_block <= self._birth(value)
+
+    def needed(self, value: Value, until_freed: bool = False) -> Period:
+        """When the contents of a value that is not carried matter."""
+        live, birth = self.of[value], self._birth(value)
+        if live.last_access < birth:
+            return self.order.period(birth, birth)
+        first, _ = self._with_repeats(live.first_access, value)
+        _, last = self._with_repeats(max(live.last_access, live.last_free if until_freed else 0), value)
+        return self.order.period(max(first, birth), last)
+
+    def held(self, value: Value, escapes: bool = False) -> Period:
+        """From its definition to its last free. One that is never freed, or `escapes`, is held to the end."""
+        live, birth = self.of[value], self._birth(value)
+        _, last = self._with_repeats(max(live.last_free, live.last_access, birth), value)
+        return self.order.period(min(birth, live.first_block), last if live.last_free and not escapes else _NEVER)
+
+    def _birth(self, value: Value) -> int:
+        return self.order.start[value.op or value.block]
+
+    def _with_repeats(self, point: int, value: Value) -> tuple[int, int]:
+        return self.order.with_repeats(self.order.op_at(point), value)
+
+
+def _only_frees(op: Operation) -> bool:
+    return {effect.kind for effect in effects_of(op) or ()} == {"free"}
