@@ -1,7 +1,10 @@
-"""Analyses functions callees first, so that each call knows what its callee does."""
+"""Analyses functions callees first, so that each call knows what its callee does.
+
+Invariant: a summary covers all that its function may do, so a caller never has to look inside.
+"""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -41,25 +44,21 @@ def call_order(module: Operation) -> CallOrder:
 
 def analyse_functions(order: CallOrder, context: Context) -> Iterator[tuple[FuncOp, Analysis | None]]:
     """Each function with its analysis, or None if the options exempt it. Fills `context.summaries`."""
-    options = context.options
-
-    def analyse(function: FuncOp) -> Analysis | None:
-        if options.copy_before_write or function.sym_name in options.no_analysis_func_filter:
-            return None
-        return Analysis(function, context)
-
     for function in order.acyclic:
-        analysis = analyse(function)
+        analysis = _analyse(function, context)
         context.summaries[function] = _summarize(function, analysis)
         yield function, analysis
     for group in order.cyclic:
         context.recursive.update(group)
-        yield from _analyse_together(group, order, context, analyse).items()
+        yield from _analyse_together(group, order, context).items()
 
 
-def _analyse_together(
-    group: list[FuncOp], order: CallOrder, context: Context, analyse: Callable[[FuncOp], Analysis | None]
-) -> dict[FuncOp, Analysis | None]:
+def _analyse(function: FuncOp, context: Context) -> Analysis | None:
+    is_exempt = context.options.copy_before_write or function.sym_name in context.options.no_analysis_func_filter
+    return None if is_exempt else Analysis(function, context)
+
+
+def _analyse_together(group: list[FuncOp], order: CallOrder, context: Context) -> dict[FuncOp, Analysis | None]:
     """Assume that the calls in `group` do nothing, and widen each summary until it covers what its function does.
 
     By induction on the depth of calls, summaries that cover their functions under one another are right.
@@ -73,7 +72,7 @@ def _analyse_together(
     pending = OrderedDict.fromkeys(group)
     while pending:
         function, _ = pending.popitem(last=False)
-        analyses[function] = analyse(function)
+        analyses[function] = _analyse(function, context)
         assumed = context.summaries[function]
         context.summaries[function] = _widened(assumed, _summarize(function, analyses[function]))
         if context.summaries[function] != assumed:

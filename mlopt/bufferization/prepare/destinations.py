@@ -16,17 +16,7 @@ from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, RegionBranch, RegionTerminator, is_pure
 from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.destinations import ElementwiseAccess, FillLike, FreshTensor, Reshaping
-from mlopt.ir import (
-    ArrayAttr,
-    Builder,
-    DenseElementsAttr,
-    InsertPoint,
-    Operation,
-    RankedTensorType,
-    ShapedType,
-    Use,
-    Value,
-)
+from mlopt.ir import ArrayAttr, Builder, DenseElementsAttr, Operation, RankedTensorType, ShapedType, Use, Value
 
 
 def choose_destinations(root: Operation, donate_arguments: bool) -> None:
@@ -51,7 +41,7 @@ def _rematerialize_at_each_use(op: Operation) -> None:
     for use in result.uses:
         is_near = use.op.block is op.block and not isinstance(op, ConstantOp)
         if _is_destination(use) or (is_near and not isinstance(use.op, tensor.DimOp)):
-            use.set(_rematerialize(op, Builder(InsertPoint.before(with_wrapper(use.op)), use.op.loc)))
+            use.set(_rematerialize(op, use.op))
     if not result.is_used:
         op.erase()
 
@@ -67,8 +57,10 @@ def _is_destination(use: Use) -> bool:
     return isinstance(use.op, DestinationStyle | LoopLike) and use in use.op.init_uses
 
 
-def _rematerialize(op: Operation, builder: Builder) -> Value:
+def _rematerialize(op: Operation, user: Operation) -> Value:
     """The new ops take the location of the use, so that a report names the op that a buffer is for."""
+    builder = Builder().move_before(with_wrapper(user))
+    builder.loc = user.loc
     if not isinstance(op, ConstantOp):
         again = op.clone()
         again.loc = builder.loc

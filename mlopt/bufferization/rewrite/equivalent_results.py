@@ -7,13 +7,7 @@ from mlopt.analysis.call_graph import CallGraph
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
-from mlopt.interfaces.donation import (
-    is_donated,
-    record_results,
-    records_after_moving,
-    requested_results,
-    results_in_arguments,
-)
+from mlopt.interfaces import donation
 from mlopt.ir import BaseMemRefType, FunctionType, Operation, Value
 from mlopt.rewrite import Rewriter
 
@@ -31,20 +25,20 @@ def drop_equivalent_results(module: Operation, public_too: bool = False, donated
             continue
         is_public = function.visibility == "public"
         if is_public and not public_too:
-            arguments = {r: a for r, a in arguments.items() if donated_too and is_donated(function, a)}
-        is_recorded = is_public or bool(requested_results(function) or results_in_arguments(function))
+            arguments = {r: a for r, a in arguments.items() if donated_too and donation.is_donated(function, a)}
+        is_recorded = is_public or bool(donation.requested_results(function) or donation.results_in_arguments(function))
         if is_recorded:
             arguments = _recordable(function, arguments)
         if arguments:
-            records = records_after_moving(function, arguments)
+            records = donation.records_after_moving(function, arguments)
             _drop_results(function, calls, arguments)
             if is_recorded:
-                record_results(function, records)
+                donation.record_results(function, records)
 
 
 def _recordable(function: FuncOp, arguments: dict[int, int]) -> dict[int, int]:
     """A buffer argument can name one result: the one that it asks for, or else the first."""
-    requested, taken = requested_results(function), set(results_in_arguments(function).values())
+    requested, taken = donation.requested_results(function), set(donation.results_in_arguments(function).values())
     chosen = {}
     for result, argument in sorted(arguments.items(), key=lambda pair: requested.get(pair[0]) != pair[1]):
         if argument not in taken and isinstance(function.signature.inputs[argument], BaseMemRefType):

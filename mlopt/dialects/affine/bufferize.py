@@ -4,17 +4,6 @@ from mlopt.dialects.affine.ops import AffineForOp, AffineIfOp, AffineYieldOp
 from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
 from mlopt.interfaces.bufferization.model import bufferizable
 
-
-@bufferizable
-class AffineForModel(ForModel[AffineForOp]):
-    pass
-
-
-@bufferizable
-class AffineIfModel(ChoiceModel[AffineIfOp]):
-    pass
-
-
-@bufferizable
-class AffineYieldModel(YieldModel[AffineYieldOp]):
-    pass
+bufferizable(ForModel[AffineForOp])
+bufferizable(ChoiceModel[AffineIfOp])
+bufferizable(YieldModel[AffineYieldOp])

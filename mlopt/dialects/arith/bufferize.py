@@ -8,9 +8,10 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import SymbolTable
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
-from mlopt.interfaces.bufferization.type_rules import Derived, Joined, TypeRule, memref_like
-from mlopt.ir import Attribute, InsertPoint, MemRefType, Operation, Value, element_type
+from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, memref_like
+from mlopt.ir import Attribute, BaseMemRefType, InsertPoint, MemRefType, Operation, Value, element_type
 
 Globals = dict[tuple[Attribute | None, int | None, MemRefType], memref.GlobalOp]
 """A module's constant globals, by value, alignment and type."""
@@ -54,13 +55,9 @@ def _globals_of(module: Operation, context: Context) -> Globals:
 
 
 @bufferizable
-class IndexCastModel(Model[IndexCastOp]):
-    def accesses(self, op: IndexCastOp, context: Context) -> Iterator[Access]:
-        for use in tensor_uses(op):
-            yield Access(use, aliases=[Alias(op.results[0])])
-
-    def buffer_type(self, op: IndexCastOp, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived(op.operands, lambda source: source.replace(element=element_type(value.type)))
+class IndexCastModel(ViewModel[IndexCastOp]):
+    def view_type(self, op: IndexCastOp, source: BaseMemRefType) -> BaseMemRefType:
+        return source.replace(element=element_type(op.results[0].type))
 
     def bufferize(self, op: IndexCastOp, builder: BufferBuilder) -> Sequence[Value]:
         return builder.add(op.rebuild(builder.buffers_of(op.operands), [builder.type_of(op.results[0])])).results

@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from mlopt.dialects.bufferization import ops
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.ops import (
-    AllocTensorOp,
-    DeallocTensorOp,
-    MaterializeInDestinationOp,
-    ToBufferOp,
-    ToTensorOp,
-)
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
@@ -27,16 +21,16 @@ _MATERIALIZED = CopyReason(
 
 
 @bufferizable
-class AllocTensorModel(Model[AllocTensorOp]):
-    def defines_contents(self, op: AllocTensorOp, result: Value, context: Context) -> bool:
+class AllocTensorModel(Model[ops.AllocTensorOp]):
+    def defines_contents(self, op: ops.AllocTensorOp, result: Value, context: Context) -> bool:
         return op.copy is not None
 
-    def buffer_type(self, op: AllocTensorOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: ops.AllocTensorOp, value: Value[TensorType], builder: BufferBuilder) -> TypeRule:
         if op.copy and op.memory_space is None:
             return Derived([op.copy], lambda original: memref_like(value.type, original.space))
         return memref_like(value.type, op.memory_space or builder.default_space(op, value.type))
 
-    def bufferize(self, op: AllocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: ops.AllocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
         if not op.is_used:
             return op.results
         original = builder.buffer_of(op.copy) if op.copy else None
@@ -56,27 +50,27 @@ class AllocTensorModel(Model[AllocTensorOp]):
 
 
 @bufferizable
-class DeallocTensorModel(Model[DeallocTensorOp]):
-    def accesses(self, op: DeallocTensorOp, context: Context) -> Iterator[Access]:
-        yield Access(op.use(DeallocTensorOp.tensor))
+class DeallocTensorModel(Model[ops.DeallocTensorOp]):
+    def accesses(self, op: ops.DeallocTensorOp, context: Context) -> Iterator[Access]:
+        yield Access(op.use(ops.DeallocTensorOp.tensor))
 
-    def bufferize(self, op: DeallocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: ops.DeallocTensorOp, builder: BufferBuilder) -> Sequence[Value]:
         builder.add(memref.DeallocOp(memref=builder.buffer_of(op.tensor)))
         return []
 
 
 @bufferizable
-class MaterializeModel(Model[MaterializeInDestinationOp]):
-    def accesses(self, op: MaterializeInDestinationOp, context: Context) -> Iterator[Access]:
+class MaterializeModel(Model[ops.MaterializeInDestinationOp]):
+    def accesses(self, op: ops.MaterializeInDestinationOp, context: Context) -> Iterator[Access]:
         source, dest = op.operand_uses
         yield Access(source, reads=True, pinned=True)
         if op.result:
             yield Access(dest, writes=True, aliases=[Alias(op.result)], pinned=True)
 
-    def is_elementwise(self, op: MaterializeInDestinationOp, read: Use, write: Use) -> bool:
+    def is_elementwise(self, op: ops.MaterializeInDestinationOp, read: Use, write: Use) -> bool:
         return True
 
-    def subset(self, op: MaterializeInDestinationOp) -> Subset:
+    def subset(self, op: ops.MaterializeInDestinationOp) -> Subset:
         def extract(builder: Builder) -> Value | None:
             if is_tensor(op.dest):
                 return op.dest
@@ -84,31 +78,33 @@ class MaterializeModel(Model[MaterializeInDestinationOp]):
                 return None
             # The promise of `restrict` moves to the tensor that now stands for the buffer.
             op.restrict = False
-            return builder.value(ToTensorOp(buffer=op.dest, restrict=True, writable=True, result=op.source.type))
+            return builder.value(ops.ToTensorOp(buffer=op.dest, restrict=True, writable=True, result=op.source.type))
 
         source, dest = op.operand_uses
         return Subset(source, dest, lambda value: value is op.dest, [op.dest], extract)
 
-    def bufferize(self, op: MaterializeInDestinationOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: ops.MaterializeInDestinationOp, builder: BufferBuilder) -> Sequence[Value]:
         dest = builder.buffer_of(op.dest)
         builder.copy(builder.buffer_of(op.source), dest, op.copy_reason or _MATERIALIZED)
         return [dest] if op.result else []
 
 
 @bufferizable
-class ToTensorModel(Model[ToTensorOp]):
-    def is_writable(self, op: ToTensorOp, value: Value, context: Context) -> bool:
+class ToTensorModel(Model[ops.ToTensorOp]):
+    def is_writable(self, op: ops.ToTensorOp, value: Value, context: Context) -> bool:
         return op.writable
 
-    def bufferize(self, op: ToTensorOp, builder: BufferBuilder) -> None:
+    def bufferize(self, op: ops.ToTensorOp, builder: BufferBuilder) -> None:
         """It goes when its last user does."""
 
 
 @bufferizable
-class ToBufferModel(Model[ToBufferOp]):
-    def accesses(self, op: ToBufferOp, context: Context) -> Iterator[Access]:
-        yield Access(op.use(ToBufferOp.tensor), reads=True, writes=not op.read_only, exclusive=True, lent_as=op.buffer)
+class ToBufferModel(Model[ops.ToBufferOp]):
+    def accesses(self, op: ops.ToBufferOp, context: Context) -> Iterator[Access]:
+        yield Access(
+            op.use(ops.ToBufferOp.tensor), reads=True, writes=not op.read_only, exclusive=True, lent_as=op.buffer
+        )
 
-    def bufferize(self, op: ToBufferOp, builder: BufferBuilder) -> Sequence[Value] | None:
+    def bufferize(self, op: ops.ToBufferOp, builder: BufferBuilder) -> Sequence[Value] | None:
         buffer = builder.see_through(op)
         return [buffer] if buffer else None

@@ -27,7 +27,6 @@ from mlopt.ir import (
     IntegerAttr,
     MemRefType,
     Operation,
-    RankedTensorType,
     RankedType,
     Type,
     Value,
@@ -76,8 +75,7 @@ class BufferBuilder(Rewriter):
         """The memory space for a tensor of `op` that nothing else gives one to."""
         if self.options.must_infer_memory_space:
             raise op.loc.error("could not infer memory space")
-        use_encoding = self.options.use_encoding_for_memory_space and isinstance(type, RankedTensorType)
-        return type.encoding if use_encoding and isinstance(type, RankedTensorType) else None
+        return self.options.encoded_space(type)
 
     # Between tensors and buffers
 
@@ -97,8 +95,7 @@ class BufferBuilder(Rewriter):
     def tensor_of(self, buffer: Value, type: Type, point: InsertPoint) -> Value:
         """A tensor for users that are not bufferized yet."""
         op = ToTensorOp.create([buffer], [type], loc=self.loc)
-        block, anchor = point
-        block.insert(op, anchor)
+        point.block.insert(op, point.anchor)
         return op.results[0]
 
     def see_through(self, op: ToBufferOp) -> Value | None:
@@ -160,9 +157,8 @@ class BufferBuilder(Rewriter):
 
     def subview(self, buffer: Value, slice: Slice, shape: Sequence[int]) -> Value:
         """`shape` may leave out dimensions of size one."""
-        return self.value(
-            memref.SubViewOp.of(buffer, *slice, rank_reduced_subview_type(shape, buffer.type_as(MemRefType), *slice))
-        )
+        type = rank_reduced_subview_type(shape, buffer.type_as(MemRefType), *slice)
+        return self.value(memref.SubViewOp.of(buffer, *slice, type))
 
     def allocate(self, type: MemRefType, sizes: Sequence[Value]) -> Value:
         alignment = self.options.buffer_alignment or None
@@ -170,9 +166,8 @@ class BufferBuilder(Rewriter):
 
     def copy(self, source: Value, target: Value, why: str | CopyReason) -> None:
         """`why` is what `--explain-copies` will say."""
-        add_explained(
-            self, memref.CopyOp(source=source, target=target), CopyReason(why) if isinstance(why, str) else why
-        )
+        reason = CopyReason(why) if isinstance(why, str) else why
+        add_explained(self, memref.CopyOp(source=source, target=target), reason)
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
         return [self.value(new_dim(self, value, dim)) for dim in value.type_as(RankedType).dynamic_dims]
@@ -183,10 +178,8 @@ class BufferBuilder(Rewriter):
             return add_explained(self, AllocTensorOp(copy=value, result=value.type), why).result
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]
-            dynamic = [index_value(self, sizes[dim]) for dim in value.type_as(RankedType).dynamic_dims]
-        else:
-            dynamic = self.dynamic_sizes(value)
-        return self.tensor_sized(value, dynamic)
+            return self.tensor_sized(value, [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims])
+        return self.tensor_sized(value, self.dynamic_sizes(value))
 
     def tensor_sized(self, value: Value, dynamic: Sequence[Value]) -> Value:
         """A new tensor with the type and memory space of `value`, and these dynamic sizes."""

@@ -27,8 +27,7 @@ from mlopt.ir import (
 
 def _boundary_type(type: TensorType, options: Options) -> BaseMemRefType:
     dynamic = options.function_boundary_type_conversion != "identity-layout-map"
-    space = getattr(type, "encoding", None) if options.use_encoding_for_memory_space else None
-    return memref_like(type, space, dynamic)
+    return memref_like(type, options.encoded_space(type), dynamic)
 
 
 def _input_type(function: FuncOp, index: int, options: Options) -> BaseMemRefType:
@@ -120,9 +119,8 @@ class CallModel(Model[CallOp]):
     def bufferize(self, op: CallOp, builder: BufferBuilder) -> Sequence[Value]:
         function, arguments = _callee(op, builder.context), builder.buffers_of(op.arguments)
         for use in tensor_uses(op):
-            arguments[use.index] = builder.adapt(
-                arguments[use.index], _input_type(function, use.index, builder.options)
-            )
+            type = _input_type(function, use.index, builder.options)
+            arguments[use.index] = builder.adapt(arguments[use.index], type)
         types = [_result_type(type, builder.options) for type in function.signature.results]
         pairs = zip(op.results, builder.add(op.rebuild(arguments, types)).results, strict=True)
         return [builder.cast(new, builder.type_of(old)) if is_tensor(old) else new for old, new in pairs]

@@ -10,6 +10,7 @@ from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces.bufferization.accesses import Subset
 from mlopt.interfaces.bufferization.model import bufferizable
 from mlopt.interfaces.bufferization.stock_models import OverwritingModel
+from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.ir import AffineConstant, Use, Value, element_type
 
 StructuredT = TypeVar("StructuredT", bound=StructuredOp)
@@ -20,18 +21,15 @@ class StructuredModel(OverwritingModel[StructuredT]):
         return op.payload_uses(use) or (is_init and not _overwrites_all(op, use))
 
 
-@bufferizable
-class AnyStructuredModel(StructuredModel[StructuredOp]):
-    pass
+bufferizable(StructuredModel[StructuredOp])
 
 
 @bufferizable
 class CopyModel(StructuredModel[CopyOp]):
     def subset(self, op: CopyOp) -> Subset | None:
         source, dest = op.operand_uses
-        if not op.has_tensor_semantics or getattr(source.value.type, "element", None) is not element_type(
-            dest.value.type
-        ):
+        is_plain = is_tensor(source.value) and element_type(source.value.type) is element_type(dest.value.type)
+        if not op.has_tensor_semantics or not is_plain:
             return None
         return Subset(source, dest, lambda value: value is dest.value, [dest.value], lambda _: dest.value)
 
@@ -48,9 +46,7 @@ def _overwrites_all(op: StructuredOp, init: Use) -> bool:
     return all(size > 0 for loop, size in enumerate(op.static_loop_sizes) if loop not in loops)
 
 
-@bufferizable
-class SoftmaxModel(OverwritingModel[SoftmaxOp]):
-    pass
+bufferizable(OverwritingModel[SoftmaxOp])
 
 
 @bufferizable

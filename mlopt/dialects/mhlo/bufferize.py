@@ -12,6 +12,7 @@ from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, Dynam
 from mlopt.interfaces import Mixed
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.ir import (
@@ -97,16 +98,11 @@ def _take_apart(buffer: Value, builder: BufferBuilder) -> tuple[Value, Mixed, li
 
 
 @bufferizable
-class ReshapeModel(Model[ReshapeOp | DynamicReshapeOp]):
-    def accesses(self, op: ReshapeOp | DynamicReshapeOp, context: Context) -> Iterator[Access]:
-        # The operand is read if it has to be made contiguous.
-        for use in op.operand_uses:
-            yield Access(use, reads=True, aliases=[] if use.index else [Alias(op.result)])
+class ReshapeModel(ViewModel[ReshapeOp | DynamicReshapeOp]):
+    may_copy = True
 
-    def buffer_type(
-        self, op: ReshapeOp | DynamicReshapeOp, value: Value[TensorType], builder: BufferBuilder
-    ) -> TypeRule:
-        return Derived([op.operand], lambda source: memref_like(value.type, source.space))
+    def view_type(self, op: ReshapeOp | DynamicReshapeOp, source: BaseMemRefType) -> BaseMemRefType:
+        return memref_like(op.result.type, source.space)
 
     def bufferize(self, op: ReshapeOp | DynamicReshapeOp, builder: BufferBuilder) -> Sequence[Value] | None:
         if isinstance(op, ReshapeOp) and op.operand.type.has_rank:

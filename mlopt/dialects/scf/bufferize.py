@@ -2,27 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from mlopt.dialects.bufferization import control_flow
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.control_flow import (
-    OWN_OR_NEW,
-    ChoiceModel,
-    ForModel,
-    YieldModel,
-    carried_type,
-    not_equivalent,
-    yields_to_copy,
-)
-from mlopt.dialects.scf.ops import (
-    ConditionOp,
-    ExecuteRegionOp,
-    ForallOp,
-    ForOp,
-    IfOp,
-    IndexSwitchOp,
-    InParallelOp,
-    WhileOp,
-    YieldOp,
-)
+from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
+from mlopt.dialects.scf import ops as scf
 from mlopt.interfaces import Mixed, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
@@ -31,32 +14,27 @@ from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
 from mlopt.ir import BlockArgument, InsertPoint, Region, Use, Value
 
-
-@bufferizable
-class IfModel(ChoiceModel[IfOp | ExecuteRegionOp]):
-    pass
+bufferizable(ChoiceModel[scf.IfOp | scf.ExecuteRegionOp])
 
 
 @bufferizable
-class IndexSwitchModel(ChoiceModel[IndexSwitchOp]):
+class IndexSwitchModel(ChoiceModel[scf.IndexSwitchOp]):
     mismatch = "inconsistent memory space on switch cases"
 
 
-@bufferizable
-class ScfYieldModel(YieldModel[YieldOp]):
-    pass
+bufferizable(YieldModel[scf.YieldOp])
 
 
 @bufferizable
-class ScfForModel(ForModel[ForOp]):
-    def may_skip(self, op: ForOp) -> bool:
+class ScfForModel(ForModel[scf.ForOp]):
+    def may_skip(self, op: scf.ForOp) -> bool:
         first, limit = constant_int(op.lower_bound), constant_int(op.upper_bound)
         return first is None or limit is None or limit <= first or (op.unsigned_cmp and first < 0 <= limit)
 
 
 @bufferizable
-class ConditionModel(YieldModel[ConditionOp]):
-    def target(self, op: ConditionOp, use: Use) -> Value:
+class ConditionModel(YieldModel[scf.ConditionOp]):
+    def target(self, op: scf.ConditionOp, use: Use) -> Value:
         assert op.parent
         return op.parent.results[use.index - 1]
 
@@ -67,7 +45,7 @@ Yields = list[tuple[BlockArgument | None, Use]]
 
 def _yields(region: Region) -> Yields:
     args, terminator = region.entry.args, region.entry.terminator
-    uses = terminator.operand_uses[isinstance(terminator, ConditionOp) :]
+    uses = terminator.operand_uses[isinstance(terminator, scf.ConditionOp) :]
     return [
         (args[at] if at < len(args) and args[at].type is use.value.type else None, use)
         for at, use in enumerate(uses)
@@ -75,44 +53,44 @@ def _yields(region: Region) -> Yields:
     ]
 
 
-def _round_trips(op: WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
+def _round_trips(op: scf.WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
     """By position, the pairs that must be equivalent for one buffer to go all the way round."""
     before, after = ({arg.index: (arg, use.value) for arg, use in _yields(each) if arg} for each in op.regions)
     return {position: (before[position], after[position]) for position in before if position in after}
 
 
 @bufferizable
-class WhileModel(Model[WhileOp]):
+class WhileModel(Model[scf.WhileOp]):
     """What the condition forwards is either a buffer that goes all the way round, or a new copy."""
 
-    def accesses(self, op: WhileOp, context: Context) -> Iterator[Access]:
+    def accesses(self, op: scf.WhileOp, context: Context) -> Iterator[Access]:
         round_trips = _round_trips(op)
         for use in tensor_uses(op):
             pairs = round_trips.get(use.index)
             aliases = [Alias(op.results[use.index], provided=pairs)] if pairs else []
             yield Access(use, reads=True, writes=True, aliases=aliases, exclusive=True)
 
-    def buffer_type(self, op: WhileOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: scf.WhileOp, value: Value, builder: BufferBuilder) -> TypeRule:
         if value.op is None and value.block is op.before.entry:
-            return carried_type(op, value.index)
+            return control_flow.carried_type(op, value.index)
         return same_buffer_type(op.before.entry.terminator.operands[1 + value.index])
 
-    def check(self, op: WhileOp, facts: Facts, options: Options) -> None:
+    def check(self, op: scf.WhileOp, facts: Facts, options: Options) -> None:
         if options.allow_return_allocs_from_loops:
             return
         for region, noun, skipped in ((op.before, "Condition arg", 1), (op.after, "Yield operand", 0)):
             for arg, use in _yields(region):
                 if arg is None or not facts.are_equivalent(arg, use.value):
-                    raise not_equivalent(f"{noun} #{use.index - skipped}", use, facts)
+                    raise control_flow.not_equivalent(f"{noun} #{use.index - skipped}", use, facts)
 
-    def extra_copies(self, op: WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
+    def extra_copies(self, op: scf.WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
         kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
         copies = [use for _, use in _yields(op.before) if use.index - 1 not in kept]
         if any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
-            copies += yields_to_copy(_yields(op.after), op.after, facts)
-        return [(use, OWN_OR_NEW) for use in copies]
+            copies += control_flow.yields_to_copy(_yields(op.after), op.after, facts)
+        return [(use, control_flow.OWN_OR_NEW) for use in copies]
 
-    def bufferize(self, op: WhileOp, builder: BufferBuilder) -> None:
+    def bufferize(self, op: scf.WhileOp, builder: BufferBuilder) -> None:
         for use in tensor_uses(op):
             use.set(builder.cast(builder.buffer_of(use.value), builder.type_of(op.iter_args[use.index])))
         builder.retype_all([*op.results, *reversed(op.before.entry.args), *reversed(op.after.entry.args)])
@@ -124,27 +102,27 @@ def _at_most_one_trip(first: Mixed, limit: Mixed, step: Mixed) -> bool:
 
 
 @bufferizable
-class InParallelModel(Model[InParallelOp]):
-    def repeats(self, op: InParallelOp, region: Region) -> bool:
+class InParallelModel(Model[scf.InParallelOp]):
+    def repeats(self, op: scf.InParallelOp, region: Region) -> bool:
         return False
 
 
 @bufferizable
-class ForallModel(Model[ForallOp]):
+class ForallModel(Model[scf.ForallOp]):
     """All iterations work directly on the buffers of the shared outputs."""
 
-    def accesses(self, op: ForallOp, context: Context) -> Iterator[Access]:
+    def accesses(self, op: scf.ForallOp, context: Context) -> Iterator[Access]:
         for use, result in zip(op.init_uses, op.results, strict=True):
             yield Access(use, reads=True, writes=True, aliases=[Alias(result)], exclusive=True)
 
-    def repeats(self, op: ForallOp, region: Region) -> bool:
+    def repeats(self, op: scf.ForallOp, region: Region) -> bool:
         return not all(map(_at_most_one_trip, op.lower_bound, op.upper_bound, op.step))
 
-    def buffer_type(self, op: ForallOp, value: Value, builder: BufferBuilder) -> TypeRule:
+    def buffer_type(self, op: scf.ForallOp, value: Value, builder: BufferBuilder) -> TypeRule:
         position = value.index if value.op else value.index - len(op.induction_variables)
         return same_buffer_type(op.outputs[position])
 
-    def bufferize(self, op: ForallOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: scf.ForallOp, builder: BufferBuilder) -> Sequence[Value]:
         buffers, shared = builder.buffers_of(op.outputs), list(op.iter_args)
         for arg, buffer in zip(shared, buffers, strict=True):
             arg.replace_all_uses_with(builder.tensor_of(buffer, arg.type, InsertPoint.start_of(op.body.entry)))

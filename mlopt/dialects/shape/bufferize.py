@@ -4,12 +4,5 @@ from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
 from mlopt.dialects.shape.ops import AssumingOp, AssumingYieldOp
 from mlopt.interfaces.bufferization.model import bufferizable
 
-
-@bufferizable
-class AssumingModel(ChoiceModel[AssumingOp]):
-    pass
-
-
-@bufferizable
-class AssumingYieldModel(YieldModel[AssumingYieldOp]):
-    pass
+bufferizable(ChoiceModel[AssumingOp])
+bufferizable(YieldModel[AssumingYieldOp])

@@ -12,10 +12,7 @@ from mlopt.interfaces.bufferization.stock_models import ReaderModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.ir import Value, VectorType
 
-
-@bufferizable
-class ReadModel(ReaderModel[TransferReadOp | GatherOp]):
-    pass
+bufferizable(ReaderModel[TransferReadOp | GatherOp])
 
 
 @bufferizable
@@ -56,6 +53,4 @@ class MaskModel(ChoiceModel[MaskOp]):
         return [next(results) if value in inner else value for value in yielded]
 
 
-@bufferizable
-class VectorYieldModel(YieldModel[YieldOp]):
-    pass
+bufferizable(YieldModel[YieldOp])

@@ -75,7 +75,7 @@ class RegionHooks(Generic[OpT]):
 
 
 class Model(ResultHooks[OpT], ConflictHooks[OpT], RegionHooks[OpT]):
-    """All that an op must say. `ReaderModel` and `OverwritingModel` say it for the two commonest kinds."""
+    """All that an op must say. Those in `stock_models` say it for the commonest kinds."""
 
     def accesses(self, op: OpT, context: Context) -> Iterable[Access]:
         """One for each tensor operand. By default, each is only read."""
@@ -118,7 +118,10 @@ ModelT = TypeVar("ModelT", bound=type[Model[Any]])
 
 
 def bufferizable(model: ModelT) -> ModelT:
-    """Register a model for the op class, or union of classes, in its base's brackets."""
-    (root,) = get_args(vars(model)["__orig_bases__"][0])
+    """Register a model for the op class, or union of classes, in its base's brackets.
+
+    A model that needs no subclass is registered by a call: `bufferizable(ReaderModel[MyOp])`.
+    """
+    (root,) = get_args(model) or get_args(vars(model)["__orig_bases__"][0])
     MODELS.add(classes_in(root), model())
     return model

@@ -6,7 +6,7 @@ from typing import Literal
 
 from mlopt.interfaces import CallLike, FunctionLike
 from mlopt.interfaces.control_flow import FunctionReturn
-from mlopt.ir import Operation
+from mlopt.ir import Attribute, Operation, RankedTensorType, Type
 
 Layouts = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
 Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
@@ -44,3 +44,7 @@ class Options:
         if not self.bufferize_function_boundaries and isinstance(op, (FunctionLike, CallLike, FunctionReturn)):
             return False
         return self.op_filter is None or self.op_filter(op)
+
+    def encoded_space(self, type: Type) -> Attribute | None:
+        """The memory space that a tensor type asks for."""
+        return type.encoding if self.use_encoding_for_memory_space and isinstance(type, RankedTensorType) else None

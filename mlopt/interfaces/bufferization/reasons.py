@@ -1,9 +1,8 @@
 """Why a copy exists. The pass that makes a copy puts the reason on it, as plain data that refers to no other op."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
-from mlopt.ir import Block, Builder, Location, Region, Type, Value
+from mlopt.ir import Builder, Location
 from mlopt.ods import Op
 
 
@@ -37,14 +36,8 @@ class MayCopy(Op):
 
     copy_reason: CopyReason | None = None
 
-    def rebuild(
-        self,
-        operands: Iterable[Value],
-        result_types: Iterable[Type],
-        regions: Iterable[Region] = (),
-        successors: Sequence[Block] = (),
-    ) -> Self:
-        rebuilt = super().rebuild(operands, result_types, regions, successors)
+    def rebuild(self, *parts: Any, **named_parts: Any) -> Self:
+        rebuilt = super().rebuild(*parts, **named_parts)
         rebuilt.copy_reason = self.copy_reason
         return rebuilt
 

@@ -1,4 +1,4 @@
-"""Whole models for ops that take memrefs as well as tensors. Any other op overrides `bufferize`."""
+"""Models for common kinds of op. Where one gives `bufferize`, it is for ops that take memrefs as well as tensors."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,8 @@ from mlopt.interfaces import DestinationStyle
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import AnyBuilder, Context, Model, OpT
 from mlopt.interfaces.bufferization.tensors import tensor_uses, touches_tensors
-from mlopt.ir import Use, Value
+from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
+from mlopt.ir import BaseMemRefType, Use, Value
 
 
 class ReaderModel(Model[OpT]):
@@ -38,3 +39,19 @@ class OverwritingModel(Model[OpT]):
         if not op.has_tensor_semantics:
             raise op.loc.error("op does not have pure tensor semantics")
         return list(builder.into_inits(op))
+
+
+class ViewModel(Model[OpT]):
+    """The result is all of the first operand's buffer. Any other operand is read."""
+
+    may_copy = False
+
+    def view_type(self, op: OpT, source: BaseMemRefType) -> BaseMemRefType:
+        raise NotImplementedError
+
+    def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
+        yield Access(op.operand_uses[0], reads=self.may_copy, aliases=[Alias(op.results[0])])
+        yield from (access for access in super().accesses(op, context) if access.use.index)
+
+    def buffer_type(self, op: OpT, value: Value, builder: AnyBuilder) -> TypeRule:
+        return Derived(op.operands[:1], lambda source: self.view_type(op, source))

@@ -60,9 +60,8 @@ def _indirect_indices(
     position = [index for dim, index in enumerate(rest) if dim not in dims or len(rest) < rank]
     for column, dim in enumerate(dims):
         index = builder.value(ExtractOp(tensor=indices, indices=[*batch, arith.index_value(builder, column)]))
-        position.insert(
-            dim, index if index.type is INDEX else builder.value(arith.IndexCastOp.create([index], [INDEX]))
-        )
+        index = index if index.type is INDEX else builder.value(arith.IndexCastOp.create([index], [INDEX]))
+        position.insert(dim, index)
     return position
 
 

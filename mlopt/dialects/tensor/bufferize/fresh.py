@@ -10,17 +10,7 @@ from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
 from mlopt.dialects.common.sizes import computed_size, folded_dim, new_dim, size_of, sizes_of
 from mlopt.dialects.linalg.tabulate import tabulate
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.tensor.ops import (
-    BitcastOp,
-    ConcatOp,
-    EmptyOp,
-    ExtractOp,
-    FromElementsOp,
-    GenerateOp,
-    InsertSliceOp,
-    PadOp,
-    SplatOp,
-)
+from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Mixed, static_if_constant
 from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
@@ -45,17 +35,17 @@ class FreshModel(Model[OpT]):
 
 
 @bufferizable
-class EmptyModel(Model[EmptyOp]):
-    def defines_contents(self, op: EmptyOp, result: Value, context: Context) -> bool:
+class EmptyModel(Model[tensor.EmptyOp]):
+    def defines_contents(self, op: tensor.EmptyOp, result: Value, context: Context) -> bool:
         return False
 
-    def bufferize(self, op: EmptyOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: tensor.EmptyOp, builder: BufferBuilder) -> Sequence[Value]:
         return [builder.tensor_like(op.result)] if op.is_used else op.results
 
 
 @bufferizable
-class FromElementsModel(FreshModel[FromElementsOp]):
-    def fill(self, op: FromElementsOp, fresh: Value, builder: BufferBuilder) -> Value:
+class FromElementsModel(FreshModel[tensor.FromElementsOp]):
+    def fill(self, op: tensor.FromElementsOp, fresh: Value, builder: BufferBuilder) -> Value:
         buffer, shape = builder.buffer_of(fresh), fresh.shape
         constants = [arith.index_value(builder, index) for index in range(max(shape, default=0) if op.elements else 0)]
         for element, at in zip(op.elements, product(*(constants[:size] for size in shape)), strict=True):
@@ -64,12 +54,12 @@ class FromElementsModel(FreshModel[FromElementsOp]):
 
 
 @bufferizable
-class SplatModel(FreshModel[SplatOp]):
-    def fill(self, op: SplatOp, fresh: Value, builder: BufferBuilder) -> Value:
+class SplatModel(FreshModel[tensor.SplatOp]):
+    def fill(self, op: tensor.SplatOp, fresh: Value, builder: BufferBuilder) -> Value:
         return tabulate(builder, fresh, lambda _: op.input, indexed=False)
 
 
-def _generate(op: GenerateOp | PadOp, fresh: Value, builder: BufferBuilder) -> Value:
+def _generate(op: tensor.GenerateOp | tensor.PadOp, fresh: Value, builder: BufferBuilder) -> Value:
     def element_at(indices: list[Value]) -> Value:
         terminator = op.body.entry.terminator
         builder.inline_block(op.body.entry, builder.point, indices)
@@ -81,17 +71,17 @@ def _generate(op: GenerateOp | PadOp, fresh: Value, builder: BufferBuilder) -> V
 
 
 @bufferizable
-class GenerateModel(FreshModel[GenerateOp]):
-    def fill(self, op: GenerateOp, fresh: Value, builder: BufferBuilder) -> Value:
+class GenerateModel(FreshModel[tensor.GenerateOp]):
+    def fill(self, op: tensor.GenerateOp, fresh: Value, builder: BufferBuilder) -> Value:
         return _generate(op, fresh, builder)
 
 
 @bufferizable
-class PadModel(FreshModel[PadOp]):
-    def buffer_type(self, op: PadOp, value: Value, builder: BufferBuilder) -> TypeRule:
+class PadModel(FreshModel[tensor.PadOp]):
+    def buffer_type(self, op: tensor.PadOp, value: Value, builder: BufferBuilder) -> TypeRule:
         return Derived([op.source], lambda source: memref_like(op.result.type, source.space))
 
-    def bufferize(self, op: PadOp, builder: BufferBuilder) -> Sequence[Value]:
+    def bufferize(self, op: tensor.PadOp, builder: BufferBuilder) -> Sequence[Value]:
         # Nothing uses these sums, but mlir-opt's output has them.
         margins = list(zip(op.mixed_low, op.mixed_high, strict=True))
         for dim in op.result.type.dynamic_dims:
@@ -99,16 +89,16 @@ class PadModel(FreshModel[PadOp]):
             builder.add(AffineApplyOp.of(_SUM_OF_SYMBOLS, [arith.index_value(builder, term) for term in terms]))
         return super().bufferize(op, builder)
 
-    def fill(self, op: PadOp, fresh: Value, builder: BufferBuilder) -> Value:
+    def fill(self, op: tensor.PadOp, fresh: Value, builder: BufferBuilder) -> Value:
         margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
         offsets = list(map(static_if_constant, op.mixed_low))
-        insert = InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes))
+        insert = tensor.InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes))
         return add_explained(builder, insert, _PADDED).result
 
 
 @bufferizable
-class ConcatModel(FreshModel[ConcatOp]):
-    def fill(self, op: ConcatOp, fresh: Value, builder: BufferBuilder) -> Value:
+class ConcatModel(FreshModel[tensor.ConcatOp]):
+    def fill(self, op: tensor.ConcatOp, fresh: Value, builder: BufferBuilder) -> Value:
         buffer, rank = builder.buffer_of(fresh), fresh.rank
         whole = sizes_of(builder, buffer)
         offsets: list[Mixed] = [0] * rank
@@ -122,25 +112,22 @@ class ConcatModel(FreshModel[ConcatOp]):
 
 
 @bufferizable
-class BitcastModel(FreshModel[BitcastOp]):
-    def bufferize(self, op: BitcastOp, builder: BufferBuilder) -> Sequence[Value]:
+class BitcastModel(FreshModel[tensor.BitcastOp]):
+    def bufferize(self, op: tensor.BitcastOp, builder: BufferBuilder) -> Sequence[Value]:
         if not op.source.type.has_rank or not isinstance(op.dest.type, RankedTensorType):
             raise op.loc.error("op was not bufferized").hint("run --prepare-bufferization to give the tensors a rank")
         sizes = [folded_dim(builder, op.source, dim) for dim in op.dest.type.dynamic_dims]
         return [self.fill(op, builder.tensor_sized(op.dest, sizes), builder)]
 
-    def fill(self, op: BitcastOp, fresh: Value, builder: BufferBuilder) -> Value:
+    def fill(self, op: tensor.BitcastOp, fresh: Value, builder: BufferBuilder) -> Value:
         def signless(type: Type) -> Type:
             return IntegerType(type.width) if isinstance(type, IntegerType) else type
 
         def element_at(at: list[Value]) -> Value:
-            element, target = builder.value(ExtractOp(tensor=op.source, indices=at)), element_type(fresh.type)
+            element, target = builder.value(tensor.ExtractOp(tensor=op.source, indices=at)), element_type(fresh.type)
             sign_cast = UnrealizedConversionCastOp
-            for cast, type in (
-                (sign_cast, signless(element.type)),
-                (arith.BitcastOp, signless(target)),
-                (sign_cast, target),
-            ):
+            steps = (sign_cast, signless(element.type)), (arith.BitcastOp, signless(target)), (sign_cast, target)
+            for cast, type in steps:
                 element = element if element.type is type else builder.value(cast.create([element], [type]))
             return element
 

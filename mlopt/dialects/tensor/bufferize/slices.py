@@ -90,11 +90,7 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
 
     def extra_copies(self, op: ParallelInsertSliceOp, facts: Facts) -> Iterator[tuple[Use, str]]:
         is_at_risk = any(not op.is_before(peer) and facts.may_alias(op.source, peer.dest) for peer in _peers(op))
-        if (
-            is_at_risk
-            and not facts.are_equivalent(op.source, op.dest)
-            and not facts.lies_in(op.source, self.subset(op))
-        ):
+        if is_at_risk and not (facts.are_equivalent(op.source, op.dest) or facts.lies_in(op.source, self.subset(op))):
             yield op.operand_uses[0], "the source of tensor.parallel_insert_slice may be overwritten before it is read"
 
     def bufferize(self, op: ParallelInsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:

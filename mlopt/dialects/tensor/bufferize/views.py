@@ -1,32 +1,16 @@
 """Ops that give a tensor another shape or type. They become views, if the layout allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer, contiguous_copy
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
-from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
-from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
+from mlopt.interfaces.bufferization.model import bufferizable
+from mlopt.interfaces.bufferization.stock_models import ViewModel
+from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import BaseMemRefType, MemRefType, Value
-
-
-class ViewModel(Model[OpT]):
-    """The result is all of the first operand's buffer. Any other operand is read."""
-
-    may_copy = False
-
-    def view_type(self, op: OpT, source: BaseMemRefType) -> BaseMemRefType:
-        raise NotImplementedError
-
-    def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
-        yield Access(op.operand_uses[0], reads=self.may_copy, aliases=[Alias(op.results[0])])
-        yield from (access for access in super().accesses(op, context) if access.use.index)
-
-    def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived(op.operands[:1], lambda source: self.view_type(op, source))
 
 
 @bufferizable
