@@ -69,7 +69,14 @@ def _lit_tests(paths):
 
 
 def _unit_passes(item):
-    with patch.object(subprocess.Popen, "__init__", lambda *_, **__: pytest.skip("a new process has no mutant")):
+    start = subprocess.Popen.__init__
+
+    def start_only_upstream(process, command, *rest, **options):
+        if not str(command[0]).startswith("mlir-"):
+            pytest.skip("a new process has no mutant")
+        start(process, command, *rest, **options)
+
+    with patch.object(subprocess.Popen, "__init__", start_only_upstream):
         return not any(report.failed for report in runtestprotocol(item, log=False))
 
 

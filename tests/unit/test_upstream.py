@@ -57,6 +57,22 @@ def test_the_text_is_the_same(path, pipeline):
     assert ours(text, PIPELINES[pipeline]).rstrip() == upstream(text, PIPELINES[pipeline]).rstrip()
 
 
+@pytest.mark.parametrize(
+    ("name", "pipeline"),
+    [
+        ("build-in-place", "buffer-deallocation-pipeline,func.func(optimize-allocation-liveness)"),
+        ("build-in-place", "func.func(promote-buffers-to-stack)"),
+        ("choose-destinations", PIPELINES["stock"]),
+        ("one-shot-bufferize-boundaries", PIPELINES["one-shot"]),
+        ("one-shot-bufferize-create-deallocs", "one-shot-bufferize"),
+        ("one-shot-bufferize-create-deallocs", PIPELINES["stock"]),
+    ],
+)
+def test_buffers_are_placed_and_freed_the_same(name, pipeline):
+    text = (DIALECTS / f"Bufferization/Transforms/{name}.mlir").read_text()
+    assert ours(text, pipeline).rstrip() == upstream(text, pipeline).rstrip()
+
+
 @pytest.mark.parametrize("path", PROGRAMS, ids=short_name)
 def test_compiled_code_prints_what_the_interpreter_does(path):
     printed = []

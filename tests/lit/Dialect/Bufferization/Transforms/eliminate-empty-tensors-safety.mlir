@@ -78,3 +78,17 @@ func.func @memref_is_not_restrict(%m: !m, %x: i32) {
   bufferization.materialize_in_destination %f in writable %m : (!t, !m) -> ()
   return
 }
+
+// The place is known only after the region that fills the tensor.
+// CHECK-LABEL: func @offset_comes_too_late(
+// CHECK-NOT:     tensor.extract_slice
+func.func @offset_comes_too_late(%whole: tensor<8xi32>, %x: i32, %offset: memref<index>) -> tensor<8xi32> {
+  %e = tensor.empty() : !t
+  %f = scf.execute_region -> !t {
+    %filled = linalg.fill ins(%x : i32) outs(%e : !t) -> !t
+    scf.yield %filled : !t
+  }
+  %at = memref.load %offset[] : memref<index>
+  %r = tensor.insert_slice %f into %whole[%at] [4] [1] : !t into tensor<8xi32>
+  return %r : tensor<8xi32>
+}

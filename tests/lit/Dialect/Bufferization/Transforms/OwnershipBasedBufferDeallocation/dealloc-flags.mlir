@@ -1,4 +1,5 @@
 // RUN: mlopt %s --ownership-based-buffer-deallocation | FileCheck %s
+// RUN: mlopt %s --ownership-based-buffer-deallocation --mlir-print-op-generic | FileCheck %s --check-prefix=GENERIC
 // RUN: mlopt %s --buffer-deallocation-pipeline=private-function-dynamic-ownership | FileCheck %s --check-prefix=DYNAMIC
 
 !m = memref<4xi32>
@@ -55,6 +56,8 @@ func.func @arguments_are_retained_before_results(%x: !m, %y: !m) {
 
 // CHECK-LABEL: func @mask_holds_one_op(
 // CHECK:         vector.mask %arg1 { vector.transfer_read
+// GENERIC:       "vector.mask"
+// GENERIC-NEXT:    "vector.transfer_read"
 func.func @mask_holds_one_op(%a: !m, %mask: vector<4xi1>, %i: index, %pad: i32) -> vector<4xi32> {
   %v = vector.mask %mask { vector.transfer_read %a[%i], %pad : !m, vector<4xi32> } : vector<4xi1> -> vector<4xi32>
   return %v : vector<4xi32>
