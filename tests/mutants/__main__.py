@@ -1,7 +1,7 @@
 """Try a seeded sample of mutants, list those that survive, and fail if the tests kill under 90%.
 
 One run of TESTS shows what each costs and which statements it reaches. A mutant then meets only the tests that reach
-it, cheapest first, until one fails. A kill counts only if that test passes in the same way with no mutant.
+it, lit tests and cheap ones first, until one fails. A kill counts only if that test passes with no mutant.
 """
 
 import json
@@ -26,7 +26,7 @@ SURVIVORS = Path("build/survivors.json")
 @click.option("--seed", default=0)
 @click.option("--decisions", is_flag=True, help="Draw only changes to conditions, operators and numbers.")
 @click.option("--again", is_flag=True, help="Try only the survivors of the last run.")
-@click.option("--seconds", default=10.0, help="A mutant survives once its tests have passed for this much CPU time.")
+@click.option("--seconds", default=20.0, help="A mutant survives once its tests have passed for this much CPU time.")
 @click.option("--unreached", is_flag=True, help="Also list the statements that no test reaches.")
 def main(tests, count, seed, decisions, again, seconds, unreached):
     mutants = last_survivors() if again else new_sample(count, seed, decisions)
@@ -69,8 +69,8 @@ def find_survivors(mutants, seconds, list_unreached, tests):
     for mutant in sorted(mutants, key=lambda mutant: (mutant.path, mutant.line)):
         statement = probes.statement_at(mutant.path, mutant.line)
         reaching = [test for test in tests if test.reached[statement]]
-        # What killed one mutant of a file is likely to kill the next.
-        reaching.sort(key=lambda test: test.seconds / (1 + 3 * kills[mutant.path, test]))
+        # lit tests check the most for their cost, and what killed one mutant of a file is likely to kill the next.
+        reaching.sort(key=lambda test: (not test.is_lit, test.seconds / (1 + 3 * kills[mutant.path, test])))
         if killer := find_killer(mutant, reaching, seconds):
             kills[mutant.path, killer] += 1
         else:

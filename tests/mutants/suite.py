@@ -32,6 +32,7 @@ _MEMORY_LIMIT = 2 << 30
 class Test:
     name: str
     passes: Callable[[], bool]
+    is_lit: bool = False
     seconds: float = 0
     reached: bytes = b""
 
@@ -65,7 +66,8 @@ def _lit_tests(paths):
         return not test.config.test_format.execute(test, config).code.isFailure
 
     found = find_tests_for_inputs(config, list(map(str, paths)))
-    return [Test(test.getFullName(), partial(passes, test)) for test in sorted(found, key=lambda x: x.getFullName())]
+    found.sort(key=lambda test: test.getFullName())
+    return [Test(test.getFullName(), partial(passes, test), is_lit=True) for test in found]
 
 
 def _unit_passes(item):

@@ -87,3 +87,7 @@ def test_rivals_are_found_up_to_the_limit_on_pairs():
     items = [Item(0, 2, 1), Item(1, 3, 1), Item(3, 4, 1)]
     assert find_rivals(items, 2) == [[1], [0, 2], [1]]
     assert find_rivals(items, 1) is None
+
+
+def test_no_items_need_no_bytes():
+    assert extent([], pack([])) == 0

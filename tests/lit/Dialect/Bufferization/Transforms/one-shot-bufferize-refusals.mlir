@@ -49,3 +49,24 @@ func.func @while_yields_a_new_buffer(%t: tensor<2xi32>, %c: i1) -> tensor<2xi32>
   }
   return %r : tensor<2xi32>
 }
+
+// -----
+
+// CHECK: error: {{.*}}not bufferizable under the given constraints
+// CHECK: note: the iterations of a parallel loop would write to one buffer
+func.func @all_materialize_in_one_tensor(%source: tensor<2xi32>, %t: tensor<2xi32>) {
+  scf.forall (%i) in (2) {
+    %r = bufferization.materialize_in_destination %source in %t : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+    %x = tensor.extract %r[%i] : tensor<2xi32>
+  }
+  return
+}
+
+// -----
+
+// CHECK: error: op was not bufferized
+// CHECK: note: run --prepare-bufferization to give the tensors a rank
+func.func @bitcast_without_a_rank(%t: tensor<*xi32>) -> tensor<*xf32> {
+  %r = tensor.bitcast %t : tensor<*xi32> to tensor<*xf32>
+  return %r : tensor<*xf32>
+}
