@@ -1,7 +1,7 @@
 """Rewriting IR: folds, patterns, and the drivers that apply them."""
 
 from mlopt.rewrite.folds import IN_PLACE, Folded, add_fold, constant_materializer, fold, folder, materialize_constant
-from mlopt.rewrite.greedy import NO_LIMIT, GreedyConfig, apply_patterns, apply_patterns_to
+from mlopt.rewrite.greedy import NO_LIMIT, GreedyConfig, apply_patterns
 from mlopt.rewrite.patterns import Pattern, Patterns, add_canonicalization, canonical_patterns, canonicalization
 from mlopt.rewrite.regions import Simplification
 from mlopt.rewrite.rewriter import Rewriter
@@ -18,7 +18,6 @@ __all__ = [
     "add_canonicalization",
     "add_fold",
     "apply_patterns",
-    "apply_patterns_to",
     "canonical_patterns",
     "canonicalization",
     "constant_materializer",

@@ -1,11 +1,13 @@
 """Applies folds and patterns until none applies.
 
 The order in which ops are visited decides which pattern wins and where constants end up, so it is mlir-opt's.
+A sweep queues every op, and each change queues the ops that it touched. So a sweep that changes nothing has tried
+every op as it now stands, and that is a fixed point.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from mlopt.interfaces import ConstantLike, is_removable
 from mlopt.ir import Attribute, Operation, Region, Value
@@ -44,36 +46,12 @@ def apply_patterns(root: Operation, patterns: Patterns | Iterable[Rewrite], conf
     return all(converged)
 
 
-def apply_patterns_to(
-    ops: Sequence[Operation],
-    patterns: Patterns | Iterable[Rewrite],
-    config: GreedyConfig = _DEFAULTS,
-    reach: Literal["given", "given and new", "any"] = "any",
-) -> None:
-    """Rewrite `ops`, last first, and within `reach` the ops that this affects. Constants stay where they are."""
-    driver = _Driver(_common_region(ops), pattern_set(patterns), config)
-    driver.worklist = dict.fromkeys(ops)
-    if reach != "any":
-        driver.allowed, driver.allows_new = set(ops), reach == "given and new"
-    driver.drain()
-
-
-def _common_region(ops: Collection[Operation]) -> Region | None:
-    scope = next((op.region for op in ops), None)
-    for op in ops:
-        while scope and not scope.ancestor_of(op):
-            scope = scope.parent.region if scope.parent else None
-    return scope
-
-
 class _Driver(Rewriter):
-    def __init__(self, scope: Region | None, patterns: Patterns, config: GreedyConfig) -> None:
+    def __init__(self, scope: Region, patterns: Patterns, config: GreedyConfig) -> None:
         super().__init__()
         self.scope, self.patterns, self.config = scope, patterns, config
         self.worklist: dict[Operation, None] = {}
         """A stack without repeats."""
-        self.allowed: set[Operation] | None = None
-        self.allows_new = False
         self._revisits = Counter[Operation]()
         self._cyclic: set[Operation] = set()
 
@@ -85,9 +63,9 @@ class _Driver(Rewriter):
                 return
             chain.append(region.parent)
             region = region.parent.region
-        worklist, allowed = self.worklist, self.allowed
+        worklist = self.worklist
         for link in chain:
-            if link in worklist or (allowed is not None and link not in allowed):
+            if link in worklist:
                 continue
             if link is not op:
                 if self._revisits[link] >= _MAX_REVISITS:
@@ -96,8 +74,6 @@ class _Driver(Rewriter):
             worklist[link] = None
 
     def on_insert(self, op: Operation) -> None:
-        if self.allowed is not None and self.allows_new:
-            self.allowed.add(op)
         self.push(op)
 
     def on_modify(self, op: Operation) -> None:
@@ -110,11 +86,10 @@ class _Driver(Rewriter):
         self.worklist.pop(op, None)
 
     def sweep_until_stable(self) -> bool:
-        assert self.scope
         config, sweeps = self.config, 0
         while sweeps != config.max_iterations:
             sweeps += 1
-            ops = self._seed(self.scope)
+            ops = self._seed()
             regions = [self.scope, *(region for op in ops for region in op.regions)]
             changed = erase_unreachable_blocks(self, regions)
             self._cyclic = {op for region in regions for op in ops_fed_by_cycles(region)}
@@ -124,9 +99,9 @@ class _Driver(Rewriter):
                 return True
         return sweeps == 0
 
-    def _seed(self, scope: Region) -> list[Operation]:
+    def _seed(self) -> list[Operation]:
         """Pool the constants and queue every op. Returns the ops that have regions."""
-        top_down = self.config.top_down
+        scope, top_down = self.scope, self.config.top_down
         ops = scope.walk() if top_down else [nested for op in scope.ops() for nested in op.walk_postorder()]
         load_patterns({op.dialect for op in ops})
         pool = ConstantPool(self) if self.config.pool_constants else None

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlopt.dialects.affine.compose import composed_apply, composed_max, composed_min
+from mlopt.dialects.affine.compose import composed_apply
 from mlopt.dialects.affine.flatten import simplify_expr
 from mlopt.ir import INDEX, AffineConstant, AffineDim, AffineMap, AffineSymbol, Block, Builder, InsertPoint
 from mlopt.ir.affine_expr import combine
@@ -31,12 +31,10 @@ def test_simplifying_keeps_the_value(expr, dims, symbols):
 def test_composition_builds_an_op_only_when_nothing_folds():
     block = Block([INDEX])
     builder, (n,) = Builder(InsertPoint.end_of(block)), block.args
-    add, both = AffineMap(2, 0, (D0 + D1,)), AffineMap(2, 0, (D0, D1))
+    add = AffineMap(2, 0, (D0 + D1,))
     assert composed_apply(builder, add, [3, 4]) == 7
-    assert composed_min(builder, both, [3, 4]) == 3
     assert block.first is None
 
     shifted = composed_apply(builder, add, [n, 5])
     assert composed_apply(builder, add, [shifted, -5]) is n
-    largest = composed_max(builder, both, [shifted, 2]).op
-    assert (str(largest.map), largest.operands) == ("affine_map<(d0) -> (d0 + 5, 2)>", [n])
+    assert (str(shifted.op.map), shifted.op.operands) == ("affine_map<(d0) -> (d0 + 5)>", [n])

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from mlopt.diagnostics import Source
-from mlopt.dialects.arith.ops import AddIOp, MulIOp, SubIOp
+from mlopt.dialects.arith.ops import AddIOp, SubIOp
 from mlopt.dialects.scf.ops import ForOp
-from mlopt.rewrite import GreedyConfig, apply_patterns, apply_patterns_to
+from mlopt.rewrite import GreedyConfig, apply_patterns
 from mlopt.syntax import parse_source
 
 CHAIN = """
@@ -24,22 +24,8 @@ def add_to_sub(op: AddIOp, rewriter):
     return True
 
 
-def sub_to_mul(op: SubIOp, rewriter):
-    rewriter.replace(op, MulIOp(lhs=op.lhs, rhs=op.rhs))
-    return True
-
-
 def arith_names(module):
     return [op.name.removeprefix("arith.") for op in module.walk() if op.dialect == "arith"]
-
-
-@pytest.mark.parametrize(
-    ("reach", "wanted"), [("given", ["subi", "addi"]), ("given and new", ["muli", "addi"]), ("any", ["muli", "muli"])]
-)
-def test_reach(reach, wanted):
-    module = parse_source(Source(CHAIN))
-    apply_patterns_to(module.find_all(AddIOp)[:1], [add_to_sub, sub_to_mul], reach=reach)
-    assert arith_names(module) == wanted
 
 
 @pytest.mark.parametrize(("top_down", "wanted"), [(True, ["subi", "addi"]), (False, ["addi", "subi"])])

@@ -7,10 +7,6 @@ from mlopt.dialects.affine.applied import Applied, Inputs, is_affine, replace_in
 from mlopt.dialects.affine.ops import (
     AffineApplyOp,
     AffineDelinearizeIndexOp,
-    AffineMaxOp,
-    AffineMinOp,
-    Extremum,
-    MapApplication,
 )
 from mlopt.interfaces import Mixed
 from mlopt.ir import AffineBinary, AffineDim, AffineExpr, AffineMap, AffineSymbol, Builder, Value
@@ -21,39 +17,10 @@ MAX_COMPOSED_NODES = 200
 
 def composed_apply(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
     """The one result of `map`: a constant or an operand if it folds, and else a new `affine.apply`."""
-    return _build(builder, AffineApplyOp, compose(Applied.of_mixed(map, operands)))
-
-
-def composed_results(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> list[Mixed]:
-    """`composed_apply` for each result of `map`."""
-    return [composed_apply(builder, AffineMap(map.num_dims, map.num_symbols, (e,)), operands) for e in map.results]
-
-
-def composed_min(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _build(builder, AffineMinOp, _compose_each(Applied.of_mixed(map, operands)))
-
-
-def composed_max(builder: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _build(builder, AffineMaxOp, _compose_each(Applied.of_mixed(map, operands)))
-
-
-def _build(builder: Builder, kind: type[MapApplication], applied: Applied) -> Mixed:
-    results = applied.map.results
+    applied = compose(Applied.of_mixed(map, operands))
     if (constants := applied.constants) is not None:
-        return kind.pick(constants) if issubclass(kind, Extremum) else constants[0]
-    if len(results) == 1 and (operand := applied.operand_of(results[0])):
-        return operand
-    return builder.value(kind.of(*applied))
-
-
-def _compose_each(applied: Applied) -> Applied:
-    inputs, results = Inputs(), list[AffineExpr]()
-    for expr in applied.map.results:
-        single = applied.with_results([expr])
-        if any(value.defined_by(AffineApplyOp) for value in single.operands):
-            single = compose(single)
-        results += inputs.adopt(single.canonical())
-    return inputs.apply(results).canonical()
+        return constants[0]
+    return applied.operand_of(applied.map.results[0]) or builder.value(AffineApplyOp.of(*applied))
 
 
 def is_small(map: AffineMap) -> bool:
