@@ -1,4 +1,8 @@
-"""Packings that never go back on a choice."""
+"""Packings that never go back on a choice.
+
+Two items *interfere* if some time finds both live. An item is only placed where it overlaps no placed item that it
+interferes with, so every prefix of the work is a valid packing.
+"""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
@@ -6,32 +10,32 @@ from heapq import heappop, heappush
 
 from mlopt.packing.problem import Item, align_up
 
-Rivals = list[list[int]]
+Interference = list[list[int]]
 """For each item, those that are live at some time that it is."""
 
 
-def find_rivals(items: Sequence[Item], max_pairs: int) -> Rivals | None:
-    """None if more than `max_pairs` pairs are rivals. `items` are in order of their first time."""
-    rivals: Rivals = [[] for _ in items]
+def find_interference(items: Sequence[Item], max_pairs: int) -> Interference | None:
+    """None if more than `max_pairs` pairs interfere. `items` are in order of their first time."""
+    interference: Interference = [[] for _ in items]
     live: list[int] = []
     for index, item in enumerate(items):
         live = [other for other in live if items[other].last >= item.first]
         if (max_pairs := max_pairs - len(live)) < 0:
             return None
         for other in live:
-            rivals[other].append(index)
-        rivals[index] += live
+            interference[other].append(index)
+        interference[index] += live
         live.append(index)
-    return rivals
+    return interference
 
 
-def first_fit(items: Sequence[Item], rivals: Rivals, order: Iterable[int]) -> list[int]:
-    """Put each item in turn at the lowest offset that its rivals leave free."""
+def first_fit(items: Sequence[Item], interference: Interference, order: Iterable[int]) -> list[int]:
+    """Put each item in turn at the lowest offset that those it interferes with leave free."""
     taken = [(0, 0)] * len(items)
     for index in order:
         _, _, size, alignment = items[index]
         offset = 0
-        for start, stop in sorted([taken[rival] for rival in rivals[index]]):
+        for start, stop in sorted([taken[other] for other in interference[index]]):
             if start >= offset + size:
                 break
             if stop > offset:
@@ -41,7 +45,7 @@ def first_fit(items: Sequence[Item], rivals: Rivals, order: Iterable[int]) -> li
 
 
 def sweep(items: Sequence[Item]) -> list[int]:
-    """Allocate as time goes by, like a heap. Looser than `first_fit`, but as fast however many items are rivals."""
+    """Allocate as time goes by, like a heap. Looser than `first_fit`, but as fast however many items interfere."""
     heap, offsets = _Heap(), [0] * len(items)
     deaths: list[tuple[int, int]] = []
     for index in sorted(range(len(items)), key=lambda index: (items[index].first, -items[index].last)):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from mlopt.packing.greedy import Rivals, first_fit
+from mlopt.packing.greedy import Interference, first_fit
 from mlopt.packing.problem import Item, extent
 
 _GREEDY_KEYS: tuple[Callable[[Item], tuple[int, int]], ...] = (
@@ -19,10 +19,10 @@ _GREEDY_KEYS: tuple[Callable[[Item], tuple[int, int]], ...] = (
 """Largest first, longest-lived first, the two combined, and last to die first."""
 
 
-def search(items: Sequence[Item], rivals: Rivals, goal: int, max_tries: int) -> list[int]:
+def search(items: Sequence[Item], interference: Interference, goal: int, max_tries: int) -> list[int]:
     """The first packing found that fits in `goal` bytes, or else the smallest one tried."""
     best: list[int] = []
-    for offsets in islice(_tries(items, rivals, goal), max_tries):
+    for offsets in islice(_tries(items, interference, goal), max_tries):
         if not best or extent(items, offsets) < extent(items, best):
             best = offsets
             if extent(items, best) <= goal:
@@ -30,12 +30,12 @@ def search(items: Sequence[Item], rivals: Rivals, goal: int, max_tries: int) -> 
     return best
 
 
-def _tries(items: Sequence[Item], rivals: Rivals, goal: int) -> Iterator[list[int]]:
+def _tries(items: Sequence[Item], interference: Interference, goal: int) -> Iterator[list[int]]:
     """The greedy packings, and then without end, ones in which the items that stuck out have an earlier turn."""
     greedy = []
     for key in _GREEDY_KEYS:
         order = sorted(range(len(items)), key=list(map(key, items)).__getitem__)
-        yield (offsets := first_fit(items, rivals, order))
+        yield (offsets := first_fit(items, interference, order))
         greedy.append((extent(items, offsets), order, offsets))
     _, order, offsets = min(greedy)
     turns = [0.0] * len(items)
@@ -46,6 +46,6 @@ def _tries(items: Sequence[Item], rivals: Rivals, goal: int) -> Iterator[list[in
     while True:
         for index, item in enumerate(items):
             if offsets[index] + item.size > goal:
-                ahead = [turns[rival] for rival in rivals[index] if turns[rival] < turns[index]]
+                ahead = [turns[other] for other in interference[index] if turns[other] < turns[index]]
                 turns[index] = ahead[int(random() * len(ahead))] - random() if ahead else turns[index]
-        yield (offsets := first_fit(items, rivals, sorted(range(len(items)), key=turns.__getitem__)))
+        yield (offsets := first_fit(items, interference, sorted(range(len(items)), key=turns.__getitem__)))

@@ -1,8 +1,12 @@
-"""Splits a problem into independent parts, and shares a fixed amount of work among them."""
+"""Splits a problem into independent parts, and shares a fixed amount of work among them.
+
+No item of one part is live with an item of another, so the parts may share offsets. Work is counted and never timed,
+so the same problem always gets the same answer.
+"""
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.packing.greedy import find_rivals, sweep
+from mlopt.packing.greedy import find_interference, sweep
 from mlopt.packing.problem import Item, align_up, extent, peak_of
 from mlopt.packing.search import search
 
@@ -49,9 +53,9 @@ def _pack_part(items: Sequence[Item], goal: int, work: int) -> list[int]:
     swept = sweep(items)
     if extent(items, swept) <= goal:
         return swept
-    rivals = find_rivals(items, max(_MAX_PAIRS_PER_ITEM * len(items), work // _MIN_TRIES))
-    if rivals is None:
+    interference = find_interference(items, max(_MAX_PAIRS_PER_ITEM * len(items), work // _MIN_TRIES))
+    if interference is None:
         return swept
-    tries = work // (_WORK_PER_ITEM * len(items) + sum(map(len, rivals)))
-    found = search(items, rivals, goal, min(max(tries, _MIN_TRIES), _MAX_TRIES))
+    tries = work // (_WORK_PER_ITEM * len(items) + sum(map(len, interference)))
+    found = search(items, interference, goal, min(max(tries, _MIN_TRIES), _MAX_TRIES))
     return min(found, swept, key=lambda offsets: extent(items, offsets))

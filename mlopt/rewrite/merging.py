@@ -1,4 +1,8 @@
-"""Merging blocks that do the same. The values in which they differ become block arguments."""
+"""Merging blocks that do the same. The values in which they differ become block arguments.
+
+Blocks merge only if they have the same ops and successors, and nothing that they define is used outside them. Each
+edge then passes the values that its old target took from outside, so every path computes what it did before.
+"""
 
 from collections.abc import Hashable, Sequence
 
@@ -22,8 +26,8 @@ def merge_identical_blocks(rewriter: Rewriter, region: Region) -> bool:
     while pending:
         clusters: dict[Hashable, list[Block]] = {}
         for block in pending.pop():
-            if block.region and not block.is_entry and (shape := _shape(block)):
-                clusters.setdefault(shape, []).append(block)
+            if block.region and not block.is_entry and (signature := _signature(block)):
+                clusters.setdefault(signature, []).append(block)
         for cluster in clusters.values():
             if len(cluster) > 1 and _merge(rewriter, cluster):
                 # Its predecessors may have become alike.
@@ -32,7 +36,7 @@ def merge_identical_blocks(rewriter: Rewriter, region: Region) -> bool:
     return changed
 
 
-def _shape(block: Block) -> Hashable:
+def _signature(block: Block) -> Hashable:
     """All about a block but the values that it takes from outside, or None if it must stay apart."""
     local: dict[Value, int] = {arg: arg.index for arg in block.args}
     rows = []

@@ -1,4 +1,8 @@
-"""Removing the blocks, block arguments and ops that cannot matter."""
+"""Removing the blocks, block arguments and ops that cannot matter.
+
+A block stays if the entry reaches it. An op or an argument is dead until a side effect is found to need it, so
+values that only feed each other go too. Each branch always passes one value for each argument of its successor.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -56,8 +60,19 @@ def erase_block_arguments(block: Block, indices: Iterable[int]) -> None:
 
 
 def _erase_dead_code(rewriter: Rewriter, ops: Sequence[Operation], blocks: Sequence[Block]) -> bool:
-    """All is dead until a side effect is found to need it, so that values that only feed each other go too."""
     blocks = [block for block in blocks if block.args and is_reached_by_branches_only(block)]
+    dead_ops, dead_args = _find_dead(ops, blocks)
+    for block in blocks:
+        if indices := [arg.index for arg in block.args if arg in dead_args]:
+            erase_block_arguments(block, indices)
+    for op in reversed(ops) if dead_ops else ():
+        if op in dead_ops:
+            rewriter.erase(op)
+    return bool(dead_ops or dead_args)
+
+
+def _find_dead(ops: Sequence[Operation], blocks: Sequence[Block]) -> tuple[set[Operation], set[Value]]:
+    """Those of `ops`, and of the arguments of `blocks`, that no op with a side effect depends on."""
     dead_args: set[Value] = {arg for block in blocks for arg in block.args}
     passed = {use for block in blocks for arg in block.args for use in incoming_uses(arg)}
     dead_ops: set[Operation] = set()
@@ -76,13 +91,7 @@ def _erase_dead_code(rewriter: Rewriter, ops: Sequence[Operation], blocks: Seque
             assert isinstance(value, BlockArgument)
             dead_args.remove(value)
             needed += [use.value for use in incoming_uses(value)]
-    for block in blocks:
-        if indices := [arg.index for arg in block.args if arg in dead_args]:
-            erase_block_arguments(block, indices)
-    for op in reversed(ops) if dead_ops else ():
-        if op in dead_ops:
-            rewriter.erase(op)
-    return bool(dead_ops or dead_args)
+    return dead_ops, dead_args
 
 
 def _drop_uniform_arguments(rewriter: Rewriter, block: Block) -> bool:

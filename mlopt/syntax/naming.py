@@ -1,6 +1,7 @@
 """Gives values and blocks the names that mlir-opt prints."""
 
 import re
+from collections.abc import Sequence
 
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ir.locations import NameLoc
@@ -91,15 +92,20 @@ class Names:
         if len(results) == 1:
             self.values[results[0]] = self._unique(_sanitize(hints[0])) if hints and hints[0] else self._numbered()
         elif results:
-            heads = {i: self._unique(_sanitize(hint)) for i, hint in enumerate(hints[: len(results)]) if hint}
-            if 0 not in heads:
-                heads = {0: self._numbered()} | heads
-            groups = []
-            for (start, head), stop in zip(heads.items(), [*list(heads)[1:], len(results)], strict=True):
-                groups.append(f"{head}:{stop - start}" if stop - start > 1 else head)
-                for number, result in enumerate(results[start:stop]):
-                    self.values[result] = f"{head}#{number}" if stop - start > 1 else head
-            self.definitions[op] = ", ".join(groups)
+            self._name_groups(op, hints)
+
+    def _name_groups(self, op: Operation, hints: Sequence[str | None]) -> None:
+        """Each hint starts a group of results, as `%name:2`, whose members are `%name#0` and `%name#1`."""
+        results = op.results
+        heads = {i: self._unique(_sanitize(hint)) for i, hint in enumerate(hints[: len(results)]) if hint}
+        if 0 not in heads:
+            heads = {0: self._numbered()} | heads
+        groups = []
+        for (start, head), stop in zip(heads.items(), [*list(heads)[1:], len(results)], strict=True):
+            groups.append(f"{head}:{stop - start}" if stop - start > 1 else head)
+            for number, result in enumerate(results[start:stop]):
+                self.values[result] = f"{head}#{number}" if stop - start > 1 else head
+        self.definitions[op] = ", ".join(groups)
 
     def _stem(self, value: Value) -> str | None:
         """The name in the value's location, if those are in use."""

@@ -1,4 +1,8 @@
-"""Resolves the names of values and blocks, which may be used before they are defined."""
+"""Resolves the names of values and blocks, which may be used before they are defined.
+
+A value that is used first gets a placeholder, which its definition replaces. A block gets its label at the first
+mention. Whatever is still undefined where its scope ends is an error, so no placeholder reaches the verifier.
+"""
 
 from mlopt.diagnostics import Span
 from mlopt.ir import Block, Region, Type, Value

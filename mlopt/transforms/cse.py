@@ -1,4 +1,8 @@
-"""Common subexpression elimination, over the dominator tree and into nested regions."""
+"""Common subexpression elimination, over the dominator tree and into nested regions.
+
+An op is only replaced by an equal one that dominates it. One that reads memory is only replaced within its block, and
+only if nothing between the two may write. Ops are erased at the end, so the walk never loses its place.
+"""
 
 from collections.abc import Hashable
 from typing import NamedTuple

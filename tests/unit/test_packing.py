@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlopt.packing import Item, extent, find_fault, pack, peak_of
-from mlopt.packing.greedy import find_rivals, sweep
+from mlopt.packing.greedy import find_interference, sweep
 from mlopt.packing.search import search
 
 ITEMS = st.builds(
@@ -66,11 +66,11 @@ def test_the_search_reaches_a_peak_that_the_greedy_orders_miss():
     items = [Item(*row) for row in [(0, 0, 5), (0, 2, 1), (0, 3, 2), (1, 4, 4), (3, 3, 5), (5, 6, 5)]]
     peak = peak_of(items).size
     assert extent(items, sweep(items)) > peak
-    assert extent(items, search(items, find_rivals(items, 100), peak, max_tries=4)) > peak
+    assert extent(items, search(items, find_interference(items, 100), peak, max_tries=4)) > peak
     assert extent(items, pack(items)) == peak
 
 
-def test_items_that_are_all_rivals_are_still_packed_tightly():
+def test_items_that_all_interfere_are_still_packed_tightly():
     items = [Item(time, 5000, 1 + time % 7) for time in range(3000)]
     offsets = pack(items)
     assert find_fault(items, offsets, peak_of(items).size) is None

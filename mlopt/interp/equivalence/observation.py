@@ -86,9 +86,15 @@ def _arguments(
         if was_tensor and isinstance(argument, Buffer):
             writable = function.argument_attr(position, "bufferization.writable")
             argument.allocation.is_constant = writable is bool_attr(False)
+    return arguments + _added_arguments(run, function, len(inputs), before)
+
+
+def _added_arguments(run: Machine, function: FunctionLike, first: int, before: Observation | None) -> list[Runtime]:
+    """Undefined memory for the arenas and out parameters from position `first` on, which passes have added."""
+    arguments: list[Runtime] = []
     results = iter(before.results if before else ())
     numbers = {position: number for number, position in results_in_arguments(function).items()}
-    for position, type in enumerate(types[len(inputs) :], len(inputs)):
+    for position, type in enumerate(function.signature.inputs[first:], first):
         if isinstance(type, MemRefType) and _is_arena(function, position):
             arguments.append(as_argument(run, run.undefined(type, type.shape), type))
             continue

@@ -17,7 +17,7 @@ from mlopt.dialects.arith.evaluation import (
 )
 from mlopt.dialects.ub.ops import POISON
 from mlopt.interfaces import constant_int, constant_of, width_of
-from mlopt.ir import I1, ComplexType, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerType, bool_attr
+from mlopt.ir import I1, ComplexType, DenseElementsAttr, FloatAttr, FloatType, IntegerAttr, IntegerType, bool_attr
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -91,19 +91,11 @@ def comparison_of_converted_integer(op: ops.CmpFOp, rewriter: Rewriter) -> bool:
     cast, constant = op.lhs.op, constant_of(op.rhs)
     if not isinstance(cast, ops.SIToFPOp | ops.UIToFPOp) or not isinstance(constant, FloatAttr):
         return False
-    bound, signed, width = (
-        exact_float(constant.bits, constant.type),
-        isinstance(cast, ops.SIToFPOp),
-        width_of(cast.source),
-    )
-    if bound is None or op.predicate in ("true", "false"):
+    bound, signed = exact_float(constant.bits, constant.type), isinstance(cast, ops.SIToFPOp)
+    if bound is None or op.predicate in ("true", "false") or constant.type.format.special != "ieee":
         return False
-    least, greatest = (-(1 << width) // 2, (1 << width) // 2 - 1) if signed else (0, (1 << width) - 1)
-    low, high = (FloatAttr.of(number, constant.type).value for number in (least, greatest))
-    # Rounding must not carry any integer onto or across the bound.
-    exponent = math.frexp(bound)[1] - 1
-    may_cross = math.isinf(high) if math.isinf(bound) else precision(constant.type) <= exponent <= width - signed
-    if (may_cross and not is_exact(cast)) or constant.type.format.special != "ieee":
+    low, high = _converted_range(cast, constant.type)
+    if _may_round_across(cast, constant.type, bound):
         return False
     relation, whole = op.predicate[1:], math.isfinite(bound) and bound.is_integer()
     if relation not in RELATIONS or not low <= bound <= high or (relation in ("eq", "ne") and not whole):
@@ -115,6 +107,22 @@ def comparison_of_converted_integer(op: ops.CmpFOp, rewriter: Rewriter) -> bool:
     rhs = rewriter.value(ops.ConstantOp(value=IntegerAttr(int(bound), cast.source.type)))
     rewriter.replace(op, ops.CmpIOp(predicate=predicate, lhs=cast.source, rhs=rhs))
     return True
+
+
+def _converted_range(cast: ops.SIToFPOp | ops.UIToFPOp, type: FloatType) -> tuple[float, float]:
+    """The least and the greatest float that `cast` can give."""
+    count = 1 << width_of(cast.source)
+    least = -count // 2 if isinstance(cast, ops.SIToFPOp) else 0
+    return FloatAttr.of(least, type).value, FloatAttr.of(least + count - 1, type).value
+
+
+def _may_round_across(cast: ops.SIToFPOp | ops.UIToFPOp, type: FloatType, bound: float) -> bool:
+    """Whether rounding may carry some integer onto or across `bound`."""
+    if is_exact(cast):
+        return False
+    if math.isinf(bound):
+        return math.isinf(_converted_range(cast, type)[1])
+    return precision(type) <= math.frexp(bound)[1] - 1 <= width_of(cast.source) - isinstance(cast, ops.SIToFPOp)
 
 
 @folder

@@ -60,15 +60,8 @@ def indexing_fault(maps: Maps, types: tuple[Type, ...], num_loops: int) -> str |
             f"to be equal to the number of input/output operands ({len(types)})"
         )
     for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
-        if indexing.num_symbols:
-            return f"unexpected symbols in indexing_map #{index}"
-        if isinstance(type, TensorType) and not type.has_rank:
-            return f"operand #{index} must be ranked, but got '{type}'"
-        if (rank := len(shape_of(type))) != len(indexing.results):
-            return (
-                f"expected operand #{index} rank ({rank}) "
-                f"to match the result rank of indexing_map ({len(indexing.results)})"
-            )
+        if fault := _operand_fault(index, indexing, type):
+            return fault
     if loop_sources(maps) is None:
         results = tuple(expr for indexing in maps for expr in indexing.results)
         joined = AffineMap(max(indexing.num_dims for indexing in maps), 0, results)
@@ -79,6 +72,16 @@ def indexing_fault(maps: Maps, types: tuple[Type, ...], num_loops: int) -> str |
     for index, indexing in enumerate(maps):
         if indexing.num_dims != num_loops:
             return f"expected indexing_map #{index} to have {num_loops} dim(s) to match the number of loops"
+    return None
+
+
+def _operand_fault(index: int, indexing: AffineMap, type: Type) -> str | None:
+    if indexing.num_symbols:
+        return f"unexpected symbols in indexing_map #{index}"
+    if isinstance(type, TensorType) and not type.has_rank:
+        return f"operand #{index} must be ranked, but got '{type}'"
+    if (rank := len(shape_of(type))) != (wanted := len(indexing.results)):
+        return f"expected operand #{index} rank ({rank}) to match the result rank of indexing_map ({wanted})"
     return None
 
 

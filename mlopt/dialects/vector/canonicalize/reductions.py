@@ -37,6 +37,11 @@ def _combiner(kind: str, type: Type) -> type[Op] | None:
     return _FLOAT_COMBINERS.get(kind) if isinstance(element, FloatType) else None
 
 
+def _reduces_only_unit_dims(op: ReductionOp | MultiDimReductionOp) -> bool:
+    dims = enumerate(dims_of(op.operands[0].type))
+    return all(dim == UNIT_DIM for d, dim in dims if isinstance(op, ReductionOp) or d in op.reduction_dims)
+
+
 def _without_unit_dims(rewriter: Rewriter, vector: Value, like: Type) -> Value:
     """`vector` in the shape of `like`, which may be a scalar."""
     if isinstance(like, VectorType):
@@ -48,14 +53,8 @@ def _without_unit_dims(rewriter: Rewriter, vector: Value, like: Type) -> Value:
 def elide_unit_reduction(op: ReductionOp | MultiDimReductionOp, rewriter: Rewriter) -> bool:
     """reduction<add>(v, acc) -> add(v, acc), if only unit dimensions are reduced. Masked-off lanes keep acc."""
     source, acc, type = op.operands[0], op.acc, op.dest.type
-    dims, combiner = dims_of(source.type), _combiner(op.kind, type)
-    reduced = range(len(dims)) if isinstance(op, ReductionOp) else op.reduction_dims
-    masking = op.parent if isinstance(op.parent, MaskOp) else None
-    if (
-        combiner is None
-        or (masking and acc is None)
-        or any(d in reduced and dim != UNIT_DIM for d, dim in enumerate(dims))
-    ):
+    combiner, masking = _combiner(op.kind, type), op.parent if isinstance(op.parent, MaskOp) else None
+    if combiner is None or (masking and acc is None) or not _reduces_only_unit_dims(op):
         return False
     if isinstance(op, ReductionOp) and combiner is arith.AddFOp and acc is None and not allows(op.fastmath, "nsz"):
         return False  # The sum starts from +0, so that of a -0 is +0.
