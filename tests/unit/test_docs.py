@@ -14,7 +14,7 @@ from docs.generate import pages
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-RUNNABLE = ["README.md", "docs/tutorial.md", "docs/interpreter.md", "docs/python-api.md"]
+RUNNABLE = ["README.md", "docs/tutorial.md", "docs/architecture.md", "docs/interpreter.md", "docs/python-api.md"]
 
 
 def read(page):
