@@ -1,9 +1,11 @@
 """Graph algorithms for control-flow and call graphs. None of them recurses."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import reduce
 from typing import Generic, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
+Fact = TypeVar("Fact")
 
 
 def postorder(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> list[Node]:
@@ -49,6 +51,38 @@ def strong_components(roots: Iterable[Node], successors: Callable[[Node], Iterab
             components.append([])
             _search(node, predecessors.__getitem__, seen, components[-1])
     return components
+
+
+def leaves_first(nodes: list[Node], successors: Callable[[Node], list[Node]]) -> list[Node]:
+    """The nodes that reach no cycle, each after its successors. Of those that are ready, the latest goes first."""
+    predecessors = _predecessors(nodes, successors)
+    waiting = {node: len(successors(node)) for node in nodes}
+    ready, order = [node for node in nodes if not waiting[node]], []
+    while ready:
+        order.append(ready.pop())
+        for node in predecessors[order[-1]]:
+            waiting[node] -= 1
+            if not waiting[node]:
+                ready.append(node)
+    return order
+
+
+class Joined(dict[Node, Fact]):
+    """Maps a node to the join of the facts about all that it reaches. All lookups together take linear time."""
+
+    def __init__(
+        self, edges: Callable[[Node], Iterable[Node]], fact: Callable[[Node], Fact], join: Callable[[Fact, Fact], Fact]
+    ) -> None:
+        self._edges, self._fact, self._join = edges, fact, join
+
+    def __missing__(self, root: Node) -> Fact:
+        for component in reversed(strong_components([root], self._unsolved)) if self._unsolved(root) else [[root]]:
+            beyond = [self[target] for node in component for target in self._edges(node) if target in self]
+            self.update(dict.fromkeys(component, reduce(self._join, [*map(self._fact, component), *beyond])))
+        return self[root]
+
+    def _unsolved(self, node: Node) -> list[Node]:
+        return [target for target in self._edges(node) if target not in self]
 
 
 class DominatorTree(Generic[Node]):

@@ -15,6 +15,7 @@ from mlopt.interfaces.control_flow import (
     is_repetitive,
 )
 from mlopt.interfaces.effects import (
+    CapturesBuffers,
     Effect,
     HasEffects,
     NoEffects,
@@ -84,6 +85,7 @@ __all__ = [
     "BoundToParent",
     "Branch",
     "CallLike",
+    "CapturesBuffers",
     "CastLike",
     "Commutative",
     "ConstantLike",

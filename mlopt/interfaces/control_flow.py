@@ -11,6 +11,13 @@ KnownInteger = Callable[[Value], int | None]
 """Gives the value of an integer that an analysis found to be constant."""
 
 
+class Flow(NamedTuple):
+    """When control takes some edge, `target` gets the value of `source`."""
+
+    source: Use
+    target: Value
+
+
 class Branch(Terminator):
     """Passes operands to the arguments of its successors."""
 
@@ -23,6 +30,10 @@ class Branch(Terminator):
     def taken_successors(self, known: KnownInteger) -> Sequence[int]:
         """The positions of the successors that it may go to."""
         return range(len(self.successors))
+
+    def flows(self) -> Iterator[Flow]:
+        for index, block in enumerate(self.successors):
+            yield from map(Flow, self.successor_uses(index), block.args)
 
     def verify(self) -> None:
         for index, block in enumerate(self.successors):
@@ -48,11 +59,8 @@ class ReturnLike(RegionTerminator):
     """Forwards all its operands."""
 
 
-class Flow(NamedTuple):
-    """When control takes some edge, `target` gets the value of `source`."""
-
-    source: Use
-    target: Value
+class FunctionReturn(ReturnLike):
+    """Leaves a function."""
 
 
 class RegionBranch(Op):

@@ -32,6 +32,7 @@ _MEMORY_LIMIT = 2 << 30
 class Test:
     name: str
     passes: Callable[[], bool]
+    is_lit: bool = False
     seconds: float = 0
     reached: bytes = b""
 
@@ -65,11 +66,19 @@ def _lit_tests(paths):
         return not test.config.test_format.execute(test, config).code.isFailure
 
     found = find_tests_for_inputs(config, list(map(str, paths)))
-    return [Test(test.getFullName(), partial(passes, test)) for test in sorted(found, key=lambda x: x.getFullName())]
+    found.sort(key=lambda test: test.getFullName())
+    return [Test(test.getFullName(), partial(passes, test), is_lit=True) for test in found]
 
 
 def _unit_passes(item):
-    with patch.object(subprocess.Popen, "__init__", lambda *_, **__: pytest.skip("a new process has no mutant")):
+    start = subprocess.Popen.__init__
+
+    def start_only_upstream(process, command, *rest, **options):
+        if not str(command[0]).startswith("mlir-"):
+            pytest.skip("a new process has no mutant")
+        start(process, command, *rest, **options)
+
+    with patch.object(subprocess.Popen, "__init__", start_only_upstream):
         return not any(report.failed for report in runtestprotocol(item, log=False))
 
 

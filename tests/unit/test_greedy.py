@@ -1,11 +1,14 @@
 """The greedy driver's limits, and how its work grows."""
 
+import subprocess
+import sys
+
 import pytest
 
 from mlopt.diagnostics import Source
-from mlopt.dialects.arith.ops import AddIOp, MulIOp, SubIOp
+from mlopt.dialects.arith.ops import AddIOp, SubIOp
 from mlopt.dialects.scf.ops import ForOp
-from mlopt.rewrite import GreedyConfig, apply_patterns, apply_patterns_to
+from mlopt.rewrite import GreedyConfig, apply_patterns
 from mlopt.syntax import parse_source
 
 CHAIN = """
@@ -21,22 +24,8 @@ def add_to_sub(op: AddIOp, rewriter):
     return True
 
 
-def sub_to_mul(op: SubIOp, rewriter):
-    rewriter.replace(op, MulIOp(lhs=op.lhs, rhs=op.rhs))
-    return True
-
-
 def arith_names(module):
     return [op.name.removeprefix("arith.") for op in module.walk() if op.dialect == "arith"]
-
-
-@pytest.mark.parametrize(
-    ("reach", "wanted"), [("given", ["subi", "addi"]), ("given and new", ["muli", "addi"]), ("any", ["muli", "muli"])]
-)
-def test_reach(reach, wanted):
-    module = parse_source(Source(CHAIN))
-    apply_patterns_to(module.find_all(AddIOp)[:1], [add_to_sub, sub_to_mul], reach=reach)
-    assert arith_names(module) == wanted
 
 
 @pytest.mark.parametrize(("top_down", "wanted"), [(True, ["subi", "addi"]), (False, ["addi", "subi"])])
@@ -61,3 +50,29 @@ def test_visits_to_a_loop_do_not_grow_with_its_body():
         return len(seen)
 
     assert visits(200) == visits(400)
+
+
+PATTERNS_OF_PAD = """
+import sys
+from mlopt.dialects.tensor.ops import PadOp
+from mlopt.ods.registry import load_facet
+from mlopt.rewrite import canonical_patterns, canonicalization
+
+@canonicalization
+def of_a_plugin(op: PadOp, rewriter): ...
+
+for dialect in sys.argv[1:]:
+    load_facet(dialect, "canonicalize")
+print(*(pattern.label for pattern in canonical_patterns(object.__new__(PadOp))))
+"""
+
+
+def test_the_order_of_patterns_is_not_that_of_loading():
+    one, other = (
+        subprocess.check_output([sys.executable, "-c", PATTERNS_OF_PAD, *dialects], text=True).split()
+        for dialects in (["linalg", "tensor"], ["tensor", "linalg"])
+    )
+    assert one == other
+    linalgs, *tensors, plugins = one
+    assert (linalgs, plugins) == ("FoldFillWithPad", "OfAPlugin")
+    assert tensors

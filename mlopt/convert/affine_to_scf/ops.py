@@ -16,7 +16,18 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf import ops as scf
 from mlopt.dialects.vector import ops as vector
 from mlopt.interfaces import ConstantLike
-from mlopt.ir import AffineMap, Attribute, FloatAttr, FloatType, InsertPoint, IntegerAttr, Operation, Value
+from mlopt.ir import (
+    AffineMap,
+    Attribute,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    InsertPoint,
+    IntegerAttr,
+    IntegerType,
+    Operation,
+    Value,
+)
 from mlopt.ods import Op
 from mlopt.rewrite import IN_PLACE, fold, materialize_constant
 from mlopt.rewrite.patterns import load_patterns
@@ -168,6 +179,7 @@ def _neutral(op: Operation, kind: str, result: Value, builder: IndexBuilder) -> 
     if kind not in _REDUCTIONS or not getattr(type, "is_signless", True):
         raise op.loc.error("Reduction operation type not supported").hint(f"arith has no '{kind}' on '{type}'")
     number = _REDUCTIONS[kind][1]
+    assert isinstance(type, FloatType | IntegerType | IndexType)
     attr = FloatAttr.of(number, type) if isinstance(type, FloatType) else IntegerAttr(int(number), type)
     return builder.value(arith.ConstantOp(value=attr))
 

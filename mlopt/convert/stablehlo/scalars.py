@@ -31,7 +31,7 @@ from mlopt.ir import (
     Value,
     bit_width,
 )
-from mlopt.ir.values import OpT
+from mlopt.ir.operation import OpT
 from mlopt.ods import find_op
 from mlopt.rewrite import fold
 

@@ -16,7 +16,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.interfaces import Branch, DestinationStyle, Slice
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.reasons import ExplainedLocation, Required
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like, same_buffer_type
 from mlopt.ir import (
@@ -27,7 +27,7 @@ from mlopt.ir import (
     IntegerAttr,
     MemRefType,
     Operation,
-    RankedTensorType,
+    RankedType,
     Type,
     Value,
 )
@@ -57,8 +57,8 @@ class BufferBuilder(Rewriter):
         return self.types.of(value)
 
     def _type_rule(self, value: Value) -> TypeRule:
-        if isinstance(value.type, BaseMemRefType):
-            return value.type
+        if not is_tensor(value):
+            return value.type_as(BaseMemRefType)
         op = owner_of(value)
         if isinstance(op, ToTensorOp):
             return op.buffer.type
@@ -75,8 +75,7 @@ class BufferBuilder(Rewriter):
         """The memory space for a tensor of `op` that nothing else gives one to."""
         if self.options.must_infer_memory_space:
             raise op.loc.error("could not infer memory space")
-        use_encoding = self.options.use_encoding_for_memory_space and isinstance(type, RankedTensorType)
-        return type.encoding if use_encoding and isinstance(type, RankedTensorType) else None
+        return self.options.encoded_space(type)
 
     # Between tensors and buffers
 
@@ -96,14 +95,13 @@ class BufferBuilder(Rewriter):
     def tensor_of(self, buffer: Value, type: Type, point: InsertPoint) -> Value:
         """A tensor for users that are not bufferized yet."""
         op = ToTensorOp.create([buffer], [type], loc=self.loc)
-        block, anchor = point
-        block.insert(op, anchor)
+        point.block.insert(op, point.anchor)
         return op.results[0]
 
     def see_through(self, op: ToBufferOp) -> Value | None:
         """The buffer behind to_buffer(to_tensor(buffer)), in the type that `op` asks for."""
-        stand_in = op.tensor.defined_by(ToTensorOp)
-        return self.adapt(stand_in.buffer, op.buffer.type) if stand_in else None
+        to_tensor = op.tensor.defined_by(ToTensorOp)
+        return self.adapt(to_tensor.buffer, op.buffer.type) if to_tensor else None
 
     def switch_operands(self, op: Operation) -> None:
         """Give an op that takes tensors and buffers alike the buffers of its operands."""
@@ -122,9 +120,9 @@ class BufferBuilder(Rewriter):
         uses, old = value.uses, value.type
         value.set_type(type)
         if uses:
-            stand_in = self.tensor_of(value, old, InsertPoint.after_definition(value))
+            to_tensor = self.tensor_of(value, old, InsertPoint.after_definition(value))
             for use in uses:
-                use.set(stand_in)
+                use.set(to_tensor)
 
     def retype_all(self, values: Iterable[Value]) -> None:
         for value, type in [(value, self.type_of(value)) for value in values if is_tensor(value)]:
@@ -159,31 +157,29 @@ class BufferBuilder(Rewriter):
 
     def subview(self, buffer: Value, slice: Slice, shape: Sequence[int]) -> Value:
         """`shape` may leave out dimensions of size one."""
-        return self.value(memref.SubViewOp.of(buffer, *slice, rank_reduced_subview_type(shape, buffer.type, *slice)))
+        type = rank_reduced_subview_type(shape, buffer.type_as(MemRefType), *slice)
+        return self.value(memref.SubViewOp.of(buffer, *slice, type))
 
     def allocate(self, type: MemRefType, sizes: Sequence[Value]) -> Value:
         alignment = self.options.buffer_alignment or None
         return self.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment, memref=type))
 
-    def copy(self, source: Value, target: Value, why: str | Required) -> None:
-        """`why` is the reason to give, unless the op being rewritten stands for a copy and has its own."""
-        copy = self.add(memref.CopyOp(source=source, target=target))
-        if not isinstance(copy.loc, ExplainedLocation):
-            copy.loc = ExplainedLocation(copy.loc, Required(why) if isinstance(why, str) else why)
+    def copy(self, source: Value, target: Value, why: str | CopyReason) -> None:
+        """`why` is what `--explain-copies` will say."""
+        reason = CopyReason(why) if isinstance(why, str) else why
+        add_explained(self, memref.CopyOp(source=source, target=target), reason)
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
-        return [self.value(new_dim(self, value, dim)) for dim in value.type.dynamic_dims]
+        return [self.value(new_dim(self, value, dim)) for dim in value.type_as(RankedType).dynamic_dims]
 
-    def tensor_like(self, value: Value, copy: bool = False) -> Value:
+    def tensor_like(self, value: Value, copy: bool = False, why: CopyReason | None = None) -> Value:
         """A new tensor with the sizes and memory space of `value`, and with `copy` its contents too."""
-        if copy or not value.type.has_rank:
-            return self.value(AllocTensorOp(copy=value, result=value.type))
+        if copy or not isinstance(value.type, RankedType):
+            return add_explained(self, AllocTensorOp(copy=value, result=value.type), why).result
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]
-            dynamic = [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims]
-        else:
-            dynamic = self.dynamic_sizes(value)
-        return self.tensor_sized(value, dynamic)
+            return self.tensor_sized(value, [index_value(self, sizes[dim]) for dim in value.type.dynamic_dims])
+        return self.tensor_sized(value, self.dynamic_sizes(value))
 
     def tensor_sized(self, value: Value, dynamic: Sequence[Value]) -> Value:
         """A new tensor with the type and memory space of `value`, and these dynamic sizes."""

@@ -3,12 +3,12 @@
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
 from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter
 
-_OTHER_LAYOUT = Required(
+_OTHER_LAYOUT = CopyReason(
     "a call, a return or another op needs a layout that the buffer may not have",
     "pass a whole tensor instead of a slice, or let functions take any layout with "
     "function-boundary-type-conversion=infer-layout-map",
@@ -32,7 +32,7 @@ def always_casts(source: BaseMemRefType, target: BaseMemRefType) -> bool:
 
 def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignment: int | None = None) -> Value | None:
     """`buffer`, or a copy of it, as a `type`. None if neither way leads there; then nothing was built."""
-    source = buffer.type
+    source = buffer.type_as(BaseMemRefType)
     if source is type:
         return buffer
     if always_casts(source, type):

@@ -7,6 +7,7 @@ from mlopt.analysis.readers import is_only_read
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.interfaces import (
+    CapturesBuffers,
     DestinationStyle,
     Effect,
     FreshResult,
@@ -16,6 +17,7 @@ from mlopt.interfaces import (
     Pure,
     join_mixed,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike, MayCopy
 from mlopt.ir import (
     I1,
     Attribute,
@@ -29,6 +31,7 @@ from mlopt.ir import (
     Use,
     Value,
     compatible_sizes,
+    element_type,
 )
 from mlopt.ods import (
     Bool,
@@ -57,7 +60,7 @@ TensorLike = Annotated[TensorType, _instance(TensorType, "TensorLikeType")]
 BufferLike = Annotated[BaseMemRefType, _instance(BaseMemRefType, "BufferLikeType")]
 
 
-class AllocTensorOp(ReifiedSizes, name="bufferization.alloc_tensor"):
+class AllocTensorOp(ReifiedSizes, MayCopy, name="bufferization.alloc_tensor"):
     """A tensor in a buffer of its own, with the contents of `copy` or with undefined ones."""
 
     dynamic_sizes: Operands[IndexType] = optional()
@@ -90,11 +93,13 @@ class AllocTensorOp(ReifiedSizes, name="bufferization.alloc_tensor"):
 
 
 class DeallocTensorOp(Op, name="bufferization.dealloc_tensor"):
+    """Frees the future buffer of `tensor`."""
+
     tensor: Operand[TensorType]
     syntax = "$tensor attr-dict `:` type($tensor)"
 
 
-class CloneOp(HasEffects, name="bufferization.clone"):
+class CloneOp(HasEffects, CopyLike, name="bufferization.clone"):
     """A buffer with the contents of `input`. Neither may be written afterwards, so the two may be one."""
 
     input: Operand[BaseMemRefType]
@@ -108,7 +113,12 @@ class CloneOp(HasEffects, name="bufferization.clone"):
 
 
 class MaterializeInDestinationOp(
-    DestinationStyle, HasEffects, ReifiedSizes, HasPreconditions, name="bufferization.materialize_in_destination"
+    DestinationStyle,
+    HasEffects,
+    ReifiedSizes,
+    HasPreconditions,
+    MayCopy,
+    name="bufferization.materialize_in_destination",
 ):
     """Puts the contents of `source` in the buffer of `dest`, which is a tensor or a memref."""
 
@@ -177,14 +187,17 @@ class Crossing(Op):
     def verify(self) -> None:
         source, target = self.operand_uses[0].value.type, self.results[0].type
         same_shape = getattr(source, "shape", None) == getattr(target, "shape", None)
-        if not same_shape or source.element is not target.element:
+        if not same_shape or element_type(source) is not element_type(target):
             raise self.loc.error(f"{'element types' if same_shape else 'shapes'} do not match").then(
                 self.error("failed to verify that specified tensor and buffer types match")
             )
 
 
-class ToTensorOp(Crossing, HasEffects, name="bufferization.to_tensor"):
-    """`restrict` promises that no other tensor comes from this memory; `writable`, that it may be overwritten."""
+class ToTensorOp(Crossing, HasEffects, CapturesBuffers, name="bufferization.to_tensor"):
+    """A tensor with the contents of `buffer`.
+
+    `restrict` promises that no other tensor comes from this memory; `writable`, that it may be overwritten.
+    """
 
     buffer: Operand[BufferLike]
     restrict: Flag = optional()

@@ -2,6 +2,7 @@
 
 from mlopt.interfaces import (
     AffineScope,
+    CapturesBuffers,
     DataLayoutScope,
     GraphRegions,
     IsolatedFromAbove,
@@ -22,6 +23,8 @@ class ModuleOp(
     NoRegionArguments, NoTerminator, SingleBlock, AffineScope, GraphRegions, IsolatedFromAbove, Symbol, SymbolTable,
     DataLayoutScope, FileRoot, name="builtin.module",
 ):  # fmt: skip
+    """Holds functions, globals and other modules, and is the scope of their names."""
+
     sym_name: OptionalAttr[SymbolName] = optional()
     sym_visibility: OptionalAttr[String] = optional()
     bodyRegion: Body = region(blocks=1)
@@ -44,7 +47,7 @@ class ModuleOp(
                 raise self.error(f"can only contain attributes with dialect-prefixed names, found: '{key}'")
 
 
-class UnrealizedConversionCastOp(Pure, name="builtin.unrealized_conversion_cast"):
+class UnrealizedConversionCastOp(Pure, CapturesBuffers, name="builtin.unrealized_conversion_cast"):
     """A placeholder for a change of types that a later pass resolves."""
 
     inputs: Operands

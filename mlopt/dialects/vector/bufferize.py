@@ -7,14 +7,12 @@ from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
 from mlopt.dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp, YieldOp
 from mlopt.interfaces import constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, ReaderModel, bufferizable
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.stock_models import ReaderModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.ir import Value, VectorType
 
-
-@bufferizable
-class ReadModel(ReaderModel[TransferReadOp | GatherOp]):
-    pass
+bufferizable(ReaderModel[TransferReadOp | GatherOp])
 
 
 @bufferizable
@@ -55,6 +53,4 @@ class MaskModel(ChoiceModel[MaskOp]):
         return [next(results) if value in inner else value for value in yielded]
 
 
-@bufferizable
-class VectorYieldModel(YieldModel[YieldOp]):
-    pass
+bufferizable(YieldModel[YieldOp])

@@ -1,15 +1,16 @@
 """The whole way from buffers that nothing frees to `memref.dealloc`."""
 
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.bufferization.ops import DeallocOp
-from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.dialects.func.ops import CallOp
 from mlopt.dialects.memref.ops import ReallocOp
-from mlopt.interfaces import Symbols
 from mlopt.ir import Operation
 from mlopt.memory.deallocation.classic import free_by_liveness
 from mlopt.memory.deallocation.existing_frees import take_over_frees
 from mlopt.memory.deallocation.functions import definitions_in
 from mlopt.memory.deallocation.lowering import lower_deallocs
-from mlopt.memory.deallocation.ownership import Convention, insert_deallocs
+from mlopt.memory.deallocation.ownership import flag_passers, insert_deallocs
 from mlopt.memory.deallocation.realloc import expand_realloc
 from mlopt.memory.deallocation.simplification import simplify_deallocs
 from mlopt.memory.deallocation.static_frees import free_statically
@@ -32,37 +33,34 @@ def _expand_reallocs(root: Operation) -> None:
         expand_realloc(op, emit_dealloc=False)
 
 
-def deallocate(root: Operation, private_dynamic_ownership: bool) -> None:
+def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: bool) -> None:
     """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
     _expand_reallocs(root)
     _canonicalize(root)
-    kept = take_over_frees(root, calls_allocate=not private_dynamic_ownership)
-    convention = Convention(root, private_dynamic_ownership)
+    kept = take_over_frees(root, analyses, calls_allocate=not private_dynamic_ownership)
+    flagged = flag_passers(root, analyses.get(CallGraph, root)) if private_dynamic_ownership else set()
     with_flags = []
     for function in definitions_in(root):
-        if not free_statically(function, convention, kept):
-            insert_deallocs(function, convention, kept)
+        if not free_statically(function, flagged, kept):
+            insert_deallocs(function, flagged, kept)
             with_flags.append(function)
     for function in with_flags:
         _canonicalize(function)
-        simplify_deallocs(function)
+        simplify_deallocs(function, analyses)
     lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
     for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
         _canonicalize(unsettled)
 
 
-def deallocate_by_liveness(root: Operation) -> None:
+def deallocate_by_liveness(root: Operation, analyses: Analyses) -> None:
     """Use static owners where they are enough, and else ownership flags, for all functions alike."""
     _expand_reallocs(root)
     # Under this scheme a function that is only declared lends the buffers that it returns.
-    symbols = Symbols()
-    callees = {call: symbols.lookup(call, call.callee) for call in root.find_all(CallOp) if call.results}
-    external = [call for call, callee in callees.items() if isinstance(callee, FuncOp) and callee.is_declaration]
-    lent = [result for call in external for result in call.results]
-    kept = take_over_frees(root, calls_allocate=False, trusts=False)
-    if not free_by_liveness(root, kept):
-        convention = Convention(root, private_dynamic_ownership=False)
+    graph = analyses.get(CallGraph, root)
+    lent = [result for call in root.find_all(CallOp) if not graph.definition(call) for result in call.results]
+    kept = take_over_frees(root, analyses, calls_allocate=False, trusts=False)
+    if not free_by_liveness(root, analyses, kept):
         for function in definitions_in(root):
-            insert_deallocs(function, convention, kept.union(lent))
-        simplify_deallocs(root)
+            insert_deallocs(function, set(), kept.union(lent))
+        simplify_deallocs(root, analyses)
         lower_deallocs(root, root.find_all(DeallocOp))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.loops import Cycles
 from mlopt.dialects.arith.ops import MulIOp, index_value
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref.ops import (
     AllocLike,
@@ -20,13 +21,13 @@ from mlopt.dialects.memref.ops import (
     SubViewOp,
 )
 from mlopt.interfaces import Mixed, ViewLike, join_mixed
-from mlopt.interfaces.bufferization.reasons import Required, add_explained
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
-from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
+from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, ShapedType, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
 
-_INTO_PARAM = Required(
+_INTO_PARAM = CopyReason(
     "a result is copied into its out parameter",
     "return a new allocation, and set the option hoist-static-allocs or hoist-dynamic-allocs",
 )
@@ -44,16 +45,17 @@ SizeArguments = dict[int, list[int]]
 
 
 def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
-    callers = Callers(module)
-    converted: dict[FuncOp, SizeArguments] = {}
+    graph = CallGraph(module)
+    converted: list[tuple[CallOp, SizeArguments]] = []
     for function in module.regions[0].ops():
-        if not isinstance(function, FuncOp) or function.is_declaration or not callers.are_all_calls(function):
+        if not isinstance(function, FuncOp) or function.is_declaration:
             continue
-        if function.visibility != "public" or options.modify_public_functions:
-            converted[function] = _convert_function(function, options)
-    for function, sizes in converted.items():
-        for call in callers.calls[function] if sizes else ():
-            _convert_call(call, sizes)
+        calls = updatable_calls(function, graph)
+        if calls is not None and (function.visibility != "public" or options.modify_public_functions):
+            sizes = _convert_function(function, options)
+            converted += [(call, sizes) for call in calls if sizes]
+    for call, sizes in converted:
+        _convert_call(call, sizes)
 
 
 def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArguments:
@@ -74,7 +76,9 @@ def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArgumen
     hoisted: dict[Value, tuple[Value, Value]] = {}
     """For an allocation, the view of it that is returned, and the parameter that takes its place."""
     for index, param in params.items():
-        hoists = options.hoist_static_allocs if param.type.has_static_shape else options.hoist_dynamic_allocs
+        hoists = (
+            options.hoist_static_allocs if param.type_as(ShapedType).has_static_shape else options.hoist_dynamic_allocs
+        )
         for op in returns:
             buffer = op.values[index]
             whole = _reshapes_behind(buffer)[-1]
@@ -117,7 +121,7 @@ def _compute_in(param: Value, chain: Sequence[Value], rewriter: Rewriter) -> Non
     *views, whole = chain
     assert isinstance(whole.op, AllocLike)
     if views:
-        sizes = join_mixed(whole.type.shape, whole.op.dynamic_sizes)
+        sizes = join_mixed(whole.shape, whole.op.dynamic_sizes)
         strides = _dense_strides(rewriter.move_before(whole.op), sizes)
         param = rewriter.value(ReinterpretCastOp.of(param, 0, sizes, strides, whole.type))
     rewriter.replace(whole.op, param)
@@ -168,7 +172,7 @@ def _convert_call(call: CallOp, sizes: SizeArguments) -> None:
     rewriter = Rewriter().move_before(call)
     params: dict[int, Value] = {}
     for index, arguments in sizes.items():
-        type = call.results[index].type
+        type = call.results[index].type_as(MemRefType)
         if len(arguments) != len(type.dynamic_dims):
             raise call.loc.error("cannot create out param for dynamically shaped result")
         dynamic_sizes = [call.arguments[argument] for argument in arguments]

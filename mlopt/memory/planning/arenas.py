@@ -1,13 +1,17 @@
-"""Packing the temporaries of each function into one arena per memory space."""
+"""Packing the temporaries of each function into one arena per memory space.
+
+Invariant: two buffers share bytes of an arena only if the periods in which they are needed do not meet.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mlopt.analysis.graphs import strong_components
-from mlopt.analysis.sizes import byte_size, natural_alignment
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.sizes import natural_alignment, size_of
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.func.callers import Callers
+from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from mlopt.interfaces import constant_int, data_layout
@@ -25,7 +29,7 @@ from mlopt.ir import (
     types_of,
 )
 from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
-from mlopt.memory.planning.usage import Program, Usage
+from mlopt.memory.planning.usage import Usage, usages_in
 from mlopt.packing import Item, extent, find_fault, pack, peak_of
 
 _BYTE = IntegerType(8)
@@ -50,7 +54,7 @@ class Arena(NamedTuple):
 
     @property
     def type(self) -> MemRefType:
-        return MemRefType(_BYTE, (self.size,), None, self.buffers[0].type.space)
+        return MemRefType(_BYTE, (self.size,), None, self.buffers[0].type_as(MemRefType).space)
 
 
 class Plan(NamedTuple):
@@ -61,21 +65,24 @@ class Plan(NamedTuple):
     takes_arenas: bool
 
 
-def plan_memory(root: Operation, alignment: int, limit: int | None, as_argument: bool) -> Iterator[Plan]:
+def plan_memory(
+    root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool
+) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
-    program = Program(root)
-    callers = _changeable_functions(root, program) if as_argument else {}
-    for usage in program.usages():
+    graph = analyses.get(CallGraph, root)
+    for usage in usages_in(root, analyses):
         function, obstacles = usage.function, obstacles_in(usage)
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
         for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
-            by_space[buffer.type.space].append(buffer)
+            by_space[buffer.type_as(MemRefType).space].append(buffer)
         arenas = [_packed(buffers, usage, alignment) for buffers in by_space.values()]
         for arena in arenas:
             _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE))
-        _rewrite(usage, arenas, callers.get(function))
+        # A recursive function would need an arena that holds itself.
+        calls = updatable_calls(function, graph) if as_argument and function not in graph.recursive else None
+        _rewrite(usage, arenas, calls)
         left = {buffer: obstacle for buffer, obstacle in obstacles.items() if obstacle}
-        yield Plan(function, arenas, left, function in callers)
+        yield Plan(function, arenas, left, calls is not None)
 
 
 def views_into(buffer: Value) -> dict[Value, int]:
@@ -85,29 +92,15 @@ def views_into(buffer: Value) -> dict[Value, int]:
         if not isinstance(op, ViewOp) or op.sizes or (offset := constant_int(op.byte_shift)) is None:
             return {}
         views[op.result] = offset
-    return views if byte_size(buffer.type, data_layout(buffer)) is not None else {}
-
-
-def _changeable_functions(root: Operation, program: Program) -> dict[FuncOp, list[CallOp]]:
-    """The functions that can take an arena from their callers, with their calls.
-
-    A recursive one would need an arena that holds itself, and one that any other op names must keep its type.
-    """
-    callers = Callers(root)
-    calls = {function: callers.calls[function] for function in root.find_all(FuncOp)}
-    fixed = {function for function in calls if not callers.are_all_calls(function)}
-    for component in strong_components(calls, program.callees):
-        if len(component) > 1 or component[0] in program.callees(component[0]):
-            fixed.update(component)
-    return {function: found for function, found in calls.items() if function not in fixed}
+    return views if size_of(buffer) is not None else {}
 
 
 def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
     items, layout = [], data_layout(usage.function)
     for buffer in buffers:
         assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.type.element, layout))
-        items.append(Item(*usage.needed(buffer), byte_size(buffer.type, layout) or 0, strictest))
+        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
+        items.append(Item(*usage.needed(buffer), size_of(buffer) or 0, strictest))
     arena = Arena(buffers, items, pack(items))
     if fault := find_fault(items, arena.offsets, arena.size):
         raise AssertionError(f"invalid packing: {fault}")
@@ -159,7 +152,7 @@ def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallOp] | No
 def _is_finished(arena: Arena, usage: Usage) -> bool:
     (buffer,) = arena.buffers
     is_aligned = isinstance(buffer.op, AllocOp) and buffer.op.alignment == arena.alignment
-    return is_aligned and usage.is_freed(buffer) and bool(views_into(buffer))
+    return is_aligned and usage.ranges.is_freed(buffer) and bool(views_into(buffer))
 
 
 def _new_memory(arena: Arena, builder: Builder) -> Value:

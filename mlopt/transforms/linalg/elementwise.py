@@ -13,7 +13,7 @@ from mlopt.dialects.linalg.canonicalize.structured import erase_identity_linalg_
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp
 from mlopt.dialects.tensor.ops import CollapseShapeOp, ExpandShapeOp, PadOp
 from mlopt.interfaces import constant_of
-from mlopt.ir import DenseElementsAttr, FloatType, IntegerType, Operation, Use
+from mlopt.ir import DenseElementsAttr, FloatType, IntegerType, Operation, RankedType, Use
 from mlopt.ir.elements import storage_bytes
 from mlopt.rewrite import GreedyConfig, Rewriter, apply_patterns
 from mlopt.rewrite.patterns import Rewrite
@@ -132,7 +132,7 @@ class _Fusion:
         """transpose(constant) -> constant"""
         if len(op.operand_uses) != 2 or len(op.results) != 1:
             return False
-        source, type, payload = constant_of(op.operands[0]), op.results[0].type, op.payload
+        source, type, payload = constant_of(op.operands[0]), op.results[0].type_as(RankedType), op.payload
         if not isinstance(source, DenseElementsAttr) or not isinstance(type.element, IntegerType | FloatType):
             return False
         if payload.first is not payload.last or payload.terminator.operands != payload.args[:1]:

@@ -7,7 +7,18 @@ from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.linalg.ops import FillOp, GenericOp
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.interfaces import constant_of, is_removable
-from mlopt.ir import Attribute, Builder, DenseElementsAttr, FloatAttr, InsertPoint, IntegerAttr, Use, Value
+from mlopt.ir import (
+    Attribute,
+    Builder,
+    DenseElementsAttr,
+    FloatAttr,
+    InsertPoint,
+    IntegerAttr,
+    RankedTensorType,
+    Use,
+    Value,
+    element_type,
+)
 from mlopt.rewrite import Rewriter
 from mlopt.transforms.linalg.payloads import (
     Indexed,
@@ -85,7 +96,8 @@ def move_inits_to_inputs(op: GenericOp, rewriter: Rewriter) -> bool:
 
 def _can_be_empty(op: GenericOp, init: Use) -> bool:
     """An encoding may say how the elements are stored, as that of a sparse tensor does."""
-    return init.value.type.encoding is None and (isinstance(init.value.op, EmptyOp) or overwrites_all(op, init))
+    is_plain = init.value.type_as(RankedTensorType).encoding is None
+    return is_plain and (isinstance(init.value.op, EmptyOp) or overwrites_all(op, init))
 
 
 def _is_revisited(op: GenericOp, init: Use) -> bool:
@@ -95,7 +107,7 @@ def _is_revisited(op: GenericOp, init: Use) -> bool:
 
 
 def _empty_like(builder: Builder, tensor: Value) -> Value:
-    return builder.value(EmptyOp.of(sizes_of(builder, tensor), tensor.type.element))
+    return builder.value(EmptyOp.of(sizes_of(builder, tensor), element_type(tensor.type)))
 
 
 def drop_unneeded_operands(op: GenericOp, rewriter: Rewriter) -> bool:

@@ -13,7 +13,7 @@ from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.dialects.tensor.ops.slices import InsertSliceLike
 from mlopt.interfaces import Mixed
-from mlopt.ir import DYNAMIC, InsertPoint, MemRefType, Value
+from mlopt.ir import DYNAMIC, InsertPoint, MemRefType, RankedTensorType, RankedType, Value
 from mlopt.rewrite import Rewriter
 from mlopt.rewrite.patterns import Rewrite
 
@@ -21,14 +21,16 @@ from mlopt.rewrite.patterns import Rewrite
 def can_drop_dims(value: Value) -> bool:
     """A layout or an encoding may refer to the dimensions."""
     type = value.type
-    return type.has_identity_layout if isinstance(type, MemRefType) else type.encoding is None
+    return (
+        type.has_identity_layout if isinstance(type, MemRefType) else value.type_as(RankedTensorType).encoding is None
+    )
 
 
 def drop_dims(rewriter: Rewriter, value: Value, dropped: Collection[int], use_slices: bool) -> Value:
     """A tensor or memref without the `dropped` dimensions."""
     if not dropped:
         return value
-    type = value.type
+    type = value.type_as(RankedType)
     if not use_slices:
         collapse = memref.CollapseShapeOp if isinstance(type, MemRefType) else tensor.CollapseShapeOp
         return rewriter.value(collapse.of(value, _groups(type.rank, dropped)))
@@ -43,7 +45,7 @@ def restore_dims(rewriter: Rewriter, value: Value, dropped: Collection[int], lik
     if not dropped:
         return value
     sizes = sizes_of(rewriter, value)
-    if DYNAMIC in value.type.shape:
+    if DYNAMIC in value.shape:
         index_value(rewriter, 1)  # mlir-opt divides by it, which decides the order of the pooled constants.
     for dim in sorted(dropped):
         sizes.insert(dim, 1)
@@ -56,7 +58,7 @@ def restore_dims_into(rewriter: Rewriter, value: Value, dropped: Collection[int]
 
 
 def _whole(rewriter: Rewriter, value: Value) -> tuple[Sequence[Mixed], Sequence[Mixed], Sequence[Mixed]]:
-    return [0] * value.type.rank, sizes_of(rewriter, value), [1] * value.type.rank
+    return [0] * value.rank, sizes_of(rewriter, value), [1] * value.rank
 
 
 def _groups(rank: int, dropped: Collection[int]) -> Groups:

@@ -97,9 +97,10 @@ def expand_before_collapse(expand: ExpandShapeOp, rewriter: Rewriter) -> bool:
         sizes += [old_sizes[dim] for dim in joined] if len(joined) > len(split) else [new_sizes[dim] for dim in split]
         splits += [dims] if len(split) > len(joined) else [[dim] for dim in dims]
         joins += [dims] if len(joined) > len(split) else [[dim] for dim in dims]
+    reshaped: Value = source
     if len(splits) < len(sizes):
-        source = rewriter.value(ExpandShapeOp.of(source, splits, sizes))
+        reshaped = rewriter.value(ExpandShapeOp.of(reshaped, splits, sizes))
     if len(joins) < len(sizes):
-        source = rewriter.value(CollapseShapeOp.of(source, joins))
-    rewriter.replace(expand, source)
+        reshaped = rewriter.value(CollapseShapeOp.of(reshaped, joins))
+    rewriter.replace(expand, reshaped)
     return True

@@ -57,7 +57,7 @@ class Subset(NamedTuple):
 
     @property
     def is_within_bounds(self) -> bool:
-        return _fits(self.spans, self.whole.value.type.shape) or not may_fault(self.op)
+        return _fits(self.spans, self.whole.value.shape) or not may_fault(self.op)
 
     def is_disjoint_from(self, other: "Subset") -> bool:
         pairs = zip(self.spans, other.spans, strict=True)

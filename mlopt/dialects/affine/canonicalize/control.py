@@ -6,7 +6,7 @@ from mlopt.dialects.affine.compose import compose
 from mlopt.dialects.affine.ops import AffineApplyOp, AffineForOp, AffineIfOp, AffineParallelOp
 from mlopt.dialects.scf.trivial import drop_empty_else, inline_branch, only_yields
 from mlopt.ir import AffineConstant, AffineMap, IntegerSet, Value
-from mlopt.rewrite import IN_PLACE, Folded, Rewriter, add_canonicalization, canonicalization, folder
+from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
 def _simplest_bound(bound: Applied, is_lower: bool) -> Applied:
@@ -57,7 +57,7 @@ def simplify_parallel_bounds(op: AffineParallelOp) -> Folded:
     if (lower, upper) == old:
         return None
     op.lower_bounds_map, op.upper_bounds_map = lower.map, upper.map
-    op.set_operands(lower.operands + upper.operands)
+    op.set_operands([*lower.operands, *upper.operands])
     return IN_PLACE
 
 
@@ -73,7 +73,9 @@ def simplify_condition(op: AffineIfOp) -> Folded:
     return IN_PLACE
 
 
-add_canonicalization([AffineIfOp], drop_empty_else, "SimplifyDeadElse")
+@canonicalization
+def simplify_dead_else(op: AffineIfOp, rewriter: Rewriter) -> bool:
+    return drop_empty_else(op, rewriter)
 
 
 @canonicalization

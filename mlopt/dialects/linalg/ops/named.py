@@ -16,6 +16,8 @@ from mlopt.dialects.linalg.ops.structured import (
     iterators_writing,
     tensor_types,
 )
+from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.destinations import FillLike
 from mlopt.ir import (
     F64,
     I32,
@@ -182,7 +184,9 @@ def _pointwise_maps(types: tuple[Type, ...], num_inputs: int) -> Maps:
     return maps if len(maps) == num_inputs + 1 else identity_maps(rank, num_inputs + 1)
 
 
-class FillOp(PointwiseOp, name="linalg.fill"):
+class FillOp(PointwiseOp, FillLike, name="linalg.fill"):
+    """Sets every element of the init to one scalar."""
+
     @classmethod
     def of(cls, value: Value, init: Value) -> Self:
         return cls.over([value], init)
@@ -210,7 +214,9 @@ class FillOp(PointwiseOp, name="linalg.fill"):
             )
 
 
-class CopyOp(PointwiseOp, name="linalg.copy"):
+class CopyOp(PointwiseOp, CopyLike, name="linalg.copy"):
+    """Sets each element of the init to that of the input, cast to its type."""
+
     cast: OptionalAttr[TypeFunction] = optional()
 
     @classmethod
@@ -238,7 +244,8 @@ class FunctionOp(PointwiseOp):
 
 for _function in ARITY:
     if _function not in ("max_unsigned", "min_unsigned"):
-        family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function)
+        _summary = f"Sets each element of the init to `{_function}` of the inputs' elements."
+        family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function, __doc__=_summary)
 
 
 class ElementwiseOp(CustomMapsOp, name="linalg.elementwise"):

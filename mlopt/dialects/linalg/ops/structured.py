@@ -15,7 +15,6 @@ from mlopt.dialects.linalg.ops.indexing import (
 )
 from mlopt.interfaces import (
     BoundToParent,
-    DestinationStyle,
     Effect,
     HasPreconditions,
     Mixed,
@@ -24,6 +23,7 @@ from mlopt.interfaces import (
     ReturnLike,
     SingleBlock,
 )
+from mlopt.interfaces.destinations import AnyLayout, ElementwiseAccess
 from mlopt.ir import (
     DYNAMIC,
     I64,
@@ -62,6 +62,8 @@ def iterators_writing(init_map: AffineMap) -> Iterators:
 
 
 class YieldOp(ReturnLike, Pure, name="linalg.yield"):
+    """Ends a payload, with the new element of each init."""
+
     values: Operands = optional()
     syntax = "($values^)? attr-dict (`:` type($values)^)?"
 
@@ -96,7 +98,7 @@ class EndsInYield(SingleBlock):
                 )
 
 
-class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes, HasPreconditions):
+class StructuredOp(EndsInYield, ElementwiseAccess, AnyLayout, RecursiveEffects, ReifiedSizes, HasPreconditions):
     """A perfect loop nest. Each iteration gives `payload` the element of every operand that its map picks.
 
     The inputs come first, then the inits, which receive what the payload yields.
@@ -144,6 +146,12 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
     def is_parallel(self) -> bool:
         return "reduction" not in self.iterators
 
+    def ignores_contents(self, init: Use) -> bool:
+        return not self.payload_uses(init) and self.maps[init.index].is_identity
+
+    def is_elementwise(self, read: Use, write: Use) -> bool:
+        return self.is_parallel and self.maps[read.index].is_identity and self.maps[write.index].is_identity
+
     @property
     def static_loop_sizes(self) -> tuple[int, ...]:
         return static_loop_sizes(self.maps, self.operand_types)
@@ -158,11 +166,11 @@ class StructuredOp(EndsInYield, DestinationStyle, RecursiveEffects, ReifiedSizes
 
         def size(init: Use, dim: int) -> Mixed:
             loop = self.maps[init.index].dim_positions[dim]
-            if loop is None or init.value.type.shape[dim] != DYNAMIC or sources[loop].operand >= len(self.input_uses):
+            if loop is None or init.value.shape[dim] != DYNAMIC or sources[loop].operand >= len(self.input_uses):
                 return size_of(builder, init.value, dim)
             return sizes[sources[loop].operand][sources[loop].dim]
 
-        return [[size(init, dim) for dim in range(init.value.type.rank)] for init in self.init_uses]
+        return [[size(init, dim) for dim in range(init.value.rank)] for init in self.init_uses]
 
     def effects(self) -> Iterator[Effect]:
         first_init = len(self.operand_uses) - self.num_inits

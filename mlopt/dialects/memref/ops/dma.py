@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from mlopt.interfaces import Effect, HasEffects
+from mlopt.interfaces import CapturesBuffers, Effect, HasEffects
 from mlopt.ir import INDEX, IndexType, MemRefType, Type, Value
 from mlopt.ods import Operand, Operands
 from mlopt.syntax import OpState, Printer, ValueRef
@@ -24,8 +24,11 @@ class Transfer(NamedTuple):
     striding: list[Value]
 
 
-class DmaStartOp(HasEffects, name="memref.dma_start"):
-    """Its operands are one flat list, which the ranks of the buffers divide."""
+class DmaStartOp(HasEffects, CapturesBuffers, name="memref.dma_start"):
+    """Starts a copy between two buffers, which a tag identifies.
+
+    Its operands are one flat list, which the ranks of the buffers divide.
+    """
 
     arguments: Operands
     syntax = "custom<transfer> attr-dict `:` custom<some_types>"
@@ -36,7 +39,7 @@ class DmaStartOp(HasEffects, name="memref.dma_start"):
 
         def element() -> Element:
             memref = next(operands)
-            return Element(memref, [next(operands) for _ in range(memref.type.rank)])
+            return Element(memref, [next(operands) for _ in range(memref.rank)])
 
         return Transfer(element(), element(), next(operands), element(), list(operands))
 
@@ -97,6 +100,8 @@ class DmaStartOp(HasEffects, name="memref.dma_start"):
 
 
 class DmaWaitOp(HasEffects, name="memref.dma_wait"):
+    """Waits until the copy with this tag is complete."""
+
     tag_memref: Operand[MemRefType]
     tag_indices: Operands[IndexType]
     num_elements: Operand[IndexType]

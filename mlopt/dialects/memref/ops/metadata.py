@@ -7,8 +7,9 @@ from mlopt.dialects.common.alignment import is_power_of_two
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import DimLike, RankLike, sizes_of
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef
-from mlopt.interfaces import HasPreconditions, Mixed, Pure, ViewLike
-from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, OpResult, Type, Value
+from mlopt.interfaces import CapturesBuffers, HasPreconditions, Mixed, Pure, ViewLike
+from mlopt.interfaces.destinations import AnyLayout
+from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType, Type, Value
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
 MemRefWithDims = Annotated[
@@ -21,16 +22,22 @@ MemRefWithDims = Annotated[
 Positive = Annotated[int, integer_that(I32, "whose value is positive", lambda value: value > 0)]
 
 
-class DimOp(DimLike, name="memref.dim"):
+class DimOp(DimLike, AnyLayout, name="memref.dim"):
+    """The size of dimension `index` of `source`."""
+
     source: Operand[MemRefWithDims]
 
 
 class RankOp(RankLike, name="memref.rank"):
+    """The number of dimensions of a buffer."""
+
     memref: Operand[AnyMemRef]
     syntax = "$memref attr-dict `:` type($memref)"
 
 
-class ExtractAlignedPointerAsIndexOp(Pure, name="memref.extract_aligned_pointer_as_index"):
+class ExtractAlignedPointerAsIndexOp(Pure, CapturesBuffers, name="memref.extract_aligned_pointer_as_index"):
+    """The address of the buffer under `source`, without the view's offset."""
+
     source: Operand[AnyMemRef]
     aligned_pointer: Result[IndexType]
     syntax = "$source `:` type($source) `->` type($aligned_pointer) attr-dict"
@@ -53,19 +60,19 @@ class ExtractStridedMetadataOp(ViewLike, Pure, name="memref.extract_strided_meta
         return cls(source=source)
 
     @property
-    def base_buffer(self) -> OpResult[MemRefType]:
+    def base_buffer(self) -> Value:
         return self.results[0]
 
     @property
-    def offset(self) -> OpResult[IndexType]:
+    def offset(self) -> Value:
         return self.results[1]
 
     @property
-    def sizes(self) -> Sequence[OpResult[IndexType]]:
+    def sizes(self) -> Sequence[Value]:
         return self.results[2 : 2 + self.source.type.rank]
 
     @property
-    def strides(self) -> Sequence[OpResult[IndexType]]:
+    def strides(self) -> Sequence[Value]:
         return self.results[2 + self.source.type.rank :]
 
     def result_names(self) -> Sequence[str | None]:
@@ -79,6 +86,8 @@ class ExtractStridedMetadataOp(ViewLike, Pure, name="memref.extract_strided_meta
 
 
 class AssumeAlignmentOp(ViewLike, ReifiedSizes, Pure, HasPreconditions, name="memref.assume_alignment"):
+    """Gives back `memref`, with the promise that its address is a multiple of `alignment`."""
+
     memref: Operand[MemRefType]
     alignment: Attr[Positive]
     result: Result[MemRefType] = same_type_as("memref")

@@ -20,6 +20,8 @@ ShapeMemRef = Annotated[
 
 
 class ReshapeOp(ReshapeLike, ViewLike, HasEffects, name="memref.reshape"):
+    """A view of a contiguous buffer, with the sizes that `shape` holds."""
+
     source: Operand[AnyMemRef]
     shape: Operand[ShapeMemRef]
     result: Result[AnyMemRef]
@@ -67,13 +69,18 @@ class MemRefRegrouping(Regrouping, ViewLike):
 
 
 class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shape"):
+    """A view in which each group of dimensions becomes one."""
+
     result_name = "collapse_shape"
 
     @classmethod
     def of(cls, src: Value, groups: Groups, type: Type | None = None) -> Self:
-        type = type or collapsed_type(src.type, groups)
+        type = type or collapsed_type(src.type_as(MemRefType), groups)
         assert type, f"{src.type} is not contiguous in {groups}"
         return cls(src=src, reassociation=groups, result=type)
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return collapsed_type(source, self.reassociation, strict=True)
 
     def verify(self) -> None:
         source, result = self.src.type, self.result.type
@@ -91,13 +98,18 @@ class CollapseShapeOp(MemRefRegrouping, CollapseLike, name="memref.collapse_shap
 
 
 class ExpandShapeOp(MemRefRegrouping, ExpandLike, name="memref.expand_shape"):
+    """A view in which each dimension becomes a group of them."""
+
     result_name = "expand_shape"
 
     @classmethod
     def of(cls, src: Value, groups: Groups, sizes: Sequence[Mixed], type: Type | None = None) -> Self:
         static, dynamic = split_mixed(sizes)
-        type = type or expanded_type(src.type, static, groups)
+        type = type or expanded_type(src.type_as(MemRefType), static, groups)
         return cls(src=src, reassociation=groups, output_shape=dynamic, static_output_shape=static, result=type)
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return expanded_type(source, self.result.type.shape, self.reassociation)
 
     def verify(self) -> None:
         source, result = self.src.type, self.result.type

@@ -6,7 +6,14 @@ from typing import Annotated, Self
 from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.sizes import verify_dynamic_sizes
 from mlopt.dialects.common.slices import OFFSETS, SIZES, SLICE, STRIDES, HasSource, SliceOp, dropped_unit_dims
-from mlopt.dialects.memref.layouts import drop_dims, dropped_view_dims, strided_layout, subview_type, transposed_type
+from mlopt.dialects.memref.layouts import (
+    drop_dims,
+    dropped_view_dims,
+    rank_reduced_subview_type,
+    strided_layout,
+    subview_type,
+    transposed_type,
+)
 from mlopt.dialects.memref.ops.constraints import AnyMemRef, StridedMemRef, memref_that
 from mlopt.interfaces import (
     HasPreconditions,
@@ -47,6 +54,8 @@ class MemRefConversion(Conversion, SameOperandsAndResultShape, ViewLike):
 
 
 class CastOp(MemRefConversion, ShapeCast, name="memref.cast"):
+    """The same buffer, under a type that says more or less about its sizes and layout."""
+
     @classmethod
     def can_cast(cls, source: Type, target: Type) -> bool:
         if not (isinstance(source, BaseMemRefType) and isinstance(target, BaseMemRefType)):
@@ -68,6 +77,8 @@ def _may_agree(source: MemRefType, target: MemRefType) -> bool:
 
 
 class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
+    """The same buffer, addressed in another memory space."""
+
     result_name = "memspacecast"
 
     @classmethod
@@ -76,6 +87,8 @@ class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
 
 
 class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memref.subview"):
+    """A view of the part of `source` that the offsets, sizes and strides select."""
+
     source: Operand[MemRefType]
     result: Result[MemRefType]
     syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
@@ -90,8 +103,11 @@ class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memr
         strides: Sequence[Mixed],
         type: Type | None = None,
     ) -> Self:
-        type = type or subview_type(source.type, offsets, sizes, strides)
+        type = type or subview_type(source.type_as(MemRefType), offsets, sizes, strides)
         return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
+
+    def type_for_source(self, source: MemRefType) -> MemRefType | None:
+        return rank_reduced_subview_type(self.result.type.shape, source, *self.slice)
 
     @property
     def whole_type(self) -> MemRefType:
@@ -189,6 +205,8 @@ class ReinterpretCastOp(SliceOp, HasSource, ViewLike, Pure, name="memref.reinter
 
 
 class TransposeOp(ViewLike, Pure, name="memref.transpose"):
+    """A view of `source` with its dimensions permuted."""
+
     source: Operand[StridedMemRef]
     permutation: Attr[AffineMap]
     result: Result[StridedMemRef]

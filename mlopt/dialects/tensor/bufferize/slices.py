@@ -7,9 +7,9 @@ from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
-from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
-from mlopt.interfaces.bufferization.model import Context, Facts, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import Required
+from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
+from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
 from mlopt.ir import Builder, Use, Value
 
@@ -22,7 +22,7 @@ class ExtractSliceModel(Model[ExtractSliceOp]):
         yield Access(op.operand_uses[0], aliases=[Alias(op.result, equivalent=False)], part=op.slice)
 
     def buffer_type(self, op: ExtractSliceOp, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived([op.source], lambda source: rank_reduced_subview_type(value.type.shape, source, *op.slice))
+        return Derived([op.source], lambda source: rank_reduced_subview_type(value.shape, source, *op.slice))
 
     def bufferize(self, op: ExtractSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         return [builder.subview(builder.buffer_of(op.source), op.slice, op.result.type.shape)]
@@ -46,8 +46,8 @@ class InsertionModel(Model[InsertT]):
         dest = builder.buffer_of(op.dest)
         part = builder.subview(dest, op.slice, op.source.type.shape)
         remedy = "compute the source in a tensor.extract_slice of the same part of the destination"
-        reason = Required(f"the source of {op.name} was not computed in place", remedy, "build-in-place")
-        builder.copy(builder.buffer_of(op.source), part, reason)
+        reason = CopyReason(f"the source of {op.name} was not computed in place", remedy, "build-in-place")
+        builder.copy(builder.buffer_of(op.source), part, op.copy_reason or reason)
         return dest
 
 
@@ -90,11 +90,7 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
 
     def extra_copies(self, op: ParallelInsertSliceOp, facts: Facts) -> Iterator[tuple[Use, str]]:
         is_at_risk = any(not op.is_before(peer) and facts.may_alias(op.source, peer.dest) for peer in _peers(op))
-        if (
-            is_at_risk
-            and not facts.are_equivalent(op.source, op.dest)
-            and not facts.lies_in(op.source, self.subset(op))
-        ):
+        if is_at_risk and not (facts.are_equivalent(op.source, op.dest) or facts.lies_in(op.source, self.subset(op))):
             yield op.operand_uses[0], "the source of tensor.parallel_insert_slice may be overwritten before it is read"
 
     def bufferize(self, op: ParallelInsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:

@@ -1,32 +1,16 @@
 """Ops that give a tensor another shape or type. They become views, if the layout allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer, contiguous_copy
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
-from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
-from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
+from mlopt.interfaces.bufferization.model import bufferizable
+from mlopt.interfaces.bufferization.stock_models import ViewModel
+from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import BaseMemRefType, MemRefType, Value
-
-
-class ViewModel(Model[OpT]):
-    """The result is all of the first operand's buffer. Any other operand is read."""
-
-    may_copy = False
-
-    def view_type(self, op: OpT, source: BaseMemRefType) -> BaseMemRefType:
-        raise NotImplementedError
-
-    def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
-        yield Access(op.operand_uses[0], reads=self.may_copy, aliases=[Alias(op.results[0])])
-        yield from (access for access in super().accesses(op, context) if access.use.index)
-
-    def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
-        return Derived(op.operands[:1], lambda source: self.view_type(op, source))
 
 
 @bufferizable
@@ -51,7 +35,7 @@ class CollapseShapeModel(ViewModel[CollapseShapeOp]):
 
     def bufferize(self, op: CollapseShapeOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer = builder.buffer_of(op.src)
-        if not is_guaranteed_collapsible(buffer.type, op.reassociation):
+        if not is_guaranteed_collapsible(buffer.type_as(MemRefType), op.reassociation):
             buffer = contiguous_copy(op.src, builder, "a reshape")
         return [builder.value(memref.CollapseShapeOp.of(buffer, op.reassociation))]
 
@@ -68,7 +52,7 @@ class ExpandShapeModel(ViewModel[ExpandShapeOp]):
             return [builder.value(memref.ExpandShapeOp.of(buffer, op.reassociation, op.mixed_output_shape, type))]
         # A memref of rank zero only expands to sizes that are known to be one.
         ones = (1,) * op.result.type.rank
-        unit = memref.ExpandShapeOp.of(buffer, (), ones, expanded_type(buffer.type, ones, ()))
+        unit = memref.ExpandShapeOp.of(buffer, (), ones, expanded_type(buffer.type_as(MemRefType), ones, ()))
         return [builder.cast(builder.value(unit), type)]
 
 

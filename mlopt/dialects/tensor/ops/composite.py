@@ -21,6 +21,7 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
+from mlopt.interfaces.destinations import FreshTensor
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
@@ -67,7 +68,7 @@ def concatenated_shape(shapes: Sequence[Sequence[int]], axis: int) -> tuple[int,
     return tuple(reduce(add_sizes, sizes) if dim == axis else max(sizes) for dim, sizes in columns)
 
 
-class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPreconditions, name="tensor.pad"):
+class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPreconditions, FreshTensor, name="tensor.pad"):
     """`source` with a margin, whose elements `region` computes from their indices."""
 
     source: Operand[RankedTensorType]
@@ -91,7 +92,7 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPrecondi
         cls, source: Value, low: Sequence[Mixed], high: Sequence[Mixed], body: Region, type: Type | None = None
     ) -> Self:
         (static_low, lows), (static_high, highs) = split_mixed(low), split_mixed(high)
-        type = type or source.type.replace(shape=padded_shape(source.type.shape, static_low, static_high))
+        type = type or source.type.replace(shape=padded_shape(source.shape, static_low, static_high))
         return cls(
             source=source, low=lows, high=highs, static_low=static_low, static_high=static_high, body=body, result=type
         )
@@ -145,7 +146,9 @@ class PadOp(SingleBlock, MixedLists, ReifiedSizes, RecursiveEffects, HasPrecondi
             raise self.error("expected yield type to match shape element type")
 
 
-class ConcatOp(ReifiedSizes, Pure, HasPreconditions, name="tensor.concat"):
+class ConcatOp(ReifiedSizes, Pure, HasPreconditions, FreshTensor, name="tensor.concat"):
+    """The inputs, joined along `dim`."""
+
     dim: Attr[Int64]
     inputs: Operands[RankedTensorType]
     result: Result[RankedTensorType]
@@ -219,6 +222,8 @@ class Indexed(Pure, HasPreconditions):
 
 
 class GatherOp(Indexed, name="tensor.gather"):
+    """The slices of `source` at the coordinates that `indices` holds."""
+
     source: Operand[RankedTensorType]
     indices: Operand[IndexTensor]
     gather_dims: Attr[I64Array]
@@ -236,6 +241,8 @@ class GatherOp(Indexed, name="tensor.gather"):
 
 
 class ScatterOp(Indexed, name="tensor.scatter"):
+    """`dest` with the slices of `source` at the coordinates that `indices` holds."""
+
     source: Operand[RankedTensorType]
     dest: Operand[RankedTensorType]
     indices: Operand[IndexTensor]

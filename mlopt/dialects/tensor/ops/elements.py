@@ -19,7 +19,8 @@ from mlopt.interfaces import (
     join_mixed,
     split_mixed,
 )
-from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, Type, Use, Value
+from mlopt.interfaces.destinations import FillLike, FreshTensor
+from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Body, Constraint, Operand, Operands, Result, element_of, region, same_type_as
 from mlopt.syntax import OpState
 
@@ -37,12 +38,12 @@ class SizedByOperands(ReifiedSizes, HasPreconditions):
     """Has one operand for each dynamic size of its result."""
 
     @property
-    def size_operands(self) -> list[Value]:
+    def size_operands(self) -> Sequence[Value]:
         return self.operands
 
     @property
     def mixed_sizes(self) -> list[Mixed]:
-        return join_mixed(self.results[0].type.shape, self.size_operands)
+        return join_mixed(self.results[0].shape, self.size_operands)
 
     def result_sizes(self, builder: Builder) -> Sequence[Sequence[Mixed]]:
         return [self.mixed_sizes]
@@ -52,10 +53,10 @@ class SizedByOperands(ReifiedSizes, HasPreconditions):
         return are_sizes(self.size_operands)
 
     def verify(self) -> None:
-        verify_dynamic_sizes(self, self.results[0].type, self.size_operands)
+        verify_dynamic_sizes(self, self.results[0].type_as(RankedType), self.size_operands)
 
 
-class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
+class EmptyOp(SizedByOperands, Pure, FreshTensor, name="tensor.empty"):
     """A tensor whose elements are unspecified."""
 
     dynamic_sizes: Operands[IndexType]
@@ -68,7 +69,9 @@ class EmptyOp(SizedByOperands, Pure, name="tensor.empty"):
         return cls(dynamic_sizes=dynamic, result=RankedTensorType(element, shape, encoding))
 
 
-class SplatOp(SizedByOperands, Pure, name="tensor.splat"):
+class SplatOp(SizedByOperands, Pure, FreshTensor, FillLike, name="tensor.splat"):
+    """A tensor whose every element is `input`."""
+
     input: Operand = element_of("aggregate", "operand type matches element type of result")
     dynamic_sizes: Operands[IndexType]
     aggregate: Result[RankedTensorType]
@@ -76,7 +79,7 @@ class SplatOp(SizedByOperands, Pure, name="tensor.splat"):
     result_name = "splat"
 
     @property
-    def size_operands(self) -> list[Value]:
+    def size_operands(self) -> Sequence[Value]:
         return self.dynamic_sizes
 
 
@@ -105,12 +108,14 @@ class FromElementsOp(Pure, name="tensor.from_elements"):
 
 
 class YieldOp(HasParent, ReturnLike, Pure, name="tensor.yield"):
+    """Ends the body of `tensor.generate` or `tensor.pad`, with one element."""
+
     value: Operand
     syntax = "$value attr-dict `:` type($value)"
     parents = ("tensor.generate", "tensor.pad")
 
 
-class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, name="tensor.generate"):
+class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, FreshTensor, name="tensor.generate"):
     """A tensor whose `body` computes each element from its indices."""
 
     dynamic_extents: Operands[IndexType]
@@ -135,6 +140,8 @@ class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, name="tensor.ge
 
 
 class ExtractOp(Pure, HasPreconditions, name="tensor.extract"):
+    """The element of `tensor` at `indices`."""
+
     tensor: Operand[RankedTensorType]
     indices: Operands[IndexType]
     result: Result = element_of("tensor", "result type matches element type of tensor")

@@ -59,8 +59,7 @@ class PositionOp(MixedLists, Pure, HasPreconditions):
     def preconditions_hold(self) -> bool:
         whole = self.dest if isinstance(self, InsertOp) else self.operands[0]
         return all(
-            isinstance(at, int) or is_within(at, size)
-            for at, size in zip(self.position, whole.type.shape, strict=False)
+            isinstance(at, int) or is_within(at, size) for at, size in zip(self.position, whole.shape, strict=False)
         )
 
 
@@ -73,6 +72,8 @@ def _is_rank_zero(type: Type) -> bool:
 
 
 class ExtractOp(PositionOp, name="vector.extract"):
+    """The element or the vector of lower rank at a position of `source`."""
+
     source: Operand[VectorType]
     dynamic_position: Operands[IndexType]
     result: Result
@@ -81,7 +82,7 @@ class ExtractOp(PositionOp, name="vector.extract"):
     @classmethod
     def of(cls, source: Value, position: Sequence[Mixed]) -> Self:
         static, dynamic = split_mixed(position)
-        type = _part_type(source.type, position)
+        type = _part_type(source.type_as(VectorType), position)
         return cls(source=source, dynamic_position=dynamic, static_position=static, result=type)
 
     def verify(self) -> None:
@@ -99,6 +100,8 @@ class ExtractOp(PositionOp, name="vector.extract"):
 
 
 class InsertOp(PositionOp, name="vector.insert"):
+    """`dest` with the element or the vector of lower rank at a position replaced."""
+
     value_to_store: Operand
     dest: Operand[VectorType]
     dynamic_position: Operands[IndexType]
@@ -151,7 +154,7 @@ class ExtractStridedSliceOp(Pure, name="vector.extract_strided_slice"):
 
     @classmethod
     def of(cls, source: Value, offsets: Sequence[int], sizes: Sequence[int]) -> Self:
-        type = source.type.replace(shape=(*sizes, *source.type.shape[len(sizes) :]))
+        type = source.type.replace(shape=(*sizes, *source.shape[len(sizes) :]))
         return cls(source=source, offsets=offsets, sizes=sizes, strides=[1] * len(sizes), result=type)
 
     def verify(self) -> None:
@@ -223,6 +226,8 @@ def _check_subvector(op: Op, pos: int, part: VectorType, whole: VectorType, fiel
 
 
 class ScalableExtractOp(Pure, name="vector.scalable.extract"):
+    """The part of a scalable vector that starts at `pos`."""
+
     source: Operand[ScalableRow]
     pos: Attr[Int64]
     result: Result[Row]
@@ -233,6 +238,8 @@ class ScalableExtractOp(Pure, name="vector.scalable.extract"):
 
 
 class ScalableInsertOp(Pure, name="vector.scalable.insert"):
+    """A scalable vector with the part that starts at `pos` replaced."""
+
     value_to_store: Operand[Row]
     dest: Operand[ScalableRow]
     pos: Attr[Int64]
@@ -251,6 +258,8 @@ _ELEMENTS = "shaped type '{}' matches 'elements' element count and types"
 
 
 class FromElementsOp(Pure, name="vector.from_elements"):
+    """A vector of the given elements, in row-major order."""
+
     elements: Operands = derived(_each_element, "dest", summary=_ELEMENTS.format("dest"))
     dest: Result[FixedVector]
     syntax = "$elements attr-dict `:` type($dest)"
@@ -261,6 +270,8 @@ class FromElementsOp(Pure, name="vector.from_elements"):
 
 
 class ToElementsOp(Pure, name="vector.to_elements"):
+    """The elements of a vector, in row-major order."""
+
     source: Operand[VectorType]
     elements: Results = derived(_each_element, "source", summary=_ELEMENTS.format("source"))
     syntax = "$source attr-dict `:` type($source)"

@@ -13,6 +13,7 @@ from mlopt.dialects.vector.ops.base import (
     vector_type,
 )
 from mlopt.interfaces import DestinationStyle, Effect, HasEffects, HasPreconditions, data_layout, is_at_least, is_within
+from mlopt.interfaces.destinations import AnyLayout
 from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import (
     I1,
@@ -70,7 +71,7 @@ def _is_minor_identity(map: AffineMap) -> bool:
     return len(map.results) <= map.num_dims and map is AffineMap.minor_identity(map.num_dims, len(map.results))
 
 
-class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
+class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions, AnyLayout):
     """Moves a vector from or to `base` at `indices`. Vector dimension i runs along `permutation_map.results[i]`."""
 
     effect: ClassVar[EffectKind]
@@ -81,6 +82,9 @@ class TransferOp(Maskable, HasEffects, DestinationStyle, HasPreconditions):
         mask: OptionalOperand[Mask] = optional()
         permutation_map: Attr[AffineMap]
         in_bounds: Attr[BoolList]
+
+    def accepts_layout(self, type: MemRefType) -> bool:
+        return type.strided is not None and type.strided.strides[-1:] in ((), (1,))
 
     @property
     def vector_type(self) -> VectorType:
@@ -208,13 +212,13 @@ def _two_types(state: OpState, types: Sequence[Type]) -> Sequence[Type]:
 
 
 def _layout(base: Value, vector: VectorType, map: AffineMap | None, in_bounds: Sequence[bool] | None) -> dict[str, Any]:
-    map = map or default_map(base.type, vector)
+    map = map or default_map(base.type_as(RankedType), vector)
     assert map
     return {"permutation_map": map, "in_bounds": in_bounds or [False] * len(map.results)}
 
 
 class TransferReadOp(TransferOp, name="vector.transfer_read"):
-    """Lanes that are masked off or out of bounds hold `padding`."""
+    """A vector read from `base` at `indices`. Lanes that are masked off or out of bounds hold `padding`."""
 
     base: Operand[Base]
     indices: Operands[IndexType]
@@ -270,7 +274,10 @@ class TransferReadOp(TransferOp, name="vector.transfer_read"):
 
 
 class TransferWriteOp(TransferOp, name="vector.transfer_write"):
-    """Lanes that are masked off or out of bounds are not written. A tensor `base` gives a result."""
+    """Writes a vector to `base` at `indices`, except for lanes that are masked off or out of bounds.
+
+    A tensor `base` gives a result.
+    """
 
     value_to_store: Operand[VectorType]
     base: Operand[Base]
@@ -293,7 +300,7 @@ class TransferWriteOp(TransferOp, name="vector.transfer_write"):
         mask: Value | None = None,
     ) -> Self:
         result = base.type if isinstance(base.type, RankedTensorType) else None
-        layout = _layout(base, vector.type, map, in_bounds)
+        layout = _layout(base, vector.type_as(VectorType), map, in_bounds)
         return cls(value_to_store=vector, base=base, indices=indices, mask=mask, result=result, **layout)
 
     @property
