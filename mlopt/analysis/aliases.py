@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
-from operator import attrgetter
 from typing import TypeGuard
 
 from mlopt.analysis.call_graph import CallGraph
@@ -26,6 +25,7 @@ from mlopt.interfaces import (
     Terminator,
     ViewLike,
 )
+from mlopt.interfaces.effects import MayFree
 from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
 
 
@@ -160,7 +160,7 @@ class BufferFlow:
         """For each value that is freed under this very name, the ops that do it."""
         found: dict[Value, dict[Operation, None]] = {}
         for op in self.ops:
-            for buffer in freed_by(op):
+            for buffer in () if isinstance(op, NoEffects) else freed_by(op):
                 found.setdefault(buffer, {})[op] = None
         return found
 
@@ -194,9 +194,9 @@ class BufferFlow:
         return set(postorder(values, feeding))
 
     def _passed(self, graph: CallGraph) -> Iterator[tuple[Value, Value]]:
-        """Each buffer that a call passes to a known body, with the argument that receives it."""
+        """Each buffer that a call may pass to a known body, with the argument that receives it."""
         for call in self._calls:
-            if buffers_among(call.operands) and (callee := graph.definition(call)):
+            for callee in graph.possible_definitions(call) if buffers_among(call.operands) else ():
                 yield from zip((use.value for use in call.argument_uses), callee.code.entry.args, strict=True)
 
     def over_origins(
@@ -217,8 +217,13 @@ class BufferFlow:
 Sinks = Callable[[BufferFlow], Iterable[Value]]
 """Picks the values to which something happens that matters to all the buffers that they may be."""
 
-stored_buffers: Sinks = attrgetter("stored")
-freed_buffers: Sinks = attrgetter("frees")
+
+def stored_buffers(flow: BufferFlow) -> list[Value]:
+    return flow.stored
+
+
+def freed_buffers(flow: BufferFlow) -> list[Value]:
+    return [*flow.frees, *(buffer for op in flow.ops if isinstance(op, MayFree) for buffer in op.maybe_freed)]
 
 
 def _flowing_in_module(

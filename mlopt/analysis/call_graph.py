@@ -8,11 +8,11 @@ from mlopt.analysis.graphs import strong_components
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.symbol_uses import named_symbols
 from mlopt.interfaces import CallLike, FunctionLike, Symbols
-from mlopt.ir import Operation
+from mlopt.ir import Operation, Type, types_of
 
 
 class CallGraph:
-    """The direct calls under `root`. Each part is worked out on first use, so ask before changing any call."""
+    """The calls under `root`. Each part is worked out on first use, so ask before changing any call."""
 
     def __init__(self, root: Operation, analyses: Analyses | None = None) -> None:
         self._root = root
@@ -27,6 +27,20 @@ class CallGraph:
         """The callee, if its body is known."""
         function = self.callee(call)
         return None if function is None or function.is_declaration else function
+
+    def possible_definitions(self, call: CallLike) -> list[FunctionLike]:
+        """An indirect call may reach any function of its argument types that an op other than a call names."""
+        if call.callee_name is None:
+            return self._address_taken[types_of([use.value for use in call.argument_uses])]
+        return list(filter(None, [self.definition(call)]))
+
+    @cached_property
+    def _address_taken(self) -> defaultdict[tuple[Type, ...], list[FunctionLike]]:
+        found = defaultdict[tuple[Type, ...], list[FunctionLike]](list)
+        for symbol, users in self.users.items():
+            if isinstance(symbol, FunctionLike) and not symbol.is_declaration and users != self.calls_to(symbol):
+                found[symbol.signature.inputs].append(symbol)
+        return found
 
     def callees(self, function: Operation, counts: Callable[[CallLike], bool] = bool) -> list[FunctionLike]:
         """Those of the calls in `function` that count, each once."""

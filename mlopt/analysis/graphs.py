@@ -1,6 +1,6 @@
 """Graph algorithms for control-flow and call graphs. None of them recurses."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
 from typing import Generic, TypeVar
 
@@ -71,11 +71,13 @@ class Joined(dict[Node, Fact]):
     """Maps a node to the join of the facts about all that it reaches. All lookups together take linear time."""
 
     def __init__(
-        self, edges: Callable[[Node], Iterable[Node]], fact: Callable[[Node], Fact], join: Callable[[Fact, Fact], Fact]
+        self, edges: Callable[[Node], Sequence[Node]], fact: Callable[[Node], Fact], join: Callable[[Fact, Fact], Fact]
     ) -> None:
         self._edges, self._fact, self._join = edges, fact, join
 
     def __missing__(self, root: Node) -> Fact:
+        if not self._edges(root):
+            return self.setdefault(root, self._fact(root))
         for component in reversed(strong_components([root], self._unsolved)) if self._unsolved(root) else [[root]]:
             beyond = [self[target] for node in component for target in self._edges(node) if target in self]
             self.update(dict.fromkeys(component, reduce(self._join, [*map(self._fact, component), *beyond])))

@@ -4,14 +4,14 @@ A value's range covers the uses of all its aliases, as points of the `ProgramOrd
 loop, so once a range is widened over the loops that repeat a use but not the definition, no use runs outside it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import BufferFlow, allocation_of
 from mlopt.analysis.graphs import Joined
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.order import Period, ProgramOrder
-from mlopt.interfaces import ViewLike, effects_of
+from mlopt.interfaces import HasEffects, ViewLike
 from mlopt.ir import Operation, Value
 
 _NEVER = 1 << 62
@@ -39,7 +39,7 @@ class LiveRanges:
         self,
         root: Operation,
         analyses: Analyses,
-        aliases: Callable[[Value], Iterable[Value]] | None = None,
+        aliases: Callable[[Value], Sequence[Value]] | None = None,
         enters_isolated: bool = True,
     ) -> None:
         self.order = analyses.get(ProgramOrder, root, enters_isolated)
@@ -48,20 +48,23 @@ class LiveRanges:
 
     def _own_range(self, value: Value) -> LiveRange:
         start, frees = self.order.start, self._flow.frees.get(value, {})
-        users = [use.op for use in value.use_set if use.op in start]
-        others = [op for op in users if op not in frees or not _only_frees(op)]
-        accesses = [start[op] for op in others if not (isinstance(op, ViewLike) and op.view_source is value)]
+        accesses, uses = list[int](), [0]
+        for use in value.use_set:
+            if (op := use.op) in frees and _only_frees(op):
+                if not allocation_of(value):
+                    uses.append(start[op])
+            elif op in start:
+                is_view = isinstance(op, ViewLike) and op.view_source is value
+                (uses if is_view else accesses).append(start[op])
+        block, last_free = _NEVER if value.op else start[value.block], max(map(start.__getitem__, frees), default=0)
         return LiveRange(
-            first_block=_NEVER if value.op else start[value.block],
-            first_access=min(accesses, default=_NEVER),
-            last_access=max(accesses, default=0),
-            last_use=max(map(start.__getitem__, others if frees and allocation_of(value) else users), default=0),
-            last_free=max(map(start.__getitem__, frees), default=0),
+            block, min(accesses, default=_NEVER), max(accesses, default=0), max(uses + accesses), last_free
         )
 
     def last_user(self, value: Value, or_free: bool = False) -> Operation | None:
         """The op of the last use, at any depth. `or_free` counts an allocation's own free too."""
-        point = max(self.of[value].last_use, self.of[value].last_free if or_free else 0)
+        live = self.of[value]
+        point = max(live.last_use, live.last_free) if or_free else live.last_use
         return self.order.op_at(point) if point else None
 
     def is_freed(self, value: Value) -> bool:
@@ -94,4 +97,4 @@ class LiveRanges:
 
 
 def _only_frees(op: Operation) -> bool:
-    return {effect.kind for effect in effects_of(op) or ()} == {"free"}
+    return isinstance(op, HasEffects) and {effect.kind for effect in op.effects()} == {"free"}

@@ -48,6 +48,14 @@ class RecursiveEffects(Pure):
     """Has the effects of the ops inside it, and is speculatable if they are."""
 
 
+class MayFree(Op):
+    """Frees buffers under a condition, which no `Effect` can say."""
+
+    @property
+    def maybe_freed(self) -> list[Value]:
+        raise NotImplementedError
+
+
 class CapturesBuffers(Op):
     """Depends on the address of its buffer operands, or leaves a way to reach their memory that is no alias."""
 

@@ -68,3 +68,34 @@ def test_nesting_changes_nothing(flag):
 def test_only_a_borrowed_buffer_goes_on_the_stack():
     text = after("func.func(promote-buffers-to-stack)")
     assert text.count("memref.alloca()") == text.count("memref.alloca() {borrowed}") == 1
+
+
+@pytest.mark.parametrize("pipeline", ["promote-buffers-to-stack", "func.func(promote-buffers-to-stack)"])
+@pytest.mark.parametrize(
+    ("use", "is_promoted"),
+    [
+        ("func.call_indirect %f(%m) : (memref<4xi32>) -> ()", False),
+        ("func.call @may_free(%m, %c) : (memref<4xi32>, i1) -> ()", False),
+        ("bufferization.dealloc (%m : memref<4xi32>) if (%c)", False),
+        ("bufferization.dealloc (%m : memref<4xi32>) if (%false)", True),
+    ],
+)
+def test_a_free_counts_if_it_may_run(pipeline, use, is_promoted):
+    module = mlopt.parse(f"""
+    func.func private @frees(%m: memref<4xi32>) {{
+      memref.dealloc %m : memref<4xi32>
+      return
+    }}
+    func.func private @may_free(%m: memref<4xi32>, %c: i1) {{
+      bufferization.dealloc (%m : memref<4xi32>) if (%c)
+      return
+    }}
+    func.func @main(%c: i1) {{
+      %false = arith.constant false
+      %f = func.constant @frees : (memref<4xi32>) -> ()
+      %m = memref.alloc() : memref<4xi32>
+      {use}
+      return
+    }}""")
+    mlopt.run_passes(module, pipeline)
+    assert ("memref.alloca" in mlopt.to_text(module)) == is_promoted

@@ -15,9 +15,11 @@ from mlopt.interfaces import (
     HasPreconditions,
     Mixed,
     Pure,
+    constant_int,
     join_mixed,
 )
 from mlopt.interfaces.bufferization.reasons import CopyLike, MayCopy
+from mlopt.interfaces.effects import MayFree
 from mlopt.ir import (
     I1,
     Attribute,
@@ -224,7 +226,7 @@ class ToBufferOp(Crossing, Pure, FreshResult, name="bufferization.to_buffer"):
         return self.read_only or is_only_read(self.buffer)
 
 
-class DeallocOp(Op, name="bufferization.dealloc"):
+class DeallocOp(MayFree, name="bufferization.dealloc"):
     """Frees, once each, the `memrefs` whose condition holds and that share no allocation with a retained buffer.
 
     Result i says whether `retained[i]` shares its allocation with a memref whose condition holds.
@@ -243,6 +245,10 @@ class DeallocOp(Op, name="bufferization.dealloc"):
     def entries(self) -> list[tuple[Value, Value]]:
         """Each buffer with its condition."""
         return list(zip(self.memrefs, self.conditions, strict=True))
+
+    @property
+    def maybe_freed(self) -> list[Value]:
+        return [buffer for buffer, condition in self.entries if constant_int(condition) != 0]
 
     def verify(self) -> None:
         if len(self.memrefs) != len(self.conditions):

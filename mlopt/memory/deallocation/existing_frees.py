@@ -17,7 +17,8 @@ from mlopt.analysis.aliases import (
 from mlopt.analysis.manager import Analyses
 from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.memref.ops import DeallocOp
-from mlopt.interfaces import CallLike, FunctionLike, ReturnLike, ViewLike, constant_int
+from mlopt.interfaces import CallLike, FunctionLike, ViewLike
+from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.ir import Operation, Value
 from mlopt.rewrite import Rewriter
 
@@ -71,7 +72,7 @@ def _consumed(flow: BufferFlow) -> list[Value]:
     A guarded free of a merged value does not count: deallocation itself leaves those, under a flag that is never set.
     """
     frees, conditional = _frees_in(flow)
-    guarded = [buffer for op in conditional for buffer, flag in op.entries if constant_int(flag) != 0]
+    guarded = [buffer for op in conditional for buffer in op.maybe_freed]
     guarded += [op.memref for op in frees if not isinstance(op.parent, FunctionLike)]
     freed = [buffer for buffer in guarded if view_base(buffer) not in flow.forwarded]
     freed += [op.memref for op in frees if isinstance(op.parent, FunctionLike)]
@@ -103,8 +104,7 @@ def _refuse_stored_results(flow: BufferFlow, stored: set[Value]) -> None:
     """The caller would free the buffer under the stored handle, and a copy would not see writes through it."""
     is_stored = flow.over_origins(lambda value: value in stored and needs_free(value), or_, False)
     for op in flow.ops if stored else ():
-        is_return = isinstance(op, ReturnLike) and isinstance(op.parent, FunctionLike)
-        if is_return and any(is_stored[buffer] for buffer in buffers_among(op.operands)):
+        if isinstance(op, FunctionReturn) and any(is_stored[buffer] for buffer in buffers_among(op.operands)):
             raise op.loc.error("cannot return a buffer whose handle is also stored in memory").hint(
                 f"the caller would free it too early; mark its allocation with {MANUAL} to return a copy"
             )

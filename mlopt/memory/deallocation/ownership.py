@@ -203,6 +203,7 @@ class _Deallocation:
             branch.set_successor_operands(edge, passed)
             for buffer, flag in updated.items():
                 handed_on[buffer] = handed_on.pop(buffer, {}) | {edge: flag}
+        # A later block gets the flag of whichever edge was taken.
         for buffer, by_edge in handed_on.items():
             _, combined = by_edge.popitem()
             while by_edge and is_taken:

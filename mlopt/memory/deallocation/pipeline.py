@@ -60,7 +60,8 @@ def deallocate_by_liveness(root: Operation, analyses: Analyses) -> None:
     lent = [result for call in root.find_all(CallOp) if not graph.definition(call) for result in call.results]
     kept = take_over_frees(root, analyses, calls_allocate=False, trusts=False)
     if not free_by_liveness(root, analyses, kept):
+        kept.update(lent)
         for function in definitions_in(root):
-            insert_deallocs(function, set(), kept.union(lent))
+            insert_deallocs(function, set(), kept)
         simplify_deallocs(root, analyses)
         lower_deallocs(root, root.find_all(DeallocOp))

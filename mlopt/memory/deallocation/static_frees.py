@@ -19,25 +19,14 @@ _NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
 
 def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> bool:
     """Free the buffers of `function`. If one changes its owner, do nothing and return False."""
-    if function in flagged:
+    owned = None if function in flagged else _static_owners(function, flagged, kept)
+    if owned is None:
         return False
-    owned: dict[Block, list[Value]] = {}
-    for region in checked_regions(function):
-        for block in region.blocks:
-            buffers = _owned_by(block, flagged, kept)
-            if buffers is None or len(region.blocks) > 1:
-                return False
-            owned[block] = buffers
     entry = function.body.entry
-    returned = buffers_among(entry.terminator.operands)
-    escaping = set(map(view_base, returned))
-    if not (isinstance(entry.last, ReturnOp) and all(map(_has_one_source, returned))):
+    escaping = set(map(view_base, buffers_among(entry.terminator.operands)))
+    if not all(_needs_no_alias_check(buffers, escaping) for buffers in owned.values()):
         return False
-    # A call's result takes an alias check against any other buffer, so it must be alone, and go straight on.
-    for buffers in owned.values():
-        if any(isinstance(buffer.op, CallLike) for buffer in buffers) and (len(buffers) > 1 or {*buffers} != escaping):
-            return False
-    _raise_flag_constants(entry, kept)
+    _hoist_flag_constants(entry, kept)
     ours, builder = set(owned[entry]), Builder().move_before(entry.terminator)
     for use in entry.terminator.operand_uses:
         if is_buffer(use.value) and view_base(use.value) not in ours:
@@ -47,6 +36,23 @@ def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value])
             if buffer not in escaping:
                 builder.move_before(block.terminator).add(DeallocOp(memref=buffer))
     return True
+
+
+def _static_owners(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> dict[Block, list[Value]] | None:
+    """The buffers that each block must free. None if a flag would have to tell."""
+    owned: dict[Block, list[Value]] = {}
+    for region in checked_regions(function):
+        for block in region.blocks:
+            if len(region.blocks) > 1 or (buffers := _owned_by(block, flagged, kept)) is None:
+                return None
+            owned[block] = buffers
+    last = function.body.entry.last
+    return owned if isinstance(last, ReturnOp) and all(map(_has_one_source, buffers_among(last.values))) else None
+
+
+def _needs_no_alias_check(owned: list[Value], returned: set[Value]) -> bool:
+    """A call's result takes a check against any other buffer, so it must be alone, and be all that is returned."""
+    return not any(isinstance(buffer.op, CallLike) for buffer in owned) or (len(owned) == 1 and {*owned} == returned)
 
 
 def _owned_by(block: Block, flagged: set[Operation], kept: set[Value]) -> list[Value] | None:
@@ -71,7 +77,7 @@ def _has_one_source(buffer: Value) -> bool:
     return all(len(buffers_among(view.operands)) <= 1 for view in view_chain(buffer))
 
 
-def _raise_flag_constants(entry: Block, kept: set[Value]) -> None:
+def _hoist_flag_constants(entry: Block, kept: set[Value]) -> None:
     """Flags would start the function and absorb its own `true` and `false`, so those move to the start here too."""
     constants: dict[int | None, Operation] = {
         constant_int(op.results[0]): op for op in entry if isinstance(op, ConstantLike) and op.results[0].type is I1

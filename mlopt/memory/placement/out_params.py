@@ -1,7 +1,7 @@
 """Turning the buffers that functions return into buffers that their callers pass in."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from mlopt.analysis.call_graph import CallGraph
@@ -9,21 +9,12 @@ from mlopt.analysis.loops import Cycles
 from mlopt.dialects.arith.ops import MulIOp, index_value
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
-from mlopt.dialects.memref.ops import (
-    AllocLike,
-    AllocOp,
-    CastOp,
-    CollapseShapeOp,
-    CopyOp,
-    ExpandShapeOp,
-    ReinterpretCastOp,
-    ReshapeOp,
-    SubViewOp,
-)
+from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import Mixed, ViewLike, join_mixed
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.destinations import Reshaping
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
-from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, ShapedType, Value, types_of
+from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.ir.layouts import dynamic_layout
 from mlopt.rewrite import Rewriter
 
@@ -59,43 +50,43 @@ def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
 
 
 def _convert_function(function: FuncOp, options: OutParamOptions) -> SizeArguments:
-    signature, returns, cycles = function.function_type, function.returns, Cycles()
+    signature, returns = function.function_type, function.returns
     buffers = {index: type for index, type in enumerate(signature.results) if isinstance(type, MemRefType)}
-    sizes: SizeArguments = {}
-    rewriter = Rewriter()
-    for index, type in buffers.items():
-        if type.layout not in (None, dynamic_layout(type.rank)):
-            raise function.loc.error("cannot create out param for result with unsupported layout map")
-        sizes[index] = _size_arguments(returns, index) if options.hoist_dynamic_allocs else []
-    params: dict[int, Value] = {
-        index: function.body.entry.add_arg(type, function.loc) for index, type in buffers.items()
-    }
+    if any(type.layout not in (None, dynamic_layout(type.rank)) for type in buffers.values()):
+        raise function.loc.error("cannot create out param for result with unsupported layout map")
+    sizes = {index: _size_arguments(returns, index) if options.hoist_dynamic_allocs else [] for index in buffers}
+    params = {index: function.body.entry.add_arg(type, function.loc) for index, type in buffers.items()}
     # A signature that says where some results are has to say it of these too, or their numbers would be lost.
     is_marked = bool(buffers and (results_in_arguments(function) or requested_results(function)))
     records = records_after_moving(function, {n: param.index for n, param in params.items()}) if is_marked else {}
-    hoisted: dict[Value, tuple[Value, Value]] = {}
-    """For an allocation, the view of it that is returned, and the parameter that takes its place."""
-    for index, param in params.items():
-        hoists = (
-            options.hoist_static_allocs if param.type_as(ShapedType).has_static_shape else options.hoist_dynamic_allocs
-        )
-        for op in returns:
-            buffer = op.values[index]
-            whole = _reshapes_behind(buffer)[-1]
-            if hoists and whole not in hoisted and _can_be_the_param(whole, op, index, returns, cycles):
-                hoisted[whole] = buffer, param
-            if hoisted.get(whole) != (buffer, param):
-                add_explained(rewriter.move_before(op), CopyOp(source=buffer, target=param), _INTO_PARAM)
+    hoisted = _hoist_or_copy(returns, params, options)
     for op in returns:
         op.values = [value for index, value in enumerate(op.values) if index not in buffers]
     for buffer, param in hoisted.values():
-        _compute_in(param, _reshapes_behind(buffer), rewriter)
+        _compute_in(param, _reshapes_behind(buffer), Rewriter())
     _move_attrs(function, list(buffers), options.add_result_attr)
     others = tuple(type for index, type in enumerate(signature.results) if index not in buffers)
     function.function_type = FunctionType(types_of(function.body.entry.args), others)
     if is_marked:
         record_results(function, records)
     return sizes
+
+
+def _hoist_or_copy(
+    returns: Sequence[ReturnOp], params: Mapping[int, Value], options: OutParamOptions
+) -> dict[Value, tuple[Value, Value]]:
+    """Copy each result to its parameter, unless its allocation can be that. Maps those to the result and parameter."""
+    hoisted: dict[Value, tuple[Value, Value]] = {}
+    cycles = Cycles()
+    for (index, param), op in product(params.items(), returns):
+        buffer, is_static = op.values[index], param.type_as(MemRefType).has_static_shape
+        hoists = options.hoist_static_allocs if is_static else options.hoist_dynamic_allocs
+        whole = _reshapes_behind(buffer)[-1]
+        if hoists and whole not in hoisted and _can_be_the_param(whole, op, index, returns, cycles):
+            hoisted[whole] = buffer, param
+        if hoisted.get(whole) != (buffer, param):
+            add_explained(Builder().move_before(op), memref.CopyOp(source=buffer, target=param), _INTO_PARAM)
+    return hoisted
 
 
 def _reshapes_behind(buffer: Value) -> list[Value]:
@@ -105,25 +96,25 @@ def _reshapes_behind(buffer: Value) -> list[Value]:
         chain.append(op.view_source)
     is_dense = all(isinstance(end.type, MemRefType) and end.type.layout is None for end in (buffer, chain[-1]))
     # As in mlir-opt, a result that is only cast is copied.
-    return chain if is_dense and not all(view.defined_by(CastOp) for view in chain[:-1]) else [buffer]
+    return chain if is_dense and not all(view.defined_by(memref.CastOp) for view in chain[:-1]) else [buffer]
 
 
 def _keeps_all_elements(op: ViewLike) -> bool:
-    if isinstance(op, SubViewOp):
+    if isinstance(op, memref.SubViewOp):
         whole, part = op.source.type, op.slice.normalized()
         is_aligned = set(part.offsets) <= {0} and set(part.strides) <= {1}
         return is_aligned and whole.has_static_shape and tuple(part.sizes) == whole.shape
-    return isinstance(op, ExpandShapeOp | CollapseShapeOp | ReshapeOp | CastOp)
+    return isinstance(op, Reshaping | memref.ReshapeOp)
 
 
 def _compute_in(param: Value, chain: Sequence[Value], rewriter: Rewriter) -> None:
     """Replace the allocation at the end of `chain` by `param`, in the shape of the allocation."""
     *views, whole = chain
-    assert isinstance(whole.op, AllocLike)
+    assert isinstance(whole.op, memref.AllocLike)
     if views:
         sizes = join_mixed(whole.shape, whole.op.dynamic_sizes)
         strides = _dense_strides(rewriter.move_before(whole.op), sizes)
-        param = rewriter.value(ReinterpretCastOp.of(param, 0, sizes, strides, whole.type))
+        param = rewriter.value(memref.ReinterpretCastOp.of(param, 0, sizes, strides, whole.type))
     rewriter.replace(whole.op, param)
     for view in views:
         if view.op and not view.is_used:
@@ -143,7 +134,7 @@ def _dense_strides(builder: Builder, sizes: Sequence[Mixed]) -> list[Mixed]:
 
 def _can_be_the_param(buffer: Value, op: ReturnOp, index: int, returns: Sequence[ReturnOp], cycles: Cycles) -> bool:
     """Whether `buffer` is allocated once, and no other buffer goes to the same parameter while it lives."""
-    if not isinstance(buffer.op, AllocLike) or cycles.around(buffer.block):
+    if not isinstance(buffer.op, memref.AllocLike) or cycles.around(buffer.block):
         return False
     return buffer.block is op.block or all(other.values[index] is op.values[index] for other in returns)
 
@@ -152,7 +143,9 @@ def _size_arguments(returns: Sequence[ReturnOp], index: int) -> list[int]:
     found = set()
     for op in returns:
         alloc = op.values[index].op
-        if not isinstance(alloc, AllocLike) or any(size.op or not size.block.is_entry for size in alloc.dynamic_sizes):
+        if not isinstance(alloc, memref.AllocLike) or any(
+            size.op or not size.block.is_entry for size in alloc.dynamic_sizes
+        ):
             return []
         found.add(tuple(size.index for size in alloc.dynamic_sizes))
     return list(found.pop()) if len(found) == 1 else []
@@ -176,8 +169,8 @@ def _convert_call(call: CallOp, sizes: SizeArguments) -> None:
         if len(arguments) != len(type.dynamic_dims):
             raise call.loc.error("cannot create out param for dynamically shaped result")
         dynamic_sizes = [call.arguments[argument] for argument in arguments]
-        param = rewriter.value(AllocOp(dynamic_sizes=dynamic_sizes, memref=type.replace(layout=None)))
-        params[index] = rewriter.value(CastOp(source=param, dest=type)) if type.layout else param
+        param = rewriter.value(memref.AllocOp(dynamic_sizes=dynamic_sizes, memref=type.replace(layout=None)))
+        params[index] = rewriter.value(memref.CastOp(source=param, dest=type)) if type.layout else param
     others = [result.type for result in call.results if result.index not in params]
     new = rewriter.add(CallOp(callee=call.callee, arguments=[*call.arguments, *params.values()], outputs=others))
     remaining = iter(new.results)

@@ -1,4 +1,7 @@
-"""An estimate of the bytes that are live at each op of a block, if every buffer is freed after its last use."""
+"""An estimate of the bytes that are live at each op of a block, if every buffer is freed after its last use.
+
+`build_in_place` changes the block as it goes, so these ranges are updated by hand and do not come from `LiveRanges`.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +21,7 @@ _TYPICAL_ELEMENT = 8
 
 
 @dataclass
-class _Life:
+class _Range:
     first: int
     last: int
     size: int
@@ -26,19 +29,19 @@ class _Life:
 
 
 class Pressure:
-    def __init__(self, block: Block, hopes: Iterable[tuple[AllocOp, Value]]) -> None:
-        """`hopes` are the temporaries that may come to lie in another buffer, with that buffer."""
+    def __init__(self, block: Block, candidates: Iterable[tuple[AllocOp, Value]]) -> None:
+        """`candidates` are the temporaries that may come to lie in another buffer, with that buffer."""
         self._ops = list(block)
         self._positions = {op: position for position, op in enumerate(self._ops)}
         self._displaced: set[Operation] = set()
         allocs = (op for op in self._ops if isinstance(op, AllocOp))
-        self._lives: dict[Value, _Life] = {op.memref: self._life(op, block) for op in allocs}
-        self._live = self._total(self._lives.values())
-        shared = [self._overlap(self._lives[temporary.memref], whole) for temporary, whole in hopes]
+        self._ranges: dict[Value, _Range] = {op.memref: self._range_of(op, block) for op in allocs}
+        self._live = self._total(self._ranges.values())
+        shared = [self._overlap(self._ranges[temporary.memref], whole) for temporary, whole in candidates]
         self._floor = max(live - saved for live, saved in zip(self._live, self._total(shared), strict=True))
         """A peak that no choice of merges gets under, so that any lower one does no harm."""
 
-    def _life(self, alloc: AllocOp, block: Block) -> _Life:
+    def _range_of(self, alloc: AllocOp, block: Block) -> _Range:
         first = last = self._positions[alloc]
         pending: list[Value] = [alloc.memref]
         is_local = True
@@ -51,51 +54,51 @@ class Pressure:
                     pending += user.results[:1]
                 elif anchor and buffers_among(anchor.results):
                     last = len(self._ops) - 1
-        return _Life(first, last, _estimated_bytes(alloc), is_local)
+        return _Range(first, last, _estimated_bytes(alloc), is_local)
 
-    def _overlap(self, part: _Life, whole: Value) -> _Life:
-        outer = self._lives.get(whole, part)
-        return _Life(max(part.first, outer.first), min(part.last, outer.last), part.size)
+    def _overlap(self, part: _Range, whole: Value) -> _Range:
+        outer = self._ranges.get(whole, part)
+        return _Range(max(part.first, outer.first), min(part.last, outer.last), part.size)
 
-    def _total(self, lives: Iterable[_Life]) -> list[int]:
+    def _total(self, ranges: Iterable[_Range]) -> list[int]:
         steps = [0] * (len(self._ops) + 1)
-        for life in lives:
-            if life.first <= life.last:
-                steps[life.first] += life.size
-                steps[life.last + 1] -= life.size
+        for live in ranges:
+            if live.first <= live.last:
+                steps[live.first] += live.size
+                steps[live.last + 1] -= live.size
         return list(accumulate(steps))
 
     def ends_within(self, alloc: AllocOp, ops: int) -> bool:
         """Whether its last use is in this block, at most so many ops on."""
-        life = self._lives[alloc.memref]
-        return life.is_local and life.last - life.first <= ops
+        live = self._ranges[alloc.memref]
+        return live.is_local and live.last - live.first <= ops
 
     def last_user(self, alloc: AllocOp) -> Operation:
         """An op of the block that comes no earlier than the last use."""
-        position = self._lives[alloc.memref].last
+        position = self._ranges[alloc.memref].last
         while self._ops[position] in self._displaced:
             position += 1
         return self._ops[position]
 
     def _merged(self, temporary: AllocOp, whole: Value) -> list[int]:
-        """The live bytes over the temporary's life, if it lay in `whole`."""
-        part = self._lives[temporary.memref]
-        outer = self._lives.get(whole, _Life(0, len(self._ops), 0))
+        """The live bytes over the temporary's range, if it lay in `whole`."""
+        part = self._ranges[temporary.memref]
+        outer = self._ranges.get(whole, _Range(0, len(self._ops), 0))
         return [
             self._live[at] - part.size + (0 if outer.first <= at <= outer.last else outer.size)
             for at in range(part.first, part.last + 1)
         ]
 
     def affords(self, temporary: AllocOp, whole: Value) -> bool:
-        part = self._lives[temporary.memref]
+        part = self._ranges[temporary.memref]
         return max(self._merged(temporary, whole)) <= max(self._floor, *self._live[part.first : part.last + 1])
 
     def merge(self, temporary: AllocOp, whole: Value, displaced: Iterable[Operation]) -> None:
         """Record a merge, and the ops that it moves or erases."""
         self._displaced.update(displaced)
-        merged, part = self._merged(temporary, whole), self._lives.pop(temporary.memref)
+        merged, part = self._merged(temporary, whole), self._ranges.pop(temporary.memref)
         self._live[part.first : part.last + 1] = merged
-        if outer := self._lives.get(whole):
+        if outer := self._ranges.get(whole):
             outer.first, outer.last = min(outer.first, part.first), max(outer.last, part.last)
 
 

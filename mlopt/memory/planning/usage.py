@@ -15,15 +15,7 @@ from mlopt.analysis.manager import Analyses
 from mlopt.analysis.order import Period
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import DeallocOp
-from mlopt.interfaces import (
-    Branch,
-    CallLike,
-    CapturesBuffers,
-    FunctionLike,
-    HasEffects,
-    RegionBranch,
-    Terminator,
-)
+from mlopt.interfaces import Branch, CallLike, CapturesBuffers, FunctionLike, HasEffects, RegionBranch, Terminator
 from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.ir import Operation, Value
 from mlopt.ods import UnregisteredOp
@@ -40,7 +32,10 @@ def usages_in(root: Operation, analyses: Analyses) -> Iterator["Usage"]:
 
 
 class Usage:
-    """Each set of buffers here also holds all that flow to its members."""
+    """Each set of buffers here also holds all that flow to its members.
+
+    The edges are those of `BufferFlow`, except that a call's results alias only the operands that its callee returns.
+    """
 
     returned: set[Value]
     pinned: set[Value]
