@@ -83,7 +83,7 @@ def test_the_same_items_get_the_same_offsets_when_the_search_is_long():
     assert pack(items) == offsets
 
 
-def test_rivals_are_found_up_to_the_limit_on_pairs():
+def test_interference_is_found_up_to_the_limit_on_pairs():
     items = [Item(0, 2, 1), Item(1, 3, 1), Item(3, 4, 1)]
     assert find_interference(items, 2) == [[1], [0, 2], [1]]
     assert find_interference(items, 1) is None
