@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from mlopt.dialects.affine.applied import Applied, Inputs, is_affine, replace_in
-from mlopt.dialects.affine.ops import (
-    AffineApplyOp,
-    AffineDelinearizeIndexOp,
-)
+from mlopt.dialects.affine.ops import AffineApplyOp, AffineDelinearizeIndexOp
 from mlopt.interfaces import Mixed
 from mlopt.ir import AffineBinary, AffineDim, AffineExpr, AffineMap, AffineSymbol, Builder, Value
 
