@@ -36,6 +36,8 @@ class PassContext:
 
     statistics: Counter[str] = field(default_factory=Counter)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    findings: list[object] = field(default_factory=list)
+    """Records of what the pass did. A report picks those of the types that it knows."""
     analyses: Analyses = field(default_factory=Analyses)
 
 
@@ -52,6 +54,9 @@ class Pass:
 
     meant_for: ClassVar[str | None] = None
     """The only op that `any(...)` picks for a pass without an anchor: the one that mlir-opt's pass is anchored on."""
+
+    follows_later: ClassVar[tuple[str, ...]] = ()
+    """Options that it shares with passes for which it prepares. It takes the value that a later one is given."""
 
     def __init_subclass__(cls) -> None:
         # Options are read from their annotations, whose names may be out of scope by then.

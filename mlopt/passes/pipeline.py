@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from mlopt.diagnostics import DiagnosticError
@@ -47,6 +48,13 @@ class Step:
         """The name that mlir-opt gives the pass in IR dumps and reports."""
         return _TITLES.get(self.flag) or f"{type(self.configured).__name__}Pass"
 
+    def follow(self, later: Pass) -> None:
+        shared = [name for name in self.configured.follows_later if hasattr(later, name)]
+        if given := {
+            name: getattr(later, name) for name in shared if getattr(later, name) != getattr(type(later), name)
+        }:
+            self.configured = replace(self.configured, **given)
+
     def __str__(self) -> str:
         options = spell_options(self.configured)
         return f"{self.flag}{{{options}}}" if options else self.flag
@@ -90,6 +98,8 @@ class Pipeline(NamedTuple):
     def add(self, flag: str, options: str = "") -> None:
         """Append a pass, nested if it runs on another op."""
         configured = configure(flag, load_pass(check_flag(flag)), options)
+        for step in self.own_steps if options else ():
+            step.follow(configured)
         if isinstance(configured, PassPipeline):
             self.extend(configured.pipeline())
         elif configured.anchor is None or self.anchor in (configured.anchor, "any"):

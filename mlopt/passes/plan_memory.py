@@ -15,24 +15,24 @@ from mlopt.memory.planning.temporaries import Obstacle
 from mlopt.packing import peak_of
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
 
-_NO_LIMIT = -1
+NO_LIMIT = -1
 _MAX_NOTES = 10
-_Limit = Check("a number of bytes, or -1 for no limit", lambda value: value >= _NO_LIMIT)
-_Addressable = Check("at most 2^32", lambda value: value <= 2**32)
+ByteLimit = Check("a number of bytes, or -1 for no limit", lambda value: value >= NO_LIMIT)
+Addressable = Check("at most 2^32", lambda value: value <= 2**32)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlanMemory(Pass):
     """Pack the statically sized temporaries of each function into one arena."""
 
-    alignment: Annotated[int, PowerOfTwo, _Addressable, Help("least byte alignment of each buffer")] = 64
-    limit: Annotated[int, _Limit, Help("fail if an arena needs more bytes than this")] = _NO_LIMIT
+    alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
+    limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
     arena_argument: Annotated[bool, Help("take the arena as a last argument instead of allocating it")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
         if self.arena_argument and isinstance(op, FunctionLike):
             raise op.loc.error("'arena-argument' changes the callers of a function, so it must run on the module")
-        limit = None if self.limit == _NO_LIMIT else self.limit
+        limit = None if self.limit == NO_LIMIT else self.limit
         plans = list(plan_memory(op, context.analyses, self.alignment, limit, self.arena_argument))
         for plan in plans:
             context.statistics["num-left-on-heap"] += len(plan.left)

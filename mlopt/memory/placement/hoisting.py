@@ -13,6 +13,9 @@ from mlopt.dialects.memref.ops import AllocaOp, AllocOp
 from mlopt.interfaces import may_fault
 from mlopt.ir import Block, Operation
 
+TIGHT_LIFETIMES = "mlopt.tight_lifetimes"
+"""On a function whose static heap allocations stay in their loops, where an arena can let them share memory."""
+
 
 def hoist_to_dominators(root: Operation, analyses: Analyses) -> int:
     """Move each allocation to the block that dominates its aliases, but out of no loop. Returns how many moved."""
@@ -23,7 +26,7 @@ def hoist_to_dominators(root: Operation, analyses: Analyses) -> int:
 def hoist_out_of_loops(root: Operation, analyses: Analyses, prove_sizes: bool = False) -> int:
     """Move each allocation out of the sequential loops whose trips can share it. Returns how many moved."""
     scopes, allocs = analyses.get(BufferScopes, root), [*root.find_all(AllocOp), *root.find_all(AllocaOp)]
-    return sum(_move(alloc, _outside_loops(alloc, scopes, prove_sizes)) for alloc in allocs)
+    return sum(_move(it, _outside_loops(it, scopes, prove_sizes)) for it in allocs if not _stays_for_arena(it))
 
 
 def _towards_dominator(alloc: AllocOp, scopes: BufferScopes) -> Block | None:
@@ -63,6 +66,11 @@ def _steps_up(alloc: Operation, scopes: BufferScopes) -> Iterator[tuple[Block, B
             above = left.block
         yield block, above, left
         block = above
+
+
+def _stays_for_arena(alloc: Operation) -> bool:
+    is_static = isinstance(alloc, AllocOp) and not alloc.operand_uses
+    return is_static and any(TIGHT_LIFETIMES in op.attrs for op in alloc.ancestors())
 
 
 def _move(alloc: Operation, target: Block | None) -> bool:

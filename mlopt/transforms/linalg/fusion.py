@@ -34,6 +34,8 @@ def can_fuse(use: Use) -> bool:
     written = [init for init in producer.init_uses if init is target or producer.payload_uses(init)]
     if not all(producer.maps[init.index].is_permutation for init in written):
         return False
+    if _turns_window_into_loop(use):
+        return False
     return (consumer.is_parallel or _inputs_bound_loops(use)) and is_effect_free(producer)
 
 
@@ -97,6 +99,13 @@ def _inputs_bound_loops(use: Use) -> bool:
     maps = [indexing for index, indexing in enumerate(consumer.maps) if index != use.index]
     maps += [indexing.compose(loops) for indexing in set(producer.maps[: len(producer.input_uses)])]
     return all(any(loop in indexing.dim_positions for indexing in maps) for loop in range(loops.num_dims))
+
+
+def _turns_window_into_loop(use: Use) -> bool:
+    """With a constant for `d0`, the index `d0 + d1` becomes a plain loop, and its dimension a wrong bound for that."""
+    windows = [indexing for indexing in _ends(use)[0].maps if None in indexing.dim_positions]
+    pairs = ((it.dim_positions, it.compose(_producer_loops(use)).dim_positions) for it in windows)
+    return any(old is None and new is not None for pair in pairs for old, new in zip(*pair, strict=True))
 
 
 def _visits_once(consumer: StructuredOp, loops: AffineMap) -> bool:

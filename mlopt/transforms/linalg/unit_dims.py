@@ -12,7 +12,7 @@ from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, loop_sources, shape_of
 from mlopt.dialects.tensor.ops import EmptyOp, PadOp
 from mlopt.dialects.tensor.padding import is_uniform, margins, pad_like
-from mlopt.ir import AffineConstant, AffineDim, AffineExpr, AffineMap, Operation, Value
+from mlopt.ir import DYNAMIC, AffineConstant, AffineDim, AffineExpr, AffineMap, Operation, Value
 from mlopt.rewrite import Rewriter, apply_patterns
 from mlopt.transforms.linalg import rank_reduction
 from mlopt.transforms.linalg.operands import move_inits_to_inputs
@@ -70,7 +70,9 @@ def drop_unit_loops(rewriter: Rewriter, op: StructuredOp, policy: UnitDimsPolicy
         indices = [expr.substitute(loops) for expr in indexing.results]
         dropped.append(dims := _unit_dims(indices, value))
         maps.append(AffineMap(len(kept), 0, without_dims(indices, dims)))
-        if dims and not can_drop_dims(value):
+        if (dims and not can_drop_dims(value)) or _gives_wrong_bound(
+            indexing, indices, value, [sizes[it] for it in kept]
+        ):
             return None
     if tuple(maps) == op.maps or loop_sources(tuple(maps)) is None:
         return None
@@ -83,6 +85,15 @@ def drop_unit_loops(rewriter: Rewriter, op: StructuredOp, policy: UnitDimsPolicy
     pairs = zip(new.results, op.init_uses, strict=False)
     rewriter.replace(op, [restore(rewriter, result, dropped[init.index], init.value) for result, init in pairs])
     return new
+
+
+def _gives_wrong_bound(old: AffineMap, indices: Sequence[AffineExpr], value: Value, sizes: Sequence[int]) -> bool:
+    """A window such as `d0 * 3 + d1` may shrink to a plain loop, which would then run over the whole dimension."""
+    rows = zip(old.dim_positions, indices, shape_of(value.type), strict=True)
+    return any(
+        was is None and isinstance(index, AffineDim) and DYNAMIC != size != sizes[index.position]
+        for was, index, size in rows
+    )
 
 
 def _unit_dims(indices: Sequence[AffineExpr], value: Value) -> list[int]:

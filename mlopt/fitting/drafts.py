@@ -1,0 +1,104 @@
+"""Versions of a function's body, and what they cost when they are planned.
+
+A draft is never changed: a step works on a copy. The module holds whichever drafts were installed last.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from mlopt.diagnostics import DiagnosticError
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.fitting.estimate import estimated_footprint
+from mlopt.fitting.record import Changes
+from mlopt.interfaces import LoopLike
+from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.ir import UNIT, Block, Operation
+from mlopt.memory.placement.hoisting import TIGHT_LIFETIMES
+from mlopt.memory.reports.copies import explain_the_rest
+from mlopt.memory.reports.memory import Account, accounts_of
+
+Planner = Callable[[Operation], None]
+"""Bufferizes a module and plans its memory, with the passes that the user's pipeline will run."""
+
+
+class Draft:
+    def __init__(self, function: FuncOp, changes: Changes) -> None:
+        """Of the body that `function` has now."""
+        self.function, self.changes = function, changes
+        self._blocks, self._attrs = list(function.body.blocks), dict(function.attrs)
+
+    def install(self) -> FuncOp:
+        if self.function.body.blocks != self._blocks:
+            self._become(self._blocks)
+        return self.function
+
+    def revised(self, step: Callable[[FuncOp, Changes], Changes]) -> "Draft":
+        self._become(list(self.install().clone().body.blocks))
+        changes = step(self.function, self.changes)
+        if self.function.find_all(LoopLike):
+            self.function.attrs[TIGHT_LIFETIMES] = UNIT
+            self.function.mark_changed()
+        return Draft(self.function, changes)
+
+    def _become(self, blocks: Sequence[Block]) -> None:
+        self.function.body.take()
+        self.function.attrs = dict(self._attrs)
+        for block in blocks:
+            block.detach()
+            self.function.body.add(block)
+
+    @cached_property
+    def estimate(self) -> int:
+        return estimated_footprint(self.install())
+
+
+Drafts = tuple[Draft, ...]
+"""One for each function."""
+
+
+class Footprint(NamedTuple):
+    bytes: int
+    account: Account
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every size is static, so that `bytes` covers them all."""
+        return all(buffer.size.exact is not None for buffer in self.account.buffers)
+
+
+class Scales:
+    """Weighs drafts by planning a copy of the module: the one model of memory that `--plan-memory` also uses."""
+
+    def __init__(self, module: Operation, planner: Planner) -> None:
+        self._module, self._planner = module, planner
+        self.footprints = cache(self._footprints)
+
+    def _footprints(self, drafts: Drafts) -> Sequence[Footprint]:
+        """Raises the planner's error if the module cannot be bufferized."""
+        for draft in drafts:
+            draft.install()
+        module = self._module.clone()
+        functions = dict(zip(self._module.find_all(FuncOp), module.find_all(FuncOp), strict=True))
+        self._planner(module)
+        explain_the_rest(module, CopyReason("the input already has this copy"))
+        accounts = {account.function: account for account in accounts_of(module)}
+        return [Footprint((it := accounts[functions[draft.function]]).footprint(), it) for draft in drafts]
+
+    def sizes(self, *versions: Drafts) -> list[tuple[list[int], bool]]:
+        """For each function, the bytes of each version and whether they are planned. If not, they are estimates."""
+        try:
+            planned = list(zip(*map(self.footprints, versions), strict=True))
+        except DiagnosticError:
+            planned = [() for _ in versions[0]]
+        return [
+            ([it.bytes for it in found], True)
+            if found and all(it.is_complete for it in found)
+            else ([draft.estimate for draft in drafts], False)
+            for drafts, found in zip(zip(*versions, strict=True), planned, strict=True)
+        ]
+
+    def lowest(self, *versions: Drafts) -> Drafts:
+        """For each function, its smallest draft. Of equals, the first."""
+        rows = zip(zip(*versions, strict=True), self.sizes(*versions), strict=True)
+        return tuple(drafts[sizes.index(min(sizes))] for drafts, (sizes, _) in rows)

@@ -1,0 +1,51 @@
+"""What fitting did to a function, for the reports."""
+
+from typing import NamedTuple
+
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.ir import Location, Type
+
+
+class Tensor(NamedTuple):
+    loc: Location
+    bytes: int
+
+
+class Loop(NamedTuple):
+    """A chain of `ops` ops, from `first` to `last`, that runs in tiles of `size` out of `extent` positions."""
+
+    first: Location
+    last: Location
+    ops: int
+    type: Type
+    """Of the last op's result."""
+    dim: int | None
+    """The dimension of that result which is cut, or None if it is the op's sum."""
+    extent: int
+    size: int
+    largest: int
+    """The bytes of the largest tensor that no longer exists whole."""
+    carried: int
+    """The bytes of the halos that one trip leaves to the next."""
+    work: int
+    """The arithmetic that is repeated."""
+
+
+class Changes(NamedTuple):
+    fused: tuple[Tensor, ...] = ()
+    """The tensors that are no longer stored."""
+    recomputed: tuple[Tensor, ...] = ()
+    split: tuple[Tensor, ...] = ()
+    """The tensors that are computed slice by slice."""
+    loops: tuple[Loop, ...] = ()
+
+
+class Fitting(NamedTuple):
+    function: FuncOp
+    changes: Changes
+    bytes_before: int
+    bytes_after: int
+    is_planned: bool
+    """Whether the bytes are planned footprints. If a size is dynamic, they are estimates."""
+    work_before: int
+    work_after: int

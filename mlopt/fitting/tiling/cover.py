@@ -1,0 +1,140 @@
+"""Chooses the loops of a block: for a budget of bytes, those that add the least arithmetic, and then the fewest ops.
+
+Each step either runs whole or lies in exactly one chain, and what is live between two steps does not depend on the
+choices around them. So the best cover of the first steps extends to a best cover of all, by dynamic programming.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from math import ceil
+from typing import NamedTuple
+
+from mlopt.fitting.costs import launches_of, work_of
+from mlopt.fitting.estimate import Estimate
+from mlopt.fitting.tiling.chains import MAX_LENGTH, Chain
+from mlopt.fitting.tiling.routes import Routes
+
+_TRIPS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+_MAX_LAG = 4
+"""In tiles. Each tile of lag peels two trips off the loop, so this bounds the code."""
+
+_NEARLY = 0.8
+"""A size that divides the extent is preferred down to this share, since it leaves no last tile to peel."""
+
+
+class Choice(NamedTuple):
+    """A loop, by numbers alone, so that it can be built in any copy of the block."""
+
+    start: int
+    end: int
+    axis: int
+    """Among the cuts of the last step."""
+    carries: bool
+    size: int = 0
+
+
+class Cover(NamedTuple):
+    work: float
+    launches: int
+    """Both beyond those of the block as it is."""
+    last: Choice | None = None
+    earlier: "Cover | None" = None
+
+    def choices(self) -> Iterator[Choice]:
+        """From the last to the first."""
+        cover: Cover | None = self
+        while cover and cover.last:
+            yield cover.last
+            cover = cover.earlier
+
+
+class _Candidate(NamedTuple):
+    choice: Choice
+    least: float
+    """The bytes that it needs with the smallest tiles."""
+    slope: float
+    constant: int
+    sizes: tuple[int, ...]
+    extent: int
+    rework: float
+    launches: int
+
+    def after(self, earlier: Cover, budget: float) -> Cover:
+        """With the largest tiles that fit."""
+        fitting = bisect_right(self.sizes, (budget - self.constant) / self.slope) if self.slope else len(self.sizes)
+        size = self.sizes[max(fitting - 1, 0)]
+        more = ceil(self.extent / size) - 1
+        work, launches = earlier.work + more * self.rework, earlier.launches + more * self.launches
+        return Cover(work, launches, self.choice._replace(size=size), earlier)
+
+
+class Coverer:
+    def __init__(self, estimate: Estimate) -> None:
+        self.estimate = estimate
+        self.work = sum(work_of(step.op) for step in estimate.steps)
+        self.launches = sum(launches_of(step.op) for step in estimate.steps)
+        self._routes = Routes(estimate.graph)
+        self._ending_at = cache(self._candidates)
+
+    def cover(self, budget: float) -> Cover | None:
+        """None if some step cannot be brought within the budget."""
+        during, after = self.estimate.during, self.estimate.after
+        best: list[Cover | None] = [Cover(0, 0)]
+        last_over = last_reached = -MAX_LENGTH
+        for end, live in enumerate(during):
+            last_over = end if live > budget else last_over
+            last_reached = end if best[end] else last_reached
+            if end - last_reached > MAX_LENGTH:
+                return None
+            found = best[end] if live <= budget else None
+            if after[end] <= budget and end - last_over < MAX_LENGTH and (found is None or found.launches):
+                for candidate in self._ending_at(end):
+                    start = candidate.choice.start
+                    if start <= last_over and candidate.least <= budget and (earlier := best[start]):
+                        cover = candidate.after(earlier, budget)
+                        found = cover if found is None or cover[:2] < found[:2] else found
+            best.append(found)
+        return best[-1]
+
+    def chain_of(self, choice: Choice) -> Chain:
+        cut = list(self._routes.cuts_of(self.estimate.steps[choice.end]))[choice.axis]
+        chain = Chain(self.estimate, self._routes, choice.end, cut, choice.carries)
+        next(start for start in chain.grow() if start == choice.start)
+        return chain
+
+    def _candidates(self, end: int) -> list[_Candidate]:
+        found: list[_Candidate] = []
+        for axis, cut in enumerate(self._routes.cuts_of(self.estimate.steps[end])):
+            for carries in True, False:
+                chain = Chain(self.estimate, self._routes, end, cut, carries)
+                found += self._along(chain, axis)
+                if not chain.has_halo:
+                    break
+        return found
+
+    def _along(self, chain: Chain, axis: int) -> Iterator[_Candidate]:
+        """Each length of the chain at which tiles can need less than the steps do whole."""
+        during, extent = self.estimate.during, chain.cut.extent
+        peaks = list(accumulate(reversed(during[max(chain.end - MAX_LENGTH, 0) : chain.end + 1]), max))
+        for start in chain.grow():
+            sizes = _sizes(extent, chain.granule, ceil(chain.lag / _MAX_LAG))
+            if not sizes or chain.rework > self.work / 4:
+                return
+            slope, constant = chain.bytes_in_loop()
+            least = max(slope * sizes[0] + constant, chain.bytes_before_loop())
+            if least < peaks[chain.end - start] and (chain.carries or chain.has_halo):
+                choice = Choice(start, chain.end, axis, chain.carries)
+                yield _Candidate(choice, least, slope, constant, sizes, extent, chain.rework, chain.launches)
+
+
+@cache
+def _sizes(extent: int, granule: int, least: int) -> tuple[int, ...]:
+    """The sizes of tile that are worth a try, rising."""
+    units, sizes = ceil(extent / granule), set()
+    for trips in _TRIPS:
+        most = ceil(units / trips)
+        fewer = range(trips, int(trips / _NEARLY) + 1)
+        sizes.add(granule * next((units // count for count in fewer if units % count == 0), most))
+    return tuple(sorted(size for size in sizes if least <= size < extent))

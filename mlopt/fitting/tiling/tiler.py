@@ -1,0 +1,92 @@
+"""Tiles all blocks of a function to one budget of bytes."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from mlopt.fitting.costs import work_of
+from mlopt.fitting.estimate import Estimate, estimates_of
+from mlopt.fitting.record import Loop
+from mlopt.fitting.tiling.chains import Chain
+from mlopt.fitting.tiling.cover import Choice, Coverer
+from mlopt.fitting.tiling.loops import build_loops
+from mlopt.fitting.tiling.trips import Schedule
+from mlopt.ir import Operation
+
+_PRECISION = 0.01
+"""A budget that is lower by less than this share of the footprint is not worth more loops."""
+
+Tiling = Sequence[Sequence[Choice]]
+"""The loops of each block, from the last to the first."""
+
+
+class Allowance(NamedTuple):
+    """What tiling may add to a block, as a multiple of what the block has."""
+
+    work: float = inf
+    launches: float = inf
+
+
+class Tiler:
+    def __init__(self, function: Operation) -> None:
+        self._blocks = [(Coverer(estimate), around) for estimate, around in estimates_of(function)]
+        self.peak = max(coverer.estimate.peak + around for coverer, around in self._blocks)
+        self.returned = max(coverer.estimate.returned for coverer, _ in self._blocks)
+
+    def within(self, budget: float, allowance: Allowance) -> Tiling | None:
+        """The cheapest loops with which the temporaries need at most `budget` bytes, by the estimate."""
+        tiling = []
+        for coverer, around in self._blocks:
+            cover = coverer.cover(budget - around)
+            if cover is None:
+                return None
+            if cover.work > allowance.work * (coverer.work or 1) or cover.launches > allowance.launches * (
+                coverer.launches or 1
+            ):
+                return None
+            tiling.append(list(cover.choices()))
+        return tiling
+
+    def least(self, allowance: Allowance) -> Tiling:
+        """For the lowest budget that can be met, found by bisection."""
+        low, high, best = 0.0, float(self.peak), None
+        while high - low > max(_PRECISION * (high + self.returned), 1):
+            if (tiling := self.within(middle := (low + high) / 2, allowance)) is None:
+                low = middle
+            else:
+                high, best = middle, tiling
+        return best or [[] for _ in self._blocks]
+
+
+def apply_tiling(function: Operation, tiling: Tiling) -> list[Loop]:
+    """`function` must be the one that `tiling` was found for, or a copy. Returns the loops in order."""
+    built: list[Loop] = []
+    # A loop replaces only its own results, which no earlier step reads.
+    for (estimate, _), choices in reversed(list(zip(estimates_of(function), tiling, strict=True))):
+        coverer = Coverer(estimate)
+        for choice in choices:
+            chain = coverer.chain_of(choice)
+            schedule = Schedule(chain, choice.size)
+            built.append(_described(chain, schedule, choice.size, estimate))
+            build_loops(chain, schedule)
+    return built[::-1]
+
+
+def _described(chain: Chain, schedule: Schedule, size: int, estimate: Estimate) -> Loop:
+    sizes, cut = estimate.graph.bytes, chain.cut
+    inner = [it for step in chain.tiled for it in step.op.results if it not in chain.outputs and step.op is not cut.op]
+    return Loop(
+        first=next(reversed(chain.tiled)).op.loc,
+        last=cut.op.loc,
+        ops=len(chain.tiled),
+        type=cut.op.results[0].type,
+        dim=None if cut.accumulates else cut.dims[0],
+        extent=cut.extent,
+        size=size,
+        largest=max((sizes[value] for value in inner), default=0),
+        carried=sum(sizes[it] // it.shape[dim] * rows for it, (dim, rows) in schedule.carried.items()),
+        work=sum(
+            work_of(step.op) * max(sum(len(trip[step]) for trip in schedule.intervals) - it.extent, 0) // it.extent
+            for step, it in chain.tiled.items()
+        ),
+    )

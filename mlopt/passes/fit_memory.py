@@ -1,0 +1,94 @@
+"""`--fit-memory`, and its three steps as passes of their own."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from mlopt.diagnostics import Diagnostic
+from mlopt.fitting.search import Goal, fit_memory
+from mlopt.ir import Operation
+from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
+from mlopt.passes.manager import run_pipeline
+from mlopt.passes.pipeline import Pipeline
+from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit
+
+Limit = Annotated[int, ByteLimit, Help("do the least extra work that brings each footprint within these bytes")]
+ExtraWork = Annotated[
+    int,
+    Check("zero or more", lambda value: value >= 0),
+    Help("with no limit, the percent of arithmetic to add at most"),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittingPass(Pass):
+    """Judges its work by the footprint that `--bufferize-pipeline --plan-memory` will give it."""
+
+    anchor = "builtin.module"
+    follows_later = ("donate_arguments", "alignment", "arena_argument")
+    donate_arguments: Annotated[bool, Help("expect this option of --bufferize-pipeline")] = False
+    alignment: Annotated[int, PowerOfTwo, Addressable, Help("expect this option of --plan-memory")] = 64
+    arena_argument: Annotated[bool, Help("expect this option of --plan-memory")] = False
+
+    def goal(self) -> Goal:
+        raise NotImplementedError
+
+    def run(self, op: Operation, context: PassContext) -> None:
+        donation = f"{{donate-arguments={str(self.donate_arguments).lower()}}}"
+        placement = f"{{alignment={self.alignment} arena-argument={str(self.arena_argument).lower()}}}"
+        _run(f"lower-front-ends{donation}", op)
+        goal, planner = self.goal(), f"bufferize-pipeline{donation},plan-memory{placement}"
+        for fitting in fit_memory(op, goal, lambda module: _run(planner, module)):
+            context.findings.append(fitting)
+            context.statistics["num-fused"] += len(fitting.changes.fused)
+            context.statistics["num-recomputed"] += len(fitting.changes.recomputed)
+            context.statistics["num-tiled-chains"] += len(fitting.changes.loops)
+            if goal.limit is not None and not fitting.is_planned:
+                message = (
+                    f"the limit of {goal.limit} bytes does not cover the dynamic sizes of @{fitting.function.sym_name}"
+                )
+                context.diagnostics.append(Diagnostic("warning", message, fitting.function.loc.span))
+
+
+def _run(passes: str, module: Operation) -> None:
+    pipeline = Pipeline(module.name, [])
+    pipeline.extend(passes)
+    run_pipeline(pipeline, module, verify_each=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FuseForMemory(FittingPass):
+    """Compute transposes, broadcasts, casts and elementwise ops inside their readers, where that costs nothing."""
+
+    def goal(self) -> Goal:
+        return Goal(fuses=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReorderForMemory(FittingPass):
+    """Order independent ops for a lower peak, and compute a cheap tensor again instead of keeping it."""
+
+    extra_work: ExtraWork = 10
+
+    def goal(self) -> Goal:
+        return Goal(reorders=True, extra_work=self.extra_work / 100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TileForMemory(FittingPass):
+    """Run chains of ops tile by tile, so that the large tensors between them never exist whole."""
+
+    limit: Limit = NO_LIMIT
+    extra_work: ExtraWork = 10
+
+    def goal(self) -> Goal:
+        return Goal(tiles=True, limit=None if self.limit == NO_LIMIT else self.limit, extra_work=self.extra_work / 100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitMemory(TileForMemory):
+    """Fuse, reorder and tile a tensor program, to need the least memory or to stay within a limit."""
+
+    tile: Annotated[bool, Help("tile too, and not only fuse and reorder")] = True
+
+    def goal(self) -> Goal:
+        return replace(super().goal(), fuses=True, reorders=True, tiles=self.tile)
