@@ -9,7 +9,6 @@ import click
 
 from tests.fuzz.check import check, check_seed
 from tests.fuzz.groups import group_names, load_group
-from tests.fuzz.programs import generate
 from tests.fuzz.shrink import shrink
 
 
@@ -26,7 +25,7 @@ def main(count, first, names, failures, shrinks, show):
     has_failed = False
     for group in map(load_group, names or group_names()):
         if show:
-            print("// -----\n".join(generate(seed, group.extra, group.without) for seed in range(first, first + count)))
+            print("// -----\n".join(group.program(seed) for seed in range(first, first + count)))
             continue
         tally, start = Counter(right=0, refused=0, failed=0), time.process_time()
         for seed in range(first, first + count):

@@ -11,7 +11,6 @@ from mlopt.passes.manager import PassCrashError, run_pipeline
 from mlopt.syntax import parse_source
 from mlopt.verifier import verify
 from tests.fuzz.groups import pipeline_of
-from tests.fuzz.programs import generate
 
 TRIALS = 2
 """The second set of inputs negates every condition of the first."""
@@ -26,7 +25,7 @@ class Failure(NamedTuple):
 
 def check_seed(group, seed):
     """The program of this seed, and its failure if it has one."""
-    text = generate(seed, group.extra, group.without)
+    text = group.program(seed)
     return text, check(text, group.flags(seed), group.refusals)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlopt.passes.pipeline import Pipeline
+from tests.fuzz import programs, stablehlo
 
 FOLDER = Path(__file__).parent / "pipelines"
 
@@ -21,6 +22,11 @@ class Group:
     """Statements that these passes cannot take."""
     refusals: tuple = ()
     """Patterns of the errors with which these passes may turn a program down."""
+    dialect: str = ""
+    """`stablehlo` for programs of that dialect alone."""
+
+    def program(self, seed):
+        return stablehlo.generate(seed) if self.dialect else programs.generate(seed, self.extra, self.without)
 
     def flags(self, seed):
         """The pipelines take turns."""

@@ -90,7 +90,7 @@ def scatter(op: ops.ScatterOp, b: Lowering) -> Values:
 
         ranges = [(b.index(start[dim]), bounds[dim] - extents[dim]) for dim in dims.indexed_dims]
         tests = [(first >= 0) & (first <= last) for first, last in ranges]
-        return b.branch(reduce(and_, tests) if tests else b.constant(1, I1), updated, lambda: results)
+        return b.branch(reduce(and_, tests, b.constant(1, I1)), updated, lambda: results)
 
     inputs = [b.converted(value, result.type.element) for value, result in zip(op.inputs, op.results, strict=True)]
     if 0 in bounds or 0 in update_sizes:

@@ -105,6 +105,8 @@ def concatenate(op: ops.ConcatenateOp, b: Lowering) -> Value:
     sizes = b.sizes(inputs[0])
     for value in inputs[1:]:
         sizes[axis] += b.sizes(value)[axis]
+    if 0 in sizes:
+        return b.empty(sizes, type.element)
     return b.sized(b.value(ConcatOp(dim=axis, inputs=inputs, result=type)), sizes)
 
 

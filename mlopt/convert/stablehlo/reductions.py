@@ -132,7 +132,9 @@ def select_and_scatter(op: ops.SelectAndScatterOp, b: Lowering) -> Values:
         return b.branch(is_found, updated, lambda: carried)
 
     result = _initial(b, scatter, sizes, [op.init_value])
-    return result if 0 in sizes else b.nest(b.sizes(op.source), result, scatter_one)
+    padded = (b.index(size) > 0 for size, margin in zip(sizes, op.margins, strict=True) if max(margin) > 0)
+    has_elements = fold(and_, padded, b.constant(1, I1))
+    return b.branch(has_elements, lambda: b.nest(b.sizes(op.source), result, scatter_one), lambda: result)
 
 
 def _selected(op: ops.SelectAndScatterOp, b: Lowering, position: Sequence[Size]) -> tuple[Scalar, list[Scalar]]:

@@ -233,6 +233,9 @@ class Scalar:
         return self.function("absf" if self.category == "float" else "absi")
 
     def __and__(self, other: Operand) -> Scalar:
+        for first, second in ((self, self.like(other)), (self.like(other), self)) if self.type is I1 else ():
+            if first.known is not None:
+                return second if first.known else first
         return self.apply("arith.andi", other)
 
     def __or__(self, other: Operand) -> Scalar:
