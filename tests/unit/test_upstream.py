@@ -1,5 +1,6 @@
 """mlopt beside LLVM 22's own tools: the same text, and code that runs when they compile it."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import mlopt
+from tests.fuzz import stablehlo
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("mlir-opt-22") and shutil.which("mlir-runner-22")), reason="needs mlir-opt-22 and mlir-runner-22"
@@ -81,3 +83,13 @@ def test_compiled_code_prints_what_the_interpreter_does(path):
     library = next(Path(shutil.which("mlir-runner-22")).resolve().parents[1].glob("lib/libmlir_c_runner_utils.so*"))
     ran = output_of("mlir-runner-22", "-entry-point-result=void", f"-shared-libs={library}", text=lowered)
     assert ran == "".join(printed) != ""
+
+
+def test_upstream_compiles_what_stablehlo_is_lowered_to():
+    programs = [ours(stablehlo.generate(seed), "bufferize-pipeline,plan-memory") for seed in range(12)]
+    passes = f"convert-complex-to-standard,convert-math-to-funcs,convert-math-to-llvm,convert-math-to-libm,{TO_LLVM}"
+    flags = "--split-input-file", f"--pass-pipeline=builtin.module({passes})", "--mlir-print-op-generic"
+    compiled = output_of("mlir-opt-22", *flags, text="\n// -----\n".join(programs))
+    assert {name for name in re.findall(r'"([a-z]+\.[\w.]+)"\(', compiled) if not name.startswith("llvm.")} == {
+        "builtin.module"
+    }
