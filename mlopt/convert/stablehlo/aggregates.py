@@ -43,6 +43,7 @@ def _flatten_signature(function: FunctionLike) -> None:
                 DictionaryAttr() if _is_aggregate(type) else attrs for type, attrs in pairs for _ in _leaves([type])
             )
             function.attrs[key] = ArrayAttr(tuple(kept))
+    function.mark_changed()
 
 
 class _Members:

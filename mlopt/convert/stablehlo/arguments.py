@@ -22,6 +22,7 @@ def protect_arguments(function: FunctionLike) -> None:
             new[arg.index] = DictionaryAttr.of({**dict(attrs.entries), _WRITABLE: bool_attr(False)})
     if tuple(new) != old:
         function.attrs["arg_attrs"] = ArrayAttr(tuple(new))
+        function.mark_changed()
 
 
 def _may_be_written(argument: Value) -> bool:

@@ -28,7 +28,7 @@ def _by_dim(dims: Sequence[int], exprs: Index) -> list[AffineExpr]:
 
 @lowering
 def dot(op: ops.DottingOp, b: Lowering) -> Value:
-    dims, (rows, columns), rank = op.dims, op.free_dims, op.result.type.rank
+    dims, (rows, columns), rank = op.dims, op.free_dims, op.result.rank
     batch, count = len(dims.lhs_batching_dimensions), rank + len(dims.lhs_contracting_dimensions)
     every, middle = identity(count), batch + len(rows)
     lhs = _by_dim(
@@ -71,7 +71,7 @@ def convolution(op: ops.ConvolutionOp | ops.DynamicConvOp, b: Lowering) -> Value
 
 
 def _padded_input(op: ops.ConvolutionOp | ops.DynamicConvOp, b: Lowering) -> Value:
-    rank = op.lhs.type.rank
+    rank = op.lhs.rank
     margins: list[Sequence[Size]] = [(0, 0)] * rank
     gaps = [0] * rank
     for number, dim in enumerate(op.dimension_numbers.input.spatial):
@@ -95,7 +95,8 @@ def _grouped(b: Lowering, factor: Access, dim: int, groups: int, loop: int) -> A
 @lowering
 def fft(op: ops.FftOp, b: Lowering) -> Value:
     """One dimension after the other. The real signal's last dimension comes first, or for the inverse, last."""
-    value, type, is_inverse = op.operand, op.result.type, op.fft_type.startswith("I")
+    value: Value = op.operand
+    type, is_inverse = op.result.type, op.fft_type.startswith("I")
     steps = list(enumerate(op.fft_length, type.rank - len(op.fft_length)))
     for axis, length in steps if is_inverse else reversed(steps):
         is_real = op.fft_type == "IRFFT" and axis == type.rank - 1
@@ -109,7 +110,7 @@ def _transformed(
     b: Lowering, value: Value, axis: int, length: int, count: int, element: Type, is_inverse: bool
 ) -> Value:
     """`count` outputs of the plain sum that defines the transform, which takes `length` steps for each."""
-    sizes, rank, spectral = b.sizes(value), value.type.rank, ComplexType(ops.real_type(element))
+    sizes, rank, spectral = b.sizes(value), value.rank, ComplexType(ops.real_type(element))
     sizes[axis] = count
 
     def add_term(x: Scalar, total: Scalar) -> list[Scalar]:

@@ -10,7 +10,7 @@ from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.scf import ops as scf
 from mlopt.dialects.stablehlo import ops
 from mlopt.interfaces import constant_of, is_effect_free
-from mlopt.ir import Block, DenseElementsAttr, InsertPoint, Operation, Value, bit_width, types_of
+from mlopt.ir import Block, DenseElementsAttr, InsertPoint, Operation, Value, bit_width, element_type, types_of
 
 
 def _packed(b: Lowering, values: Values, likes: Values) -> list[Value]:
@@ -107,7 +107,7 @@ def _counter_of(op: ops.WhileOp, b: Lowering) -> _Counter | None:
     if not test or test.comparison_direction not in ("LT", "GT") or not all(map(is_effect_free, cond)):
         return None
     counter, limit = test.operands if test.comparison_direction == "LT" else test.operands[::-1]
-    category, width = ops.category_of(counter.type), bit_width(counter.type.element)
+    category, width = ops.category_of(counter.type), bit_width(element_type(counter.type))
     if counter not in cond.args or not (category == "signed" or (category == "unsigned" and width < 64)):
         return None
     step = _step(body.args[counter.index], body.terminator.operands[counter.index])

@@ -3,6 +3,8 @@
 Between the two steps every call is a `func.call`, so that a pass may inline there.
 """
 
+from collections.abc import Iterable
+
 from mlopt.convert.stablehlo import contractions, control, elementwise, indexing, movement, reductions, sorting, targets
 from mlopt.convert.stablehlo.aggregates import flatten_aggregates
 from mlopt.convert.stablehlo.lowering import RULES, Lowering
@@ -63,16 +65,15 @@ def _require_lowerable(op: Operation, symbols: Symbols) -> None:
 
 def _drop_shardings(op: Operation) -> None:
     """They name meshes that are gone, in a dialect that mlir-opt does not have."""
-
-    def without(attrs: dict[str, Attribute]) -> dict[str, Attribute]:
-        return {
-            key: attr
-            for key, attr in attrs.items()
-            if not (isinstance(attr, OpaqueAttr) and attr.text.startswith("sdy."))
-        }
-
-    op.attrs = without(op.attrs)
+    attrs = _without_shardings(op.attrs.items())
     for key in ("arg_attrs", "res_attrs") if isinstance(op, FunctionLike) else ():
-        if isinstance(listed := op.attrs.get(key), ArrayAttr):
-            dictionaries = (attrs.entries for attrs in listed.elements if isinstance(attrs, DictionaryAttr))
-            op.attrs[key] = ArrayAttr(tuple(DictionaryAttr.of(without(dict(entries))) for entries in dictionaries))
+        if isinstance(listed := attrs.get(key), ArrayAttr):
+            dictionaries = (item.entries for item in listed.elements if isinstance(item, DictionaryAttr))
+            attrs[key] = ArrayAttr(tuple(DictionaryAttr.of(_without_shardings(entries)) for entries in dictionaries))
+    if attrs != op.attrs:
+        op.attrs = attrs
+        op.mark_changed()
+
+
+def _without_shardings(entries: Iterable[tuple[str, Attribute]]) -> dict[str, Attribute]:
+    return {key: attr for key, attr in entries if not (isinstance(attr, OpaqueAttr) and attr.text.startswith("sdy."))}

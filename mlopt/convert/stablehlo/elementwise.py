@@ -11,7 +11,7 @@ from mlopt.convert.stablehlo.tensors import Access, View, identity, is_single, l
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.chlo.ops import FunctionOp
 from mlopt.dialects.stablehlo import ops
-from mlopt.ir import AffineConstant, DenseElementsAttr, IntegerType, Value, bit_width
+from mlopt.ir import AffineConstant, DenseElementsAttr, IntegerType, Value, bit_width, element_type
 
 
 @lowering
@@ -92,7 +92,7 @@ def batch_norm(op: ops.BatchNormOp, b: Lowering) -> Values:
         inputs = [whole, *(Access(vector, feature) for vector in vectors)]
         (sums,) = b.generic(len(sizes), inputs, [total], lambda *xs: [xs[-1] + formula(*map(widen, xs[:-1]))])
         count = reduce(mul, (sizes[dim] for dim in ops.other_dims(len(sizes), [op.feature_index])), b.index(1))
-        return b.map(lambda x: x / convert(count, x.type), sums.type.element, sums)
+        return b.map(lambda x: x / convert(count, x.type), element_type(sums.type), sums)
 
     def normalized(*scalars: Scalar) -> Scalar:
         x, scale, offset, mean, variance = map(widen, scalars)

@@ -12,7 +12,7 @@ from mlopt.convert.stablehlo.shapes import Box, reshape
 from mlopt.convert.stablehlo.tensors import Access, identity, is_single, loops
 from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.stablehlo.ops import Addressing, other_dims
-from mlopt.ir import I1, AffineConstant, Value
+from mlopt.ir import I1, AffineConstant, Value, element_type
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 def _with_component(dims: Addressing, indices: Value, position: Sequence[T], component: T) -> list[T]:
     """The place in the indices of one component of the start of the slice at `position`."""
     split = dims.index_vector_dim
-    return [*position[:split], component, *position[split:]] if split < indices.type.rank else list(position)
+    return [*position[:split], component, *position[split:]] if split < indices.rank else list(position)
 
 
 def _components(b: Lowering, dims: Addressing, indices: Value, position: Sequence[Size]) -> list[Scalar]:
@@ -42,8 +42,8 @@ def gather(op: ops.GatherOp | ops.DynamicGatherOp, b: Lowering) -> Value:
     given = b.indices_in(op.slice_sizes) if isinstance(op, ops.DynamicGatherOp) else op.slice_sizes
     kept = dims.kept_dims(len(bounds))
     extents = [size if dim in kept else 1 for dim, size in enumerate(given)]
-    counts = [b.sizes(indices)[dim] for dim in dims.position_dims(indices.type.rank)]
-    position_loops = other_dims(op.result.type.rank, dims.window_dims)
+    counts = [b.sizes(indices)[dim] for dim in dims.position_dims(indices.rank)]
+    position_loops = other_dims(op.result.rank, dims.window_dims)
     by_loop = dict(zip([*position_loops, *dims.window_dims], [*counts, *(extents[dim] for dim in kept)], strict=True))
     sizes = [by_loop[loop] for loop in range(len(by_loop))]
 
@@ -92,7 +92,9 @@ def scatter(op: ops.ScatterOp, b: Lowering) -> Values:
         tests = [(first >= 0) & (first <= last) for first, last in ranges]
         return b.branch(reduce(and_, tests, b.constant(1, I1)), updated, lambda: results)
 
-    inputs = [b.converted(value, result.type.element) for value, result in zip(op.inputs, op.results, strict=True)]
+    inputs = [
+        b.converted(value, element_type(result.type)) for value, result in zip(op.inputs, op.results, strict=True)
+    ]
     if 0 in bounds or 0 in update_sizes:
         return inputs
     return b.nest([update_sizes[dim] for dim in position_dims], inputs, update_slice)
@@ -100,14 +102,14 @@ def scatter(op: ops.ScatterOp, b: Lowering) -> Values:
 
 def _combined(b: Lowering, op: ops.ScatterOp, olds: Values, news: Values) -> Values:
     """The new contents of one slice of each result."""
-    body, count, rank = op.body.entry, len(olds), olds[0].type.rank
+    body, count, rank = op.body.entry, len(olds), olds[0].rank
 
     def combine(*scalars: Scalar) -> list[Scalar]:
         updates, totals = scalars[:count], scalars[count:]
         return b.apply(body, *totals, *(convert(new, old.type) for new, old in zip(updates, totals, strict=True)))
 
     if body.terminator.operands == body.args[count:]:
-        return [b.converted(new, old.type.element) for new, old in zip(news, olds, strict=True)]
+        return [b.converted(new, element_type(old.type)) for new, old in zip(news, olds, strict=True)]
     if is_single(olds[0].type):
         return [b.full([1] * rank, x) for x in combine(*(b.element(value) for value in (*news, *olds)))]
     inputs, inits = ([Access(value, identity(rank)) for value in values] for values in (news, olds))

@@ -9,7 +9,7 @@ from mlopt.convert.stablehlo.shapes import Box
 from mlopt.convert.stablehlo.tensors import Access, loops
 from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.tensor.ops.composite import ConcatOp, concatenated_shape
-from mlopt.ir import DYNAMIC, AffineConstant, AffineDim, Operation, Value
+from mlopt.ir import DYNAMIC, AffineConstant, AffineDim, Operation, Value, element_type
 
 _MAX_LISTED = 8
 """A vector of integers this short is most likely a shape or an index, whose users want its elements one by one."""
@@ -17,7 +17,7 @@ _MAX_LISTED = 8
 
 def _result_sizes(op: Operation, b: Lowering, extents: Sequence[Value]) -> list[Size]:
     """Those of the result's type, and where that is dynamic, those that the op is given."""
-    sizes = enumerate(op.results[0].type.shape)
+    sizes = enumerate(op.results[0].shape)
     return [b.as_index(b.element(extents[0], [dim])) if size == DYNAMIC else size for dim, size in sizes]
 
 
@@ -86,7 +86,7 @@ def reversed_along(b: Lowering, value: Value, dims: Sequence[int]) -> Value:
             value, [size - 1 - b.position(d) if d in dims else b.position(d) for d, size in enumerate(sizes)]
         )
 
-    return b.tabulate(sizes, value.type.element, [], element)
+    return b.tabulate(sizes, element_type(value.type), [], element)
 
 
 @lowering
@@ -96,12 +96,12 @@ def reverse(op: ops.ReverseOp, b: Lowering) -> Value:
 
 @lowering
 def concatenate(op: ops.ConcatenateOp, b: Lowering) -> Value:
-    axis, inputs = op.dimension, [value for value in op.inputs if value.type.shape[op.dimension] != 0]
+    axis, inputs = op.dimension, [value for value in op.inputs if value.shape[op.dimension] != 0]
     if len(inputs) < 2:
         return (inputs or op.inputs)[0]
-    type = op.result.type.replace(shape=concatenated_shape([value.type.shape for value in inputs], axis))
+    type = op.result.type.replace(shape=concatenated_shape([value.shape for value in inputs], axis))
     if type.rank == 1 and 0 < type.shape[0] <= _MAX_LISTED and ops.category_of(type) in ("signed", "unsigned"):
-        return b.listed([b.element(value, [at]) for value in inputs for at in range(value.type.shape[0])], type.shape)
+        return b.listed([b.element(value, [at]) for value in inputs for at in range(value.shape[0])], type.shape)
     sizes = b.sizes(inputs[0])
     for value in inputs[1:]:
         sizes[axis] += b.sizes(value)[axis]
@@ -119,7 +119,7 @@ def slice_(op: ops.SliceOp, b: Lowering) -> Value:
 def real_dynamic_slice(op: ops.RealDynamicSliceOp, b: Lowering) -> Value:
     starts, limits, strides = map(b.indices_in, op.operands[1:])
     op.require(all(isinstance(stride, Scalar) or stride > 0 for stride in strides), "expects positive strides")
-    ranges = zip(op.result.type.shape, starts, limits, strides, strict=True)
+    ranges = zip(op.result.shape, starts, limits, strides, strict=True)
     sizes = [(limit - start + (step - 1)) // step if size == DYNAMIC else size for size, start, limit, step in ranges]
     return Box(starts, sizes, strides).read(b, op.operand)
 

@@ -13,13 +13,13 @@ from mlopt.convert.stablehlo.windows import window_counts, window_index
 from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.stablehlo.ops import Sliding, other_dims
 from mlopt.interfaces import constant_of
-from mlopt.ir import I1, Block, Value
+from mlopt.ir import I1, Block, Value, element_type
 
 
 def _initial(b: Lowering, body: Block, sizes: Sequence[Size], inits: Values) -> list[Value]:
     """The totals, in the types that `body` works in."""
     pairs = zip(inits, body.args, strict=False)
-    return [b.full(sizes, convert(b.element(init), arg.type.element)) for init, arg in pairs]
+    return [b.full(sizes, convert(b.element(init), element_type(arg.type))) for init, arg in pairs]
 
 
 def _accumulate(b: Lowering, body: Block, count: int, inputs: Sequence[Access], totals: Values, at: Index) -> Values:
@@ -31,7 +31,7 @@ def _accumulate(b: Lowering, body: Block, count: int, inputs: Sequence[Access], 
 
     if all(is_single(access.tensor.type) for access in inputs) and is_single(totals[0].type):
         scalars = combine(*(b.element(value) for value in (*(access.tensor for access in inputs), *totals)))
-        return [b.full(totals[0].type.shape, scalar) for scalar in scalars]
+        return [b.full(totals[0].shape, scalar) for scalar in scalars]
     return b.generic(count, inputs, [Access(total, at) for total in totals], combine)
 
 
@@ -76,7 +76,7 @@ def _as_scan(op: ops.ReduceWindowOp, b: Lowering) -> tuple[int, bool] | None:
 
     A running total is the same if the padding changes nothing, and, backwards, if the order does not matter.
     """
-    combiner, shape, init = ops.sole_combiner(op.body.entry), op.inputs[0].type.shape, b.element(op.init_values[0])
+    combiner, shape, init = ops.sole_combiner(op.body.entry), op.inputs[0].shape, b.element(op.init_values[0])
     axes = [dim for dim, size in enumerate(op.window_dimensions) if size != 1]
     if not combiner or len(axes) != 1 or any(step != 1 for steps in op.sliding for step in steps):
         return None
@@ -113,7 +113,7 @@ def _running_totals(op: ops.ReduceWindowOp, b: Lowering, axis: int, is_backwards
         )
         return [layer.write(b, total, result), b.packed(total)]
 
-    return b.loop(sizes[axis], [b.empty(sizes, first.type.element), b.packed(first)], step)[:1]
+    return b.loop(sizes[axis], [b.empty(sizes, element_type(first.type)), b.packed(first)], step)[:1]
 
 
 @lowering

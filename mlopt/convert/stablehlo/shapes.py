@@ -10,7 +10,7 @@ from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.common.mixed import static_part
 from mlopt.dialects.common.reshapes import collapsed_shape
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.ir import INDEX, Block, Region, Value
+from mlopt.ir import INDEX, Block, Region, Value, element_type
 
 
 class Box:
@@ -37,7 +37,7 @@ class Box:
         if self.is_all_of(b.sizes(source)):
             return source
         if 0 in self.sizes:
-            return b.empty(self.shape, source.type.element)
+            return b.empty(self.shape, element_type(source.type))
         if self.is_single or b.uniform(source):
             return b.full(self.shape, b.element(source, self.offsets))
         type = source.type.replace(shape=static_part(mixed(self.shape)))
@@ -90,7 +90,7 @@ def reshape(b: TensorBuilder, source: Value, sizes: Sequence[Size]) -> Value:
     if old == sizes:
         return source
     if 0 in old or 0 in sizes:
-        return b.empty(sizes, source.type.element)
+        return b.empty(sizes, element_type(source.type))
     if not old or not sizes or all(size == 1 for size in sizes) or b.uniform(source):
         return b.full(sizes, b.element(source))
     merged, split = _groups(old, sizes)

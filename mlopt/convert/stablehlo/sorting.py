@@ -9,7 +9,7 @@ from mlopt.convert.stablehlo.shapes import Box, line
 from mlopt.dialects.chlo.ops import TopKOp
 from mlopt.dialects.linalg.ops import CopyOp
 from mlopt.dialects.stablehlo import ops
-from mlopt.ir import I64, Block, Type, Value
+from mlopt.ir import I64, Block, Type, Value, element_type
 
 Precedes = Callable[[Sequence[Scalar], Sequence[Scalar]], Scalar]
 """Whether one place belongs before another, given the element of each input at both."""
@@ -50,7 +50,7 @@ def largest(b: Lowering, operand: Value, count: Size, index_type: Type) -> Value
         target, start = line(len(others), position, count), Box([0], [count])
         return [target.write(b, start.read(b, row), result) for row, result in zip(ranked, results, strict=True)]
 
-    results = [b.empty([*others, count], element) for element in (operand.type.element, index_type)]
+    results = [b.empty([*others, count], element) for element in (element_type(operand.type), index_type)]
     return results if count == 0 else b.nest(others, results, take_row)
 
 
@@ -72,7 +72,7 @@ def _sorted(b: Lowering, rows: Values, length: Size, precedes: Precedes) -> Valu
         spares = b.loop(length, [b.index(0).value, *spares], merge_one)[1:]
         return [*(b.value(CopyOp.of(spare, row)) for spare, row in zip(spares, rows, strict=True)), *spares]
 
-    spares = [b.empty([length], row.type.element) for row in rows]
+    spares = [b.empty([length], element_type(row.type)) for row in rows]
     return b.loop(_levels(b, length), [*rows, *spares], merge_pass)[:count]
 
 

@@ -9,7 +9,7 @@ from mlopt.convert.stablehlo.sorting import comparing_by, largest, sorted_along
 from mlopt.dialects.cf.ops import AssertOp
 from mlopt.dialects.sdy import ops as sdy
 from mlopt.dialects.stablehlo import ops
-from mlopt.ir import Block, Value
+from mlopt.ir import Block, Value, element_type
 
 
 @lowering
@@ -44,12 +44,12 @@ def _assertion(op: ops.CustomCallOp, b: Lowering) -> Values:
 
 def _top_k(op: ops.CustomCallOp, b: Lowering) -> Values:
     count = b.as_index(b.element(op.inputs[1])) if op.inputs[1:] else ops.option_of(op, "k") or 0
-    return largest(b, op.inputs[0], count, op.results[1].type.element)
+    return largest(b, op.inputs[0], count, element_type(op.results[1].type))
 
 
 def _approximate_top_k(op: ops.CustomCallOp, b: Lowering) -> Values:
     axis, sizes = ops.option_of(op, "reduction_dim") or 0, b.sizes(op.inputs[0])
-    sizes[axis] = op.results[0].type.shape[axis]
+    sizes[axis] = op.results[0].shape[axis]
     tensors = sorted_along(b, op.inputs[: len(op.results)], axis, comparing_by(b, _called(op, b)))
     return [Box([0] * len(sizes), sizes).read(b, tensor) for tensor in tensors]
 

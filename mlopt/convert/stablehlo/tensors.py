@@ -27,6 +27,7 @@ from mlopt.ir import (
     RankedTensorType,
     Type,
     Value,
+    element_type,
 )
 
 Index = Sequence[AffineExpr]
@@ -73,7 +74,7 @@ class TensorBuilder(ScalarBuilder):
     def sizes(self, value: Value) -> list[Size]:
         """An entry is an int just where the type is static."""
         if value not in self._sizes:
-            shape = enumerate(value.type.shape)
+            shape = enumerate(value.shape)
             self._sizes[value] = [self._dim(value, dim) if size == DYNAMIC else size for dim, size in shape]
         return list(self._sizes[value])
 
@@ -87,7 +88,7 @@ class TensorBuilder(ScalarBuilder):
 
     def sized(self, value: Value, sizes: Sequence[Size]) -> Value:
         """Remember the sizes of a new tensor, so that no `tensor.dim` keeps it alive."""
-        self._sizes[value] = [new if old == DYNAMIC else old for old, new in zip(value.type.shape, sizes, strict=True)]
+        self._sizes[value] = [new if old == DYNAMIC else old for old, new in zip(value.shape, sizes, strict=True)]
         return value
 
     def as_integer(self, index: Size, type: Type) -> Scalar:
@@ -100,7 +101,7 @@ class TensorBuilder(ScalarBuilder):
         return self._indices[integer.value] if integer.value in self._indices else to_index(integer)
 
     def indices_in(self, vector: Value) -> list[Size]:
-        return [self.as_index(self.element(vector, [position])) for position in range(vector.type.shape[0])]
+        return [self.as_index(self.element(vector, [position])) for position in range(vector.shape[0])]
 
     # Elements
 
@@ -111,16 +112,16 @@ class TensorBuilder(ScalarBuilder):
 
     def element(self, value: Value, at: Sequence[Size] | None = None) -> Scalar:
         """By default, the first."""
-        at = [0] * value.type.rank if at is None else at
+        at = [0] * value.rank if at is None else at
         source, exprs = self.view(value, identity(len(at)))
         at = [at[expr.position] if isinstance(expr, AffineDim) else 0 for expr in exprs]
         if not isinstance(source, Value):
-            return source or convert(self.index(at[0]), value.type.element)
-        if (position := _row_major(at, source.type.shape)) is not None:
+            return source or convert(self.index(at[0]), element_type(value.type))
+        if (position := _row_major(at, source.shape)) is not None:
             if listed := source.defined_by(tensor.FromElementsOp):
                 return self.scalar(listed.operand_uses[position].value)
             if isinstance(data := constant_of(source), DenseElementsAttr):
-                return self.constant(data.at(position), source.type.element)
+                return self.constant(data.at(position), element_type(source.type))
         return self.scalar(self.value(tensor.ExtractOp(tensor=source, indices=[self.index(i).value for i in at])))
 
     def with_element(self, value: Value, at: Sequence[Size], element: Scalar) -> Value:
@@ -161,7 +162,7 @@ class TensorBuilder(ScalarBuilder):
 
     def rearranged(self, sizes: Sequence[Size], source: Access, same: Value | None = None) -> Value:
         """The tensor whose elements `source` picks. `same` is that tensor, if the caller has a way without a copy."""
-        view, element = self.view(*source), source.tensor.type.element
+        view, element = self.view(*source), element_type(source.tensor.type)
         if isinstance(view.source, Scalar) or is_single(source.tensor.type):
             return self.full(sizes, self.element(source.tensor))
         return self.viewed(same or self.tabulate(sizes, element, [source], lambda x: x), view)
@@ -193,19 +194,19 @@ class TensorBuilder(ScalarBuilder):
 
     def map(self, formula: Callable[..., Scalar], element: Type, *inputs: Value) -> Value:
         """`formula` of each element of the inputs. One of rank 0 stands for every element."""
-        rank = max(value.type.rank for value in inputs)
-        columns = zip(*(self.sizes(value) for value in inputs if value.type.rank == rank), strict=True)
+        rank = max(value.rank for value in inputs)
+        columns = zip(*(self.sizes(value) for value in inputs if value.rank == rank), strict=True)
         sizes = [min(column, key=lambda size: isinstance(size, Scalar)) for column in columns]
         if all(is_single(value.type) or self.uniform(value) for value in inputs):
             return self.full(sizes, formula(*map(self.element, inputs)))
-        return self.tabulate(sizes, element, [Access(value, identity(value.type.rank)) for value in inputs], formula)
+        return self.tabulate(sizes, element, [Access(value, identity(value.rank)) for value in inputs], formula)
 
     def converted(self, value: Value, element: Type) -> Value:
-        return value if value.type.element is element else self.map(lambda x: convert(x, element), element, value)
+        return value if element_type(value.type) is element else self.map(lambda x: convert(x, element), element, value)
 
     def generic(self, count: int, inputs: Sequence[Access], inits: Sequence[Access], payload: Payload) -> list[Value]:
         """`count` loops, of which those that no init has are reductions."""
-        if any(0 in access.tensor.type.shape for access in (*inputs, *inits)):
+        if any(0 in access.tensor.shape for access in (*inputs, *inits)):
             return [init.tensor for init in inits]
         views = self._cheapest(count, inputs, inits)
         operands = [Access(source, at) for source, at in views if isinstance(source, Value)] + list(inits)
@@ -237,7 +238,7 @@ class TensorBuilder(ScalarBuilder):
             return next(arguments) if isinstance(view.source, Value) else view.source
         (expr,) = view.at
         index = self.position(expr.position) if isinstance(expr, AffineDim) else self.index(0)
-        return convert(index, given.tensor.type.element)
+        return convert(index, element_type(given.tensor.type))
 
 
 def _row_major(at: Sequence[Size], shape: Sequence[int]) -> int | None:

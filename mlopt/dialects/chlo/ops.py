@@ -16,6 +16,7 @@ from mlopt.ir import (
     TensorType,
     Type,
     compatible_shapes,
+    element_type,
 )
 from mlopt.ods import Attr, Constraint, Int64, Operand, Operands, Result, Results, allow_unknown_ops, family
 
@@ -55,8 +56,10 @@ class FunctionOp(Pure):
         return self.name.removeprefix("chlo.")
 
     def verify(self) -> None:
-        element = self.operands[0].type.element
-        if not isinstance(element, self.elements) or any(value.type.element is not element for value in self.operands):
+        element = element_type(self.operands[0].type)
+        if not isinstance(element, self.elements) or any(
+            element_type(value.type) is not element for value in self.operands
+        ):
             raise self.error(f"cannot take operands of type {', '.join(f'{type}' for type in self.operand_types)}")
         wanted = I1 if self.function.startswith("is_") else element
         if self.result.type.element is not wanted or not compatible_shapes(self.operand_types + self.result_types):

@@ -23,7 +23,7 @@ from mlopt.interp import (
     semantics,
 )
 from mlopt.interp.kernels import exact
-from mlopt.ir import ComplexType, FloatType, IntegerType
+from mlopt.ir import ComplexType, FloatType, IntegerType, element_type
 
 
 @semantics
@@ -107,7 +107,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 @semantics
 def function(op: FunctionOp, run: Machine) -> Data:
-    operands, element = [run.data(value) for value in op.operands], op.operands[0].type.element
+    operands, element = [run.data(value) for value in op.operands], element_type(op.operands[0].type)
     first, last = np.asarray(operands[0].array), np.asarray(operands[-1].array)
     if getattr(op.result.type, "rank", None) != 0:
         require_same_shape("the operands", first.shape, last.shape)

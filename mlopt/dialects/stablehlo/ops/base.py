@@ -146,7 +146,7 @@ class HloOp(Op):
 
     def require_lengths(self, length: int, **lists: Sequence[Any] | Value) -> None:
         for name, items in lists.items():
-            found = items.type.shape[0] if isinstance(items, Value) else len(items)
+            found = items.shape[0] if isinstance(items, Value) else len(items)
             self.require(found == length, f"expects {name} to have {length} entries, but it has {found}")
 
     def require_size(self, what: str, first: int, second: int) -> None:
@@ -164,7 +164,7 @@ class HloOp(Op):
         """One result for each of `elements`; by default, one with the elements of the first operand."""
         sizes = tuple(shape)
         self.require(all(size >= 0 or size == DYNAMIC for size in sizes), "would give its result a negative size")
-        wanted = [RankedTensorType(element, sizes) for element in elements or [self.operands[0].type.element]]
+        wanted = [RankedTensorType(element, sizes) for element in elements or [element_type(self.operands[0].type)]]
         self.require_types("its result", self.result_types, wanted)
 
 
@@ -203,7 +203,7 @@ class RegionOp(HloOp, SingleBlock, RecursiveEffects):
         scalars = list(map(scalar_tensor, elements))
         self.require_region("body", body, scalars * 2, scalars)
         for value, element in zip(inputs, elements, strict=True):
-            self.require(_promotes(value.type.element, element), f"cannot combine '{value.type}' as '{element}'")
+            self.require(_promotes(element_type(value.type), element), f"cannot combine '{value.type}' as '{element}'")
         return elements
 
 

@@ -53,12 +53,12 @@ class DottingOp(ProductOp):
     def free_dims(self) -> tuple[list[int], list[int]]:
         dims = self.dims
         return (
-            other_dims(self.lhs.type.rank, dims.lhs_batching_dimensions + dims.lhs_contracting_dimensions),
-            other_dims(self.rhs.type.rank, dims.rhs_batching_dimensions + dims.rhs_contracting_dimensions),
+            other_dims(self.lhs.rank, dims.lhs_batching_dimensions + dims.lhs_contracting_dimensions),
+            other_dims(self.rhs.rank, dims.rhs_batching_dimensions + dims.rhs_contracting_dimensions),
         )
 
     def verify(self) -> None:
-        dims, lhs, rhs = self.dims, self.lhs.type.shape, self.rhs.type.shape
+        dims, lhs, rhs = self.dims, self.lhs.shape, self.rhs.shape
         self.require_lengths(len(dims.lhs_batching_dimensions), rhs_batching=dims.rhs_batching_dimensions)
         self.require_lengths(len(dims.lhs_contracting_dimensions), rhs_contracting=dims.rhs_contracting_dimensions)
         left = dims.lhs_batching_dimensions + dims.lhs_contracting_dimensions
@@ -79,10 +79,10 @@ class DotOp(DottingOp, name="stablehlo.dot"):
 
     @property
     def dims(self) -> DotDimensions:
-        return DotDimensions((), (), (self.lhs.type.rank - 1,), (0,))
+        return DotDimensions((), (), (self.lhs.rank - 1,), (0,))
 
     def verify(self) -> None:
-        self.require(max(self.lhs.type.rank, self.rhs.type.rank) <= 2, "expects vectors or matrices")
+        self.require(max(self.lhs.rank, self.rhs.rank) <= 2, "expects vectors or matrices")
 
 
 _ALGORITHM = "stablehlo.dot_algorithm"
@@ -158,12 +158,12 @@ class ConvolvingOp(ProductOp, WindowOp):
         ranks = {
             len(dims.kernel.order),
             len(dims.output.order),
-            *(v.type.rank for v in (self.lhs, self.rhs, self.result)),
+            *(v.rank for v in (self.lhs, self.rhs, self.result)),
         }
         self.require(ranks == {rank + 2}, f"expects its operands, its result and their layouts to have rank {rank + 2}")
         self.require_lengths(rank, window_reversal=self.window_reversal or (0,) * rank)
-        batch, features, *extents = (self.lhs.type.shape[dim] for dim in dims.input.order)
-        outputs, inputs, *window = (self.rhs.type.shape[dim] for dim in dims.kernel.order)
+        batch, features, *extents = (self.lhs.shape[dim] for dim in dims.input.order)
+        outputs, inputs, *window = (self.rhs.shape[dim] for dim in dims.kernel.order)
         by_feature, by_batch = self.feature_group_count, self.batch_group_count
         self.require(min(by_feature, by_batch) == 1, "expects positive group counts, of which one is 1")
         self._share("the output features", outputs, by_feature * by_batch)
@@ -245,9 +245,7 @@ class DynamicConvOp(ConvolvingOp, name="stablehlo.dynamic_conv"):
     padding: Operand[Integers]
 
     def verify(self) -> None:
-        self.require(
-            self.padding.type.shape == (self.spatial_rank, 2), "expects two margins for each spatial dimension"
-        )
+        self.require(self.padding.shape == (self.spatial_rank, 2), "expects two margins for each spatial dimension")
         self.require_convolution(None)
 
 

@@ -27,6 +27,7 @@ from mlopt.ir import (
     Type,
     Value,
     bit_width,
+    element_type,
 )
 from mlopt.ods import Attr, Operand, OptionalAttr, Result, default, derived, family, integer_that, optional
 from mlopt.syntax import OpState, Printer
@@ -75,14 +76,14 @@ class ElementwiseOp(HloOp, Pure):
         return element
 
     def verify(self) -> None:
-        element = self.alike[0].type.element
-        if any(value.type.element is not element for value in self.alike):
+        element = element_type(self.alike[0].type)
+        if any(element_type(value.type) is not element for value in self.alike):
             raise self.error("requires the same element type for its operands")
         if category_of(element) not in (*self.categories, None):
             raise self.error(f"takes {' or '.join(self.categories)} elements, but got '{element}'")
         if self.result.type.element is not (wanted := self.result_element(element)):
             raise self.error(f"expects its result to have '{wanted}' elements, but got '{self.result.type}'")
-        whole = [use.value for use in self.operand_uses if use.value.type.rank or use.value not in self.broadcast]
+        whole = [use.value for use in self.operand_uses if use.value.rank or use.value not in self.broadcast]
         self.require_same_shape("its operands and its result", [*whole, self.result])
 
 

@@ -94,7 +94,7 @@ class GatherOp(GatheringOp, name="stablehlo.gather"):
     slice_sizes: Attr[Dims]
 
     def verify(self) -> None:
-        self.require_lengths(self.operand.type.rank, slice_sizes=self.slice_sizes)
+        self.require_lengths(self.operand.rank, slice_sizes=self.slice_sizes)
         self.require(DYNAMIC not in self.slice_sizes, "cannot take slices of a negative size")
         self.require_slices(self.slice_sizes)
 
@@ -105,8 +105,8 @@ class DynamicGatherOp(GatheringOp, name="stablehlo.dynamic_gather"):
     slice_sizes: Operand[Extents]
 
     def verify(self) -> None:
-        self.require_lengths(self.operand.type.rank, slice_sizes=self.slice_sizes)
-        self.require_slices([DYNAMIC] * self.operand.type.rank)
+        self.require_lengths(self.operand.rank, slice_sizes=self.slice_sizes)
+        self.require_slices([DYNAMIC] * self.operand.rank)
 
 
 class ScatterOp(IndexingOp, RegionOp, name="stablehlo.scatter"):
@@ -119,15 +119,15 @@ class ScatterOp(IndexingOp, RegionOp, name="stablehlo.scatter"):
     body: Body = region(blocks=1)
 
     @property
-    def inputs(self) -> list[Value]:
+    def inputs(self) -> list[Value[RankedTensorType]]:
         return self.args[: len(self.results)]
 
     @property
-    def indices(self) -> Value:
+    def indices(self) -> Value[RankedTensorType]:
         return self.args[len(self.results)]
 
     @property
-    def updates(self) -> list[Value]:
+    def updates(self) -> list[Value[RankedTensorType]]:
         return self.args[len(self.results) + 1 :]
 
     @property
@@ -146,8 +146,8 @@ class ScatterOp(IndexingOp, RegionOp, name="stablehlo.scatter"):
         wanted = [value.type.replace(shape=shape) for value in self.inputs]
         self.require_types("its updates", types_of(self.updates), wanted)
         for dim, window_dim in zip(kept, self.addressing.window_dims, strict=True):
-            size, bound = self.updates[0].type.shape[window_dim], operand.shape[dim]
+            size, bound = self.updates[0].shape[window_dim], operand.shape[dim]
             self.require(bound == DYNAMIC or size <= bound, f"cannot update slices of size {size} in dimension {dim}")
 
     def verify_regions(self) -> None:
-        self.require_results(self.inputs[0].type.shape, *self.combined_elements(self.body, self.inputs))
+        self.require_results(self.inputs[0].shape, *self.combined_elements(self.body, self.inputs))

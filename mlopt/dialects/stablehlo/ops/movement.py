@@ -26,11 +26,11 @@ class MovingOp(HloOp, NoEffects):
     @property
     def is_speculatable(self) -> bool:
         """Dynamic sizes may turn out not to fit."""
-        return all(value.type.has_static_shape for value in (*self.operands, self.result))
+        return all(DYNAMIC not in value.shape for value in (*self.operands, self.result))
 
     @property
     def rank(self) -> int:
-        return self.operand.type.rank
+        return self.operand.rank
 
     def verify(self) -> None:
         is_same = self.operand.type.element is self.result.type.element
@@ -41,7 +41,7 @@ class Counting(HloOp):
     iota_dimension: Attr[Int64]
 
     def verify(self) -> None:
-        self.require_dims("iota_dimension", [self.iota_dimension], self.results[0].type.rank)
+        self.require_dims("iota_dimension", [self.iota_dimension], self.results[0].rank)
 
 
 class IotaOp(Counting, Pure, name="stablehlo.iota"):
@@ -59,7 +59,7 @@ class DynamicIotaOp(Counting, NoEffects, name="stablehlo.dynamic_iota"):
     syntax = f"$output_shape `,` `dim` `=` $iota_dimension {SIGNATURE}"
 
     def verify(self) -> None:
-        self.require_lengths(self.result.type.rank, output_shape=self.output_shape)
+        self.require_lengths(self.result.rank, output_shape=self.output_shape)
 
 
 class GetDimensionSizeOp(HloOp, Pure, name="stablehlo.get_dimension_size"):
@@ -71,7 +71,7 @@ class GetDimensionSizeOp(HloOp, Pure, name="stablehlo.get_dimension_size"):
     syntax = f"$operand `,` `dim` `=` $dimension {SIGNATURE}"
 
     def verify(self) -> None:
-        self.require_dims("dimension", [self.dimension], self.operand.type.rank)
+        self.require_dims("dimension", [self.dimension], self.operand.rank)
         self.require_results((), I32)
 
 
@@ -83,10 +83,10 @@ class BroadcastingOp(MovingOp):
 
     def verify(self) -> None:
         self.require_lengths(self.rank, broadcast_dimensions=self.targets)
-        self.require_dims("broadcast_dimensions", self.targets, self.result.type.rank)
-        for dim, (size, target) in enumerate(zip(self.operand.type.shape, self.targets, strict=True)):
+        self.require_dims("broadcast_dimensions", self.targets, self.result.rank)
+        for dim, (size, target) in enumerate(zip(self.operand.shape, self.targets, strict=True)):
             if size != 1:
-                self.require_size(f"dimension {dim} and its target", size, self.result.type.shape[target])
+                self.require_size(f"dimension {dim} and its target", size, self.result.shape[target])
 
 
 class BroadcastOp(BroadcastingOp, name="stablehlo.broadcast"):
@@ -100,7 +100,7 @@ class BroadcastOp(BroadcastingOp, name="stablehlo.broadcast"):
         return range(len(self.broadcast_sizes), len(self.broadcast_sizes) + self.rank)
 
     def verify(self) -> None:
-        self.require_results([*self.broadcast_sizes, *self.operand.type.shape])
+        self.require_results([*self.broadcast_sizes, *self.operand.shape])
 
 
 class ListedBroadcastOp(BroadcastingOp):
@@ -127,7 +127,7 @@ class DynamicBroadcastInDimOp(ListedBroadcastOp, name="stablehlo.dynamic_broadca
     syntax = f"$operand `,` $output_dimensions `,` `dims` `=` $broadcast_dimensions {SIGNATURE}"
 
     def verify(self) -> None:
-        self.require_lengths(self.result.type.rank, output_dimensions=self.output_dimensions)
+        self.require_lengths(self.result.rank, output_dimensions=self.output_dimensions)
         known = [*(self.known_expanding_dimensions or ()), *(self.known_nonexpanding_dimensions or ())]
         self.require_dims("what is known about expansion", known, self.rank)
 
@@ -153,7 +153,7 @@ class DynamicReshapeOp(ReshapingOp, name="stablehlo.dynamic_reshape"):
     syntax = f"$operand `,` $output_shape {SIGNATURE}"
 
     def verify(self) -> None:
-        self.require_lengths(self.result.type.rank, output_shape=self.output_shape)
+        self.require_lengths(self.result.rank, output_shape=self.output_shape)
 
 
 class TransposeOp(MovingOp, name="stablehlo.transpose"):
@@ -165,7 +165,7 @@ class TransposeOp(MovingOp, name="stablehlo.transpose"):
     def verify(self) -> None:
         self.require_lengths(self.rank, permutation=self.permutation)
         self.require_dims("permutation", self.permutation, self.rank)
-        self.require_results(self.operand.type.shape[dim] for dim in self.permutation)
+        self.require_results(self.operand.shape[dim] for dim in self.permutation)
 
 
 class ReverseOp(MovingOp, name="stablehlo.reverse"):
@@ -176,7 +176,7 @@ class ReverseOp(MovingOp, name="stablehlo.reverse"):
 
     def verify(self) -> None:
         self.require_dims("dimensions", self.dimensions, self.rank)
-        self.require_results(self.operand.type.shape)
+        self.require_results(self.operand.shape)
 
 
 class LeadingValues(HloOp):
@@ -205,5 +205,5 @@ class ConcatenateOp(LeadingValues, NoEffects, name="stablehlo.concatenate"):
         self.require_dims("dimension", [axis], first.rank)
         before, after = first.shape[:axis], first.shape[axis + 1 :]
         self.require_types("its inputs", types, [first.replace(shape=(*before, DYNAMIC, *after))] * len(types))
-        sizes = [value.type.shape[axis] for value in self.inputs]
+        sizes = [value.shape[axis] for value in self.inputs]
         self.require_results([*before, DYNAMIC if DYNAMIC in sizes else sum(sizes), *after])

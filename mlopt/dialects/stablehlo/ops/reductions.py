@@ -7,7 +7,7 @@ from mlopt.dialects.stablehlo.ops.attributes import Dims, Padding
 from mlopt.dialects.stablehlo.ops.base import SIGNATURE, RegionOp, ReturnOp, Tensor, other_dims, scalar_tensor
 from mlopt.dialects.stablehlo.ops.elementwise import CommutativeOp
 from mlopt.dialects.stablehlo.ops.windows import Sliding, WindowOp
-from mlopt.ir import DYNAMIC, I1, Block, Region, Value, element_type, types_of
+from mlopt.ir import DYNAMIC, I1, Block, RankedTensorType, Region, Value, element_type, types_of
 from mlopt.ods import (
     Attr,
     Body,
@@ -42,11 +42,11 @@ class ReducingOp(RegionOp):
     body: Body = region(blocks=1)
 
     @property
-    def inputs(self) -> list[Value]:
+    def inputs(self) -> list[Value[RankedTensorType]]:
         return self.args[: len(self.results)]
 
     @property
-    def init_values(self) -> list[Value]:
+    def init_values(self) -> list[Value[RankedTensorType]]:
         return self.args[len(self.results) :]
 
     def verify(self) -> None:
@@ -120,7 +120,7 @@ class ReduceOp(ReducingOp, name="stablehlo.reduce"):
         return "" if self._applied else printer.region(self.body, header=False)
 
     def verify_regions(self) -> None:
-        shape = self.inputs[0].type.shape
+        shape = self.inputs[0].shape
         self.require_dims("dimensions", self.dimensions, len(shape))
         kept = [shape[dim] for dim in other_dims(len(shape), self.dimensions)]
         self.require_results(kept, *self.combined_elements(self.body, self.inputs))
@@ -140,7 +140,7 @@ class PoolingOp(WindowOp):
 
     def positions(self) -> list[int]:
         self.require(DYNAMIC not in self.window_dimensions, "expects positive window_dimensions")
-        return self.window_counts(self.operands[0].type.shape, self.window_dimensions, self.margins, self.sliding)
+        return self.window_counts(self.operands[0].shape, self.window_dimensions, self.margins, self.sliding)
 
 
 class ReduceWindowOp(ReducingOp, PoolingOp, name="stablehlo.reduce_window"):
@@ -188,12 +188,12 @@ class SortOp(RegionOp, name="stablehlo.sort"):
     @property
     def axis(self) -> int:
         dimension = self.dimension or 0
-        return dimension + self.inputs[0].type.rank if dimension < 0 else dimension
+        return dimension + self.inputs[0].rank if dimension < 0 else dimension
 
     def verify_regions(self) -> None:
         self.require(self.inputs, "expects at least one input")
         self.require_same_shape("its inputs", self.inputs)
-        self.require_dims("dimension", [self.axis], self.inputs[0].type.rank)
+        self.require_dims("dimension", [self.axis], self.inputs[0].rank)
         self.require_types("its results", self.result_types, self.operand_types)
         scalars = [scalar_tensor(value.type.element) for value in self.inputs for _ in range(2)]
         self.require_region("comparator", self.comparator, scalars, [scalar_tensor(I1)])
@@ -210,6 +210,6 @@ class MapOp(RegionOp, name="stablehlo.map"):
     def verify_regions(self) -> None:
         self.require(self.inputs, "expects at least one input")
         self.require_same_shape("its inputs and its result", [*self.inputs, self.result])
-        self.require(list(self.dimensions) == list(range(self.result.type.rank)), "must map all dimensions, in order")
+        self.require(list(self.dimensions) == list(range(self.result.rank)), "must map all dimensions, in order")
         scalars = [scalar_tensor(value.type.element) for value in self.inputs]
         self.require_region("body", self.body, scalars, [scalar_tensor(self.result.type.element)])

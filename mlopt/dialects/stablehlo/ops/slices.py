@@ -32,7 +32,7 @@ class SliceOp(MovingOp, name="stablehlo.slice"):
 
     def verify(self) -> None:
         self.require_lengths(self.rank, starts=self.start_indices, limits=self.limit_indices, strides=self.strides)
-        for (start, limit, stride), size in zip(self.ranges, self.operand.type.shape, strict=True):
+        for (start, limit, stride), size in zip(self.ranges, self.operand.shape, strict=True):
             fits = 0 <= start <= limit and (size == DYNAMIC or limit <= size) and stride > 0
             self.require(fits, f"cannot take the range {start}:{limit}:{stride} of '{self.operand.type}'")
         self.require_results(-((start - limit) // stride) for start, limit, stride in self.ranges)
@@ -56,7 +56,7 @@ class ClampedSliceOp(MovingOp):
 
     def require_slice(self, sizes: Sequence[int], starts: Sequence[object]) -> None:
         self.require_lengths(self.rank, slice_sizes=sizes, start_indices=starts)
-        for size, bound in zip(sizes, self.operand.type.shape, strict=True):
+        for size, bound in zip(sizes, self.operand.shape, strict=True):
             self.require(bound == DYNAMIC or size <= bound, f"has a slice of size {size} in a dimension of {bound}")
 
 
@@ -81,8 +81,8 @@ class DynamicUpdateSliceOp(ClampedSliceOp, name="stablehlo.dynamic_update_slice"
     syntax = f"$operand `,` $update (`,` $start_indices^)? {SIGNATURE}"
 
     def verify(self) -> None:
-        self.require_slice(self.update.type.shape, self.start_indices)
-        self.require_results(self.operand.type.shape, self.update.type.element)
+        self.require_slice(self.update.shape, self.start_indices)
+        self.require_results(self.operand.shape, self.update.type.element)
 
 
 class PaddingOp(MovingOp):
@@ -111,7 +111,7 @@ class PadOp(PaddingOp, name="stablehlo.pad"):
         low, high, interior = self.edge_padding_low, self.edge_padding_high, self.interior_padding
         self.require_lengths(self.rank, low=low, high=high, interior=interior)
         self.require(min(interior, default=0) >= 0, "cannot have negative interior padding")
-        self.require_results(map(padded_size, self.operand.type.shape, low, high, interior))
+        self.require_results(map(padded_size, self.operand.shape, low, high, interior))
 
 
 class DynamicPadOp(PaddingOp, name="stablehlo.dynamic_pad"):

@@ -6,7 +6,7 @@ from typing import Literal
 from mlopt.dialects.stablehlo.ops.base import all_compatible, category_of, scalar_tensor
 from mlopt.dialects.stablehlo.ops.control import CustomCallOp
 from mlopt.interfaces import Symbols
-from mlopt.ir import I1, DictionaryAttr, FunctionType, IntegerAttr, RankedTensorType, StringAttr, Type
+from mlopt.ir import I1, DictionaryAttr, FunctionType, IntegerAttr, RankedTensorType, StringAttr, Type, element_type
 
 Meaning = Literal["annotation", "assertion", "top_k", "approximate_top_k", "reduce_window"]
 
@@ -54,7 +54,7 @@ def _is_top_k(op: CustomCallOp, called: list[FunctionType]) -> bool:
     """(operand) with the option `k`, or (operand, k) -> (values, indices)"""
     if len(op.results) != 2 or not op.inputs:
         return False
-    operand, (values, indices) = op.inputs[0].type, (result.type for result in op.results)
+    operand, values, indices = (value.type_as(RankedTensorType) for value in (op.inputs[0], *op.results))
     has_k = _holds_integers(op.inputs[1].type, ()) if op.inputs[1:] else (option_of(op, "k") or 0) > 0
     is_ordered = (
         operand.rank == values.rank > 0 and operand.element is values.element and category_of(values) != "complex"
@@ -65,20 +65,21 @@ def _is_top_k(op: CustomCallOp, called: list[FunctionType]) -> bool:
 def _split(op: CustomCallOp) -> tuple[int, tuple[Type, ...]] | None:
     """For operands that start with inputs and their initial values: the rank and the scalar type of each."""
     inputs, count = op.inputs[: len(op.results)], len(op.results)
-    scalars = tuple(scalar_tensor(value.type.element) for value in inputs)
-    ranks = {value.type.rank for value in (*inputs, *op.results)}
+    scalars = tuple(scalar_tensor(element_type(value.type)) for value in inputs)
+    ranks = {value.rank for value in (*inputs, *op.results)}
     is_alike = (
-        scalars == op.operand_types[count : 2 * count] == tuple(scalar_tensor(r.type.element) for r in op.results)
+        scalars == op.operand_types[count : 2 * count] == tuple(scalar_tensor(element_type(r.type)) for r in op.results)
     )
     return (min(ranks), scalars) if len(ranks) == 1 and is_alike else None
 
 
 def _is_approximate_top_k(op: CustomCallOp, called: list[FunctionType]) -> bool:
     """(inputs, initial values) with a comparator and the option `reduction_dim` -> the first of each input, sorted"""
-    if not (found := _split(op)) or (dim := option_of(op, "reduction_dim")) not in range(found[0]):
+    found, dim = _split(op), option_of(op, "reduction_dim")
+    if found is None or dim is None or not 0 <= dim < found[0]:
         return False
     comparator = FunctionType(tuple(type for type in found[1] for _ in range(2)), (scalar_tensor(I1),))
-    return called == [comparator] and op.results[0].type.shape[dim] >= 0 and len(op.inputs) == 2 * len(op.results)
+    return called == [comparator] and op.results[0].shape[dim] >= 0 and len(op.inputs) == 2 * len(op.results)
 
 
 def _is_reduce_window(op: CustomCallOp, called: list[FunctionType]) -> bool:

@@ -66,8 +66,6 @@ def fft(op: ops.FftOp, run: Machine) -> Data:
     array, lengths = widened(read(run, op.operand), op.operand.type), op.fft_length
     if not all(lengths):
         return Data(
-            numbers_of(op.result.type).wrap(
-                np.zeros(array.shape[: -len(lengths)] + op.result.type.shape[-len(lengths) :])
-            )
+            numbers_of(op.result.type).wrap(np.zeros(array.shape[: -len(lengths)] + op.result.shape[-len(lengths) :]))
         )
     return Data(numbers_of(op.result.type).wrap(_TRANSFORMS[op.fft_type](array, lengths, range(-len(lengths), 0))))

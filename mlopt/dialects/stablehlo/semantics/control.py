@@ -93,7 +93,7 @@ def _approximate_top_k(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:
     """The exact answer is a valid approximation."""
     axis = ops.option_of(op, "reduction_dim") or 0
     arrays = sorted_along(run, _called(op, run), read_alike(run, op.inputs[: len(op.results)]), axis)
-    return as_results(array[(*[slice(None)] * axis, slice(op.results[0].type.shape[axis]))] for array in arrays)
+    return as_results(np.split(array, [op.results[0].shape[axis]], axis)[0] for array in arrays)
 
 
 def _reduce_window(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:

@@ -114,7 +114,7 @@ def _apply(function: str, type: Type, *arrays: Array) -> Any:
 def _operands(op: ops.ElementwiseOp, run: Machine) -> list[Array]:
     """An operand of rank 0 may hold many lanes, if the op is in the region of another."""
     arrays = read_all(run, op.operands)
-    shapes = [array.shape for array, value in zip(arrays, op.operands, strict=True) if value.type.rank]
+    shapes = [array.shape for array, value in zip(arrays, op.operands, strict=True) if value.rank]
     for shape in shapes:
         require_same_shape("the operands", checked_shape(shapes[0]), shape)
     return arrays

@@ -14,7 +14,7 @@ from mlopt.ir import I64, Operation, Value
 
 def _result_shape(op: Operation, run: Machine, extents: Sequence[Value]) -> tuple[int, ...]:
     """The shape that a dynamic op is given, or else that of the result's type."""
-    shape: tuple[int, ...] = op.results[0].type.shape
+    shape: tuple[int, ...] = op.results[0].shape
     return checked_shape(read(run, extents[0]).tolist()) if extents else shape
 
 
@@ -35,7 +35,7 @@ def broadcast(op: ops.BroadcastingOp, run: Machine) -> Data:
     array = read(run, op.operand)
     is_prefix = isinstance(op, ops.BroadcastOp)
     shape = (
-        (*op.result.type.shape[: -array.ndim or None], *array.shape)
+        (*op.result.shape[: -array.ndim or None], *array.shape)
         if is_prefix
         else _result_shape(op, run, op.operands[1:])
     )
