@@ -1,4 +1,4 @@
-"""Writes the reference pages, passes.md and ops.md, from the code. Run it with `make docs`."""
+"""Writes the reference pages, passes.md, ops.md and versions.md, from the code. Run it with `make docs`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
@@ -17,6 +17,8 @@ from mlopt.passes.options import Option, options_of, spell_value
 from mlopt.passes.table import PASSES, load_pass
 from mlopt.rewrite.folds import FOLDS
 from mlopt.rewrite.patterns import CANONICALIZATIONS, load_patterns
+from mlopt.syntax.versions import CURRENT, READABLE
+from mlopt.syntax.versions.table import DIFFERENCES
 
 NOTICE = "<!-- docs/generate.py writes this page from the code. Change the code, and run `make docs`. -->"
 
@@ -36,6 +38,28 @@ mlopt parses, verifies and prints each of these ops. They mean what they mean in
 | Canonicalize | It has folds or patterns of its own. |
 | Bufferize | It has a [bufferization model](in-place-analysis.md#what-an-op-declares). |
 | Run | The [interpreter](interpreter.md) has a rule for it, or it is a terminator that its parent handles. |"""
+
+VERSIONS_INTRODUCTION = """\
+mlopt reads the text of MLIR 15 to 24 with no flag, in custom and generic form, and writes that of 22. "24" is LLVM's
+main branch, as `iree-opt` 3.14.0 has it.
+
+| Flag | In Python | Effect |
+|---|---|---|
+| `--input-version=N` | `parse(text, input_version=N)` | Where releases read a text differently, follow N, not 22. |
+| `--output-version=N` | `to_text(op, output_version=N)` | Write for N, from 19 to 24. |
+
+- An op with no equivalent in the release that is written is an error at that op.
+- **Generic text from 17 to 21 needs `--input-version`** if it has a `memref.atomic_rmw`, or an `affine.parallel` that
+  reduces. Their kinds are numbers there, and 22 gives those other meanings: 3 was `maximumf`, and is now `assign`.
+  Text from 15 and 16 needs no flag, since only they print such an op and its function without properties.
+- Arithmetic with a rounding mode, which 22 lacks, is kept and printed as 24 prints it. Nothing folds it, and `--run`
+  refuses it. With `--output-version=22` or lower it is an error.
+- `linalg.scaled_contract` and the vector reduction kinds `maximumnumf` and `minimumnumf` of 24 get an error, as does a
+  `linalg.fill` from before 22 whose value has another type than the elements.
+- `vector<[2x4]xf32>` is read as `vector<[2]x[4]xf32>`, and `opaque<"elided_large_const", ...>` as
+  `dense_resource<__elided__>`.
+- Dumps and reproducers are always written for 22. The types and ops of other dialects pass through unchanged.
+- What is written for 19 to 22 and for 24 was checked against those releases. What is written for 23 was not."""
 
 _ARITY_MARKS = {"one": "", "optional": "?", "variadic": "*"}
 
@@ -105,8 +129,17 @@ def _has_rule(rules: RuleTable[Any], op_class: type[Op]) -> bool:
     return bool(rules.all(object.__new__(op_class)))  # A table looks only at the class of the op.
 
 
+def versions_page() -> Iterator[str]:
+    yield from ("# Versions", NOTICE, VERSIONS_INTRODUCTION)
+    for release in READABLE[1:]:
+        rows = [row for row in DIFFERENCES if row.release == release and row.summary]
+        yield f"## From {release} on" if release > CURRENT else f"## Before {release}"
+        cells = [(", ".join(f"`{name}`" for name in row.ops) or "Any", row.summary) for row in rows]
+        yield table(["Ops", "How they differ from 22"], sorted(cells))
+
+
 def pages() -> dict[Path, str]:
-    parts = {"passes.md": passes_page(), "ops.md": ops_page()}
+    parts = {"passes.md": passes_page(), "ops.md": ops_page(), "versions.md": versions_page()}
     return {Path(__file__).with_name(name): "\n\n".join(page) + "\n" for name, page in parts.items()}
 
 

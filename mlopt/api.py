@@ -24,6 +24,7 @@ from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
 from mlopt.rewrite import GreedyConfig, Rewriter
 from mlopt.rewrite.patterns import Rewrite
 from mlopt.syntax import PrintOptions, parse_source, print_op
+from mlopt.syntax.versions import READABLE, WRITABLE, check_version
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -38,18 +39,24 @@ __all__ = [
 
 @lifted_limits
 @blaming_plugins()
-def parse(text: str, name: str = "<string>", *, allow_unregistered: bool = False) -> ModuleOp:
+def parse(
+    text: str, name: str = "<string>", *, allow_unregistered: bool = False, input_version: int | None = None
+) -> ModuleOp:
     """The verified module that `text` holds, or a new one around its ops. Diagnostics call the text `name`."""
-    module = parse_source(Source(text.removeprefix("\ufeff"), name), allow_unregistered)
+    if input_version is not None:
+        check_version(input_version, READABLE)
+    module = parse_source(Source(text.removeprefix("\ufeff"), name), allow_unregistered, version=input_version)
     verifier.verify(module)
     assert isinstance(module, ModuleOp)
     return module
 
 
-def parse_file(path: str | PathLike[str], *, allow_unregistered: bool = False) -> ModuleOp:
+def parse_file(
+    path: str | PathLike[str], *, allow_unregistered: bool = False, input_version: int | None = None
+) -> ModuleOp:
     """Like `parse`, for the text of a file."""
     source = decode_source(Path(path).read_bytes(), fspath(path))
-    return parse(source.text, source.name, allow_unregistered=allow_unregistered)
+    return parse(source.text, source.name, allow_unregistered=allow_unregistered, input_version=input_version)
 
 
 @lifted_limits
@@ -61,15 +68,27 @@ def verify(op: Operation) -> None:
 
 @lifted_limits
 @blaming_plugins()
-def to_text(op: Operation, options: PrintOptions | None = None) -> str:
+def to_text(op: Operation, options: PrintOptions | None = None, *, output_version: int | None = None) -> str:
     """The text of `op`. Only the generic form can show invalid IR, so any other verifies it first."""
     options = options or PrintOptions()
-    if not options.generic:
+    if not options.generic or output_version is not None:
         verifier.verify(op)
+    if output_version is not None:
+        return _text_for_release(op, options, output_version)
     if op.parent is None:
         return print_op(op, options)
     scope = op if isinstance(op, IsolatedFromAbove) else op.enclosing(IsolatedFromAbove)
     return print_op(op, options._replace(local_scope=True), scope)
+
+
+def _text_for_release(op: Operation, options: PrintOptions, version: int) -> str:
+    from mlopt.syntax.versions.writing import for_release
+
+    check_version(version, WRITABLE)
+    if not isinstance(op, IsolatedFromAbove):
+        raise ValueError(f"output_version needs an op such as a module or a function, not '{op.name}'")
+    copy = for_release(op, version, options.generic)
+    return print_op(copy, options if op.parent is None else options._replace(local_scope=True))
 
 
 def op_class(name: str) -> type[Op]:

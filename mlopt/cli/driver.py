@@ -116,11 +116,17 @@ class Driver:
         with self._stage("Output"):
             if pipeline.steps and not settings.verify_each:
                 verify(module)  # Custom forms can only print valid ops.
+            if settings.output_version:
+                from mlopt.syntax.versions.writing import for_release
+
+                module = for_release(module, settings.output_version, settings.mlir_print_op_generic)
             return [print_op(module, settings.print_options), "\n"]
 
     def _parse(self, chunk: Source) -> Operation:
         settings, self._root = self.settings, None
-        self._root = root = parse_source(chunk, settings.allow_unregistered_dialect, not settings.no_implicit_module)
+        self._root = root = parse_source(
+            chunk, settings.allow_unregistered_dialect, not settings.no_implicit_module, settings.input_version
+        )
         if self._expectations:
             self._expectations.note_locations(root)
         return root

@@ -7,6 +7,7 @@ import click
 
 from mlopt.ir.elements import MAX_LISTED_ELEMENTS
 from mlopt.syntax import PrintOptions
+from mlopt.syntax.versions import READABLE, WRITABLE
 
 SPLIT_MARKER = "// -----"
 
@@ -27,6 +28,10 @@ def choice(help: str, *values: str) -> Any:
     return valued("|".join(values), help, values[0], type=click.Choice(values))
 
 
+def _one_of(versions: range) -> Any:
+    return click.IntRange(versions[0], versions[-1])
+
+
 _COUNT = click.IntRange(min=0)
 
 
@@ -39,6 +44,9 @@ class Settings:
     pass_pipeline: str | None = valued("TEXT", "Or -p. Run nested passes: 'builtin.module(func.func(cse),symbol-dce)'.")
     load_plugin: tuple[str, ...] = valued("FILE.py|MODULE", "Add a plug-in's dialects and passes.", (), multiple=True)
     allow_unregistered_dialect: bool = switch("Accept unknown ops in generic form.")
+    input_version: int | None = valued(
+        "N", "Where releases of MLIR read the same text differently, follow N, not 22.", type=_one_of(READABLE)
+    )
     no_implicit_module: bool = switch("Take the one top-level op as the root, and wrap no module around it.")
     split_input_file: str | None = valued("MARKER", "Process each chunk between markers alone.", bare=SPLIT_MARKER)
     output_split_marker: str = valued("MARKER", "Put this line between the chunks' outputs.", SPLIT_MARKER)
@@ -60,6 +68,7 @@ class Settings:
     color: bool | None = valued("true|false", "Colour diagnostics; by default on a terminal.", bare="true", type=bool)
 
     # Printing
+    output_version: int | None = valued("N", "Write for MLIR N, from 19 to 24.", type=_one_of(WRITABLE))
     mlir_print_op_generic: bool = switch("Print ops in generic form.")
     mlir_print_debuginfo: bool = switch("Print locations.")
     mlir_print_local_scope: bool = switch("Print attributes in place, without aliases.")

@@ -23,7 +23,6 @@ from mlopt.ods.format import (
 )
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.grammars import grammar_file
-from mlopt.syntax.older.names import current_case
 from mlopt.syntax.op_state import OpState
 
 _SIGNATURE_KEYS = ("function_type", "sym_name", "sym_visibility")
@@ -95,11 +94,8 @@ class _Compiler:
         if isinstance(field, Flag):
             return ""
         spelling = field.kind.spelling
-        is_enum = spelling is not None and "KEYWORD" in spelling.rule
 
         def store(state: OpState, *matched: Any) -> None:
-            if is_enum:
-                matched = tuple(current_case(case, state.op_class.name) for case in matched)
             if spelling and not (matched and isinstance(matched[0], Attribute)):
                 try:
                     attr = field.kind.wrap(spelling.read(*matched))

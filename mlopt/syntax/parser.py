@@ -33,8 +33,6 @@ from mlopt.syntax.lexer import (
     terminal,
     text_of,
 )
-from mlopt.syntax.older.names import RENAMED_OPS, implied_attrs
-from mlopt.syntax.older.repairs import REPAIRS
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.repeats import Repeats
@@ -42,24 +40,34 @@ from mlopt.syntax.resources import FileRoot, read_section
 from mlopt.syntax.scopes import Mention, RegionScope, Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.unknown_ops import unknown_custom_op
+from mlopt.syntax.versions import CURRENT
+from mlopt.syntax.versions.foreign_ops import ForeignOp
+from mlopt.syntax.versions.repairs import CONTINUED_BY, REPAIRS
 
 
-def parse_source(source: Source, allow_unregistered: bool = False, implicit_module: bool = True) -> Operation:
+def parse_source(
+    source: Source, allow_unregistered: bool = False, implicit_module: bool = True, version: int | None = None
+) -> Operation:
     """The module that `source` holds, or a new one around its ops. It is not verified.
 
     Without `implicit_module`, the result is the one top-level op, whatever it is.
+    `version` is the release of MLIR to follow where the same text means different things in two.
     """
-    return Parser(source, allow_unregistered).parse_file(implicit_module)
+    return Parser(source, allow_unregistered, version).parse_file(implicit_module)
 
 
 class Parser(Reader):
-    def __init__(self, source: Source, allow_unregistered: bool) -> None:
+    def __init__(self, source: Source, allow_unregistered: bool, version: int | None) -> None:
         super().__init__(source, allow_unregistered)
+        self.version = version
         self.scopes = Scopes(self)
         self.default_dialect = "builtin"
         self._alias = "", 0
         self._repeats = Repeats(self, self.scopes)
-        self._saw_older_op = False
+        self._translated = False
+        """Whether the op being read is more than its text says, so that a repeat of the text cannot copy it."""
+        self._undecided: list[Operation] = []
+        """Numbered kinds outside properties. They are those of MLIR 15 and 16 if their function has none either."""
 
     def parse_file(self, implicit_module: bool) -> Operation:
         scope = self.scopes.stack[0]
@@ -115,16 +123,16 @@ class Parser(Reader):
         scopes = self.scopes
         if scopes.mentions is not None:
             return self._op(token)
-        sighting = self._repeats.sight(start_of(token), self.default_dialect, self.predates_properties)
+        sighting = self._repeats.sight(start_of(token), self.default_dialect)
         if op := self._repeats.copy(sighting):
             return op
         if sighting.pieces[-1].endswith("{"):
             return self._op(token)
         scopes.mentions = mentions = list[Mention]()
-        self._saw_older_op = False
+        self._translated = False
         op = self._op(token)
         scopes.mentions = None
-        if not self._saw_older_op:
+        if not self._translated:
             self._repeats.remember(op, sighting, mentions)
         return op
 
@@ -144,42 +152,57 @@ class Parser(Reader):
     def _op(self, token: Token) -> Operation:
         loc = Location(self.source, start_of(token))
         op = self._generic_op(loc) if token.lastindex == QUOTE else self._custom_op(text_of(token), loc)
-        return REPAIRS[op.name](op) if op.name in REPAIRS and isinstance(op, Op) else op
+        if not isinstance(op, Op):
+            return op
+        if isinstance(op, ForeignOp):
+            self._translated = True
+            op = op.upgraded(self._builder(loc))
+        if op.name in REPAIRS:
+            read, op = op, REPAIRS[op.name].repair(op, self._builder(loc))
+            self._translated |= op is not read
+        return op
 
     def _generic_op(self, loc: Location) -> Operation:
         from mlopt.syntax.read_generic import generic_op
+        from mlopt.syntax.versions.attributes import RENUMBERED
 
         name = self.rest_of_string()
         if not name:
             raise loc.error("empty operation name is invalid")
         if "\0" in name:
             raise loc.error("null character not allowed in operation name")
-        outer = self.predates_properties
+        outer = len(self._undecided)
+        refs, labels, properties, *rest = _GENERIC.run(self, self)
+        op = generic_op(self, self.scopes, self.version or CURRENT, name, loc, refs, labels, properties, *rest)
         if name == "func.func":
-            self.predates_properties = self.text.startswith("() ({", self.pos)
-        parts = _GENERIC.run(self, self)
-        self.predates_properties = outer
-        return self._upgraded(generic_op(self, self.scopes, name, loc, *parts))
+            for nested in self._undecided[outer:] if properties is None else ():
+                RENUMBERED[nested.name].renumber(nested.attrs)
+            del self._undecided[outer:]
+        elif name in RENUMBERED and properties is None and self.version is None:
+            self._undecided.append(op)
+            self._translated = True
+        return op
 
     def _custom_op(self, written: str, loc: Location) -> Operation:
         name = written if "." in written or not self.default_dialect else f"{self.default_dialect}.{written}"
-        op_class, start, depth = find_op(RENAMED_OPS.get(name, name)), self.pos, len(self.scopes.stack)
+        op_class, start, depth = find_op(name), self.pos, len(self.scopes.stack)
         if op_class is None:
-            if older := self._older_op(name, start, loc):
-                return self._upgraded(older)
+            if other := self._op_of_another_release(name, start, loc):
+                return other
             raise unknown_custom_op(written, name, loc)
         if op_class.syntax is None:
             raise loc.error(f"custom op '{name}' has no custom assembly form")
-        state = OpState(self, op_class, loc)
-        if name in RENAMED_OPS:
-            state.attrs.update(implied_attrs(name))
         try:
-            return self._run_format(state)
-        except DiagnosticError:
-            # An error inside a region is not this op's, and leaves the region open.
-            if len(self.scopes.stack) == depth and (older := self._older_op(name, start, loc)):
-                return self._upgraded(older)
+            op = self._run_format(OpState(self, op_class, loc))
+        except DiagnosticError as error:
+            if len(self.scopes.stack) > depth:  # An error inside a region is not this op's, and leaves the region open.
+                raise
+            if other := self._op_of_another_release(name, start, loc, error):
+                return other
             raise
+        if name in CONTINUED_BY and self.peek()[WORD] == CONTINUED_BY[name]:
+            return self._op_of_another_release(name, start, loc) or op
+        return op
 
     def _run_format(self, state: OpState) -> Op:
         op_class = state.op_class
@@ -197,30 +220,37 @@ class Parser(Reader):
                     ensure_terminator(region, op.implicit_terminator, state.loc)
         return op
 
-    def _older_op(self, name: str, start: int, loc: Location) -> Op | None:
-        """The op at `start`, if it has a form that an earlier version printed."""
-        from mlopt.syntax.older.forms import FORMS
+    def _op_of_another_release(
+        self, name: str, start: int, loc: Location, error: DiagnosticError | None = None
+    ) -> Op | None:
+        """The op at `start`, in the first form of another release that fits. `error` is why 22's does not."""
+        from mlopt.syntax.versions.table import forms_of
 
-        if name not in FORMS:
-            return None
-        self.pos = start
-        try:
-            op = self._run_format(OpState(self, FORMS[name], loc))
-        except DiagnosticError:
-            if find_op(RENAMED_OPS.get(name, name)):
-                return None
-            raise
-        # Where an old form is the start of the present one, more of the present one must not follow.
-        following = self.peek()
-        return None if following[TYPE_WORD] or following[WORD] in ("from", "to") else op
-
-    def _upgraded(self, op: Operation) -> Operation:
-        from mlopt.syntax.older.forms import OlderOp
-
-        if not isinstance(op, OlderOp):
+        op_class, implied, forms = forms_of(name)
+        depth = len(self.scopes.stack)
+        for form in forms:
+            self.pos, state = start, OpState(self, form, loc)
+            state.attrs.update(implied)
+            try:
+                op = self._run_format(state)
+            except DiagnosticError as refusal:
+                if len(self.scopes.stack) > depth:
+                    raise
+                error = error or refusal
+                continue
+            # Where a form is the start of another, more of the other must not follow.
+            if (following := self.peek())[TYPE_WORD] or following[WORD] in ("from", "to"):
+                op.erase()
+                continue
+            if op_class and isinstance(op, op_class):
+                op.__class__ = op_class
             return op
-        self._saw_older_op = True
-        return op.upgraded(Builder(InsertPoint.end_of(self._block()), op.loc))
+        if error:
+            raise error
+        return None
+
+    def _builder(self, loc: Location) -> Builder:
+        return Builder(InsertPoint.end_of(self._block()), loc)
 
     def _block(self) -> Block:
         """Where ops go now."""

@@ -47,11 +47,11 @@ from mlopt.syntax.lexer import (
     terminal,
     text_of,
 )
-from mlopt.syntax.older.names import RENAMED_CASES
 from mlopt.syntax.read_affine import AffineSyntax, bind_names
 from mlopt.syntax.read_types import scan_type
 from mlopt.syntax.reader import Phrase, Reader
 from mlopt.syntax.terminals import Number
+from mlopt.syntax.versions.repairs import FOREIGN_CASES
 
 ATTRIBUTES = Phrase("attributes", r"affine_map<(?:->|[^<>\n])*+>|\[[^\[\]\n]{0,500}\]")
 DICTIONARY = Phrase("dictionary", r"\{[^{}\n]{0,2000}\}", levels=0)
@@ -110,8 +110,8 @@ def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attrib
         text = reader.dialect_symbol(name[1:], body)
         name, bracket, rest = f"#{text}".partition("<")
         body, read = bracket + rest, find_attribute_reader(name[1:])
-    if name == "#vector.kind" and body[1:-1] in RENAMED_CASES:
-        return EnumAttr(name[1:], body[1:-1])  # What it is called now depends on its op.
+    if body[1:-1] in FOREIGN_CASES.get(name[1:], ()):
+        return EnumAttr(name[1:], body[1:-1])
     if read:
         try:
             attr = read(body[1:-1], parse_attribute)

@@ -3,18 +3,19 @@
 from mlopt.interfaces import Terminator
 from mlopt.ir import I32, Attribute, DenseArrayAttr, DictionaryAttr, FunctionType, Location, Operation, Region, Type
 from mlopt.ods import Op, UnregisteredOp, find_op
-from mlopt.syntax.older.attributes import GenericOp, upgrade_attrs
-from mlopt.syntax.older.forms import generic_form
-from mlopt.syntax.older.names import RENAMED_OPS, implied_attrs
+from mlopt.ods.registry import BUILTIN_DIALECTS
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.scopes import Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.unknown_ops import check_unregistered
+from mlopt.syntax.versions.attributes import generic_readers
+from mlopt.syntax.versions.rows import GenericOp
 
 
 def generic_op(
     reader: Reader,
     scopes: Scopes,
+    version: int,
     name: str,
     loc: Location,
     refs: list[ValueRef],
@@ -26,7 +27,7 @@ def generic_op(
 ) -> Operation:
     inherent = dict(properties.entries if isinstance(properties, DictionaryAttr) else ())
     attrs = dict(dictionary.entries if dictionary else ())
-    op_class = generic_form(name, attrs | inherent) or find_op(RENAMED_OPS.get(name, name))
+    op_class, current_attrs = _class_and_attrs(name, GenericOp(attrs | inherent, len(refs), version))
     if labels and op_class and not issubclass(op_class, Terminator):
         raise loc.error("successors in non-terminator")
     if not isinstance(signature, FunctionType):
@@ -43,10 +44,24 @@ def generic_op(
         return op
     if properties is not None and not isinstance(properties, DictionaryAttr):
         raise loc.error(f"invalid properties {properties} for op {name}: expected DictionaryAttr to set properties")
-    attrs = op_class.definition.defaults | implied_attrs(name) | attrs | inherent
-    upgrade_attrs(GenericOp(name, attrs, len(operands), reader.predates_properties and properties is None))
+    attrs = op_class.definition.defaults | current_attrs
     segments = _take_segments(op_class, attrs, loc)
     return op_class.create(operands, signature.results, attrs, regions or (), successors, segments, loc)
+
+
+def _class_and_attrs(name: str, op: GenericOp) -> tuple[type[Op] | None, dict[str, Attribute]]:
+    """Whichever release wrote the op."""
+    for read in generic_readers(name):
+        read(op)
+    if not op.needs_foreign_class and (op_class := find_op(name)):
+        return op_class, op.attrs
+    if name.partition(".")[0] not in BUILTIN_DIALECTS:
+        return None, op.attrs
+    from mlopt.syntax.versions.names import renamed_op
+    from mlopt.syntax.versions.table import FOREIGN_OPS
+
+    op_class, implied = renamed_op(name)
+    return op_class or FOREIGN_OPS.get(name), implied | op.attrs
 
 
 def _take_segments(op_class: type[Op], attrs: dict[str, Attribute], loc: Location) -> tuple[int, ...] | None:

@@ -52,8 +52,6 @@ class Reader(Scanner):
         self.phrase_start = 0
         self.implied_type: Type | None = None
         """The type of an elements literal that the op's own syntax has given already."""
-        self.predates_properties = False
-        """Whether the function being read has the generic form of MLIR 15 and 16, where its name follows its body."""
         self._known: dict[tuple[Phrase, str], Any] = {}
         self._depth = self._deepest = 0
         self._alias_depths: dict[str, int] = {}

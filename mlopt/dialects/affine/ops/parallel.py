@@ -27,7 +27,6 @@ from mlopt.ir import (
 from mlopt.ods import Attr, AttrKind, Body, I64List, Operands, Results, optional, region
 from mlopt.ods.attr_kinds import array_kind, integer_enum
 from mlopt.syntax import AffineSyntax, OpState, Printer
-from mlopt.syntax.older.names import current_case
 
 Reductions = Annotated[Sequence[str], array_kind(integer_enum("reductions", ATOMIC_KINDS), "Reduction ops")]
 GroupSizes = Annotated[
@@ -123,7 +122,7 @@ class AffineParallelOp(
     def parse_reduce(
         cls, state: OpState, field: str, kinds: Sequence[str] | None, types: Sequence[Type] | None
     ) -> None:
-        kinds = [current_case(kind) for kind in kinds or ()]
+        kinds = kinds or ()
         for kind in kinds:
             if kind not in ATOMIC_KINDS:
                 raise state.error(f'invalid reduction value: "{kind}"')
