@@ -42,7 +42,7 @@ from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.unknown_ops import unknown_custom_op
 from mlopt.syntax.versions import CURRENT
 from mlopt.syntax.versions.foreign_ops import ForeignOp
-from mlopt.syntax.versions.repairs import CONTINUED_BY, REPAIRS
+from mlopt.syntax.versions.repairs import CONTINUED_BY, REPAIRS, SHORT_PAYLOADS, rounded_payload
 
 
 def parse_source(
@@ -160,6 +160,10 @@ class Parser(Reader):
         if op.name in REPAIRS:
             read, op = op, REPAIRS[op.name].repair(op, self._builder(loc))
             self._translated |= op is not read
+        if op.name in SHORT_PAYLOADS and (payload := rounded_payload(op)):
+            from mlopt.syntax.versions.later import keep_rounding
+
+            keep_rounding(payload)
         return op
 
     def _generic_op(self, loc: Location) -> Operation:
@@ -194,14 +198,17 @@ class Parser(Reader):
             raise loc.error(f"custom op '{name}' has no custom assembly form")
         try:
             op = self._run_format(OpState(self, op_class, loc))
-        except DiagnosticError as error:
+        except DiagnosticError:
             if len(self.scopes.stack) > depth:  # An error inside a region is not this op's, and leaves the region open.
                 raise
-            if other := self._op_of_another_release(name, start, loc, error):
+            if other := self._op_of_another_release(name, start, loc):
                 return other
             raise
         if name in CONTINUED_BY and self.peek()[WORD] == CONTINUED_BY[name]:
-            return self._op_of_another_release(name, start, loc) or op
+            end = self.pos
+            if other := self._op_of_another_release(name, start, loc):
+                return other
+            self.pos = end
         return op
 
     def _run_format(self, state: OpState) -> Op:
@@ -220,34 +227,11 @@ class Parser(Reader):
                     ensure_terminator(region, op.implicit_terminator, state.loc)
         return op
 
-    def _op_of_another_release(
-        self, name: str, start: int, loc: Location, error: DiagnosticError | None = None
-    ) -> Op | None:
-        """The op at `start`, in the first form of another release that fits. `error` is why 22's does not."""
-        from mlopt.syntax.versions.table import forms_of
+    def _op_of_another_release(self, name: str, start: int, loc: Location) -> Op | None:
+        from mlopt.syntax.versions.reading import read_custom
 
-        op_class, implied, forms = forms_of(name)
-        depth = len(self.scopes.stack)
-        for form in forms:
-            self.pos, state = start, OpState(self, form, loc)
-            state.attrs.update(implied)
-            try:
-                op = self._run_format(state)
-            except DiagnosticError as refusal:
-                if len(self.scopes.stack) > depth:
-                    raise
-                error = error or refusal
-                continue
-            # Where a form is the start of another, more of the other must not follow.
-            if (following := self.peek())[TYPE_WORD] or following[WORD] in ("from", "to"):
-                op.erase()
-                continue
-            if op_class and isinstance(op, op_class):
-                op.__class__ = op_class
-            return op
-        if error:
-            raise error
-        return None
+        self.pos = start
+        return read_custom(self, self.scopes, self._run_format, name, loc)
 
     def _builder(self, loc: Location) -> Builder:
         return Builder(InsertPoint.end_of(self._block()), loc)

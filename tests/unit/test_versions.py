@@ -95,6 +95,13 @@ def test_a_rounding_mode_is_not_folded_away():
         mlopt.to_text(module, output_version=22)
 
 
+def test_a_rounding_mode_counts_in_a_short_payload():
+    body = f"%r = linalg.map {{ arith.addf {{roundingmode = 2 : i32}} }} ins(%x, %y : {T}, {T}) outs(%x : {T})"
+    module = mlopt.parse(function(body))
+    mlopt.run_passes(module, "--linalg-generalize-named-ops")
+    assert "arith.addf %in, %in_0 upward" in mlopt.to_text(module)
+
+
 @pytest.mark.parametrize(
     ("body", "result"),
     [

@@ -10,10 +10,9 @@ Each difference is one row, which reading and writing share. The rows are in:
     later        ops and flags that came after 22
     missing      what 22 has and another release has not
 
-`rows` and `foreign_ops` have the base classes, `table` finds the rows of an op, and `writing` applies them.
-A row reads only text that 22 refuses or gives no
-meaning, unless the caller names another release. Current text in custom form loads only `repairs` and the
-base classes.
+`rows` and `foreign_ops` have the base classes, `table` finds the rows of an op, and `reading` and `writing` apply them.
+A row reads only text that 22 refuses or gives no meaning, unless the caller names another release. Current text in
+custom form loads only `repairs` and the base classes.
 """
 
 CURRENT = 22

@@ -42,7 +42,7 @@ from mlopt.ods.attr_kinds import MapList
 from mlopt.syntax.op_state import OpState
 from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp
 from mlopt.syntax.versions.repairs import FOREIGN_CASES
-from mlopt.syntax.versions.rows import binary, constant, emit, new, op_class
+from mlopt.syntax.versions.rows import binary, constant, emit, new, op_class, replace
 
 _TRUNCF = op_class("arith.truncf").definition.fields
 _FastMath = Annotated[str, _TRUNCF["fastmath"].kind]
@@ -244,3 +244,12 @@ ROWS = (
     Foreign(24, MathFunction, "Has more kinds, such as `sin`; read as `linalg.generic`"),
     Foreign(24, UnsignedParallel, "May be `unsigned`; read as a loop over the numbers of its iterations"),
 )
+
+
+def keep_rounding(op: Op) -> None:
+    """Replace an op that was built with 22's class, which would ignore its rounding mode."""
+    for row in ROWS:
+        if row.form.name == op.name and issubclass(row.form, KeptOp):
+            builder = Builder().move_before(op)
+            rounded = row.form.create(op.operands, op.result_types, op.attrs, loc=op.loc)
+            replace(op, builder.add(rounded.upgraded(builder)).results)

@@ -168,3 +168,12 @@ FOREIGN_CASES = {
     ),
 }  # fmt: skip
 """Enum cases of other releases. They are read as they are, since what they become depends on their op."""
+
+SHORT_PAYLOADS = ("linalg.map", "linalg.reduce")
+"""Ops that may build their payload from the name of an op and its attributes, which no row then sees."""
+
+
+def rounded_payload(op: Op) -> Op | None:
+    """The first op in the payload, if it has a rounding mode that its class does not know."""
+    first = next((nested for region in op.regions for nested in region.ops()), None)
+    return first if isinstance(first, Op) and "roundingmode" in first.discardable_attrs else None

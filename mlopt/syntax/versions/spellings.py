@@ -5,6 +5,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from mlopt.ir import (
+    I64,
     UNIT,
     Attribute,
     BaseMemRefType,
@@ -82,7 +83,7 @@ class Style(NamedTuple):
 
 
 _ASSIGNED = Style('own_clauses: own_clause*\nown_clause: KEYWORD "=" (INT | ATTR)\n')
-_LISTED = Style('own_clauses: own_clause ("," own_clause)*\nown_clause: KEYWORD "=" (INT | ATTR)\n', separator=", ")
+_LISTED = Style('own_clauses: (own_clause ("," own_clause)*)?\nown_clause: KEYWORD "=" (INT | ATTR)\n', separator=", ")
 _CALLED = Style('own_clauses: own_clause*\nown_clause: KEYWORD "(" (INT | ATTR) ")"\n', clause="{}({})")
 _PROPERTIES = Style(
     'own_clauses: ("<" own_clause ("," own_clause)* ">")?\nown_clause: DICT | KEYWORD ["=" ATTR]\n',
@@ -101,7 +102,8 @@ class Clauses(Difference):
         super().__init__(release, ops, f"`{example}` in place of dictionary entries")
 
     def declare(self, declaration: Declaration) -> None:
-        fields = ", ".join(f"${key}" for key in self.keys)
+        names = {field.key: field.name for field in declaration.op_class.definition.attrs}
+        fields = ", ".join(f"${names[key]}" for key in self.keys)
         declaration.syntax = declaration.syntax.replace("attr-dict", f"custom<own_clauses>({fields}) attr-dict")
         declaration.members.update(
             grammar=self.style.grammar,
@@ -120,8 +122,8 @@ class Clauses(Difference):
 
     def _print(self, op: Op, show: Any) -> str:
         def clause(key: str, attr: Attribute) -> str:
-            value = getattr(op, key)
-            return key if attr is UNIT else self.style.clause.format(key, value if type(value) is int else show(attr))
+            value = attr.value if isinstance(attr, IntegerAttr) and attr.type is I64 else show(attr)
+            return key if attr is UNIT else self.style.clause.format(key, value)
 
         elided = op.definition.elided
         entries = [(key, op.attrs[key]) for key in self.keys if op.attrs.get(key) not in (None, elided.get(key))]
@@ -177,7 +179,8 @@ ROWS = (
     Clauses(24, "vector.extract_strided_slice", "offsets sizes strides", _LISTED),
     Clauses(24, "vector.insert_strided_slice", "offsets strides", _LISTED),
     Clauses(24, "vector.scan", "reduction_dim inclusive", _LISTED),
-    Clauses(24, "func.call_indirect", "arg_attrs res_attrs", _ASSIGNED),
+    Clauses(24, "func.call_indirect", "arg_attrs res_attrs", _LISTED),
+    Clauses(24, "shape.broadcast", "error", _ASSIGNED),
     Clauses(24, "func.call", "arg_attrs res_attrs no_inline", _PROPERTIES),
     Clauses(24, "builtin.module", "sym_visibility", _PROPERTIES),
     Clauses(24, "bufferization.alloc_tensor", "memory_space", _DICTIONARY),
