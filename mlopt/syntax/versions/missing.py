@@ -11,6 +11,7 @@ from mlopt.ir import (
     EnumAttr,
     FunctionType,
     MemRefType,
+    RankedTensorType,
     Region,
     Type,
     TypeAttr,
@@ -29,6 +30,7 @@ from mlopt.syntax.versions.rows import (
     op_class,
     replace,
 )
+from mlopt.syntax.versions.spellings import tensor_like
 
 Equivalent = Callable[[Any, Builder], Sequence[Value]]
 """Builds what replaces the results of an op."""
@@ -152,6 +154,15 @@ def _cast_afterwards(op: Any, builder: Builder) -> Sequence[Value]:
     return [emit(builder, "memref.cast", source=view, dest=op.result.type)]
 
 
+def _cast_encoding(op: Any, builder: Builder) -> Sequence[Value]:
+    """the same op and a `tensor.cast`"""
+    plain = tensor_like(op.buffer.type)
+    if op.name == "bufferization.to_buffer":
+        tensor = emit(builder, "tensor.cast", source=op.tensor, dest=plain)
+        return [builder.value(op.rebuild([tensor], op.result_types))]
+    return [emit(builder, "tensor.cast", source=builder.value(op.rebuild(op.operands, [plain])), dest=op.result.type)]
+
+
 # Conditions
 
 _SMALL_FLOATS = ("f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E8M0FNU")
@@ -161,6 +172,10 @@ def _has_small_float(op: Op) -> bool:
     types: list[Type] = [*op.result_types, *(attr.value for attr in op.attrs.values() if isinstance(attr, TypeAttr))]
     types += [part for type in types if isinstance(type, FunctionType) for part in (*type.inputs, *type.results)]
     return any(str(element_type(type)) in _SMALL_FLOATS for type in types)
+
+
+def _has_encoding(op: Op) -> bool:
+    return any(isinstance(type, RankedTensorType) and type.encoding for type in (*op.operand_types, *op.result_types))
 
 
 def _has_own_maps(op: Any) -> bool:
@@ -194,6 +209,7 @@ _MASKED = "vector.maskedload vector.maskedstore vector.expandload vector.compres
 ROWS = (
     Missing(20, "", None, "with a float type such as f4E2M1FN or f8E8M0FNU", _has_small_float),
     Missing(20, "affine.linearize_index", _linearized),
+    Missing(20, "bufferization.to_buffer bufferization.to_tensor", _cast_encoding, "with an encoding", _has_encoding),
     Missing(20, "linalg.conv_2d_nchw_fchw_q linalg.conv_2d_nhwgc_gfhwc linalg.conv_2d_nhwgc_gfhwc_q", _generic),
     Missing(20, "linalg.matmul", _generic, "with its own maps", _has_own_maps),
     Missing(20, _MASKED, None, "with a mask whose rank is not 1", _has_wide_mask),

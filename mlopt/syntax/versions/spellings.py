@@ -14,6 +14,7 @@ from mlopt.ir import (
     IntegerAttr,
     MemRefType,
     RankedTensorType,
+    StringAttr,
     Type,
     UnrankedTensorType,
     VectorType,
@@ -22,7 +23,6 @@ from mlopt.ir.attributes import render_entries
 from mlopt.ods import Op, Operand, Result, derived
 from mlopt.ods.registry import find_attribute_reader
 from mlopt.syntax.op_state import OpState
-from mlopt.syntax.read_attributes import parse_attribute
 from mlopt.syntax.versions.rows import Declaration, Difference, InexpressibleError
 
 
@@ -82,7 +82,7 @@ class Style(NamedTuple):
     around: str = "{}"
 
 
-_ASSIGNED = Style('own_clauses: own_clause*\nown_clause: KEYWORD "=" (INT | ATTR)\n')
+_ASSIGNED = Style('own_clauses: own_clause*\nown_clause: KEYWORD "=" (INT | STRING | ATTR)\n')
 _LISTED = Style('own_clauses: (own_clause ("," own_clause)*)?\nown_clause: KEYWORD "=" (INT | ATTR)\n', separator=", ")
 _CALLED = Style('own_clauses: own_clause*\nown_clause: KEYWORD "(" (INT | ATTR) ")"\n', clause="{}({})")
 _PROPERTIES = Style(
@@ -90,6 +90,13 @@ _PROPERTIES = Style(
     separator=", ",
     around="<{}>",
 )
+
+
+def _attribute(value: Attribute | int | str | None) -> Attribute:
+    """A number or a string is read bare, since as an attribute it would take the op's `: type` for its own."""
+    if isinstance(value, int):
+        return IntegerAttr(value)
+    return StringAttr(value) if isinstance(value, str) else value or UNIT
 
 
 class Clauses(Difference):
@@ -118,7 +125,7 @@ class Clauses(Difference):
                     continue
                 if key not in self.keys or key in state.attrs:
                     raise state.error(f"does not expect '{key}' here")
-                state.attrs[key] = IntegerAttr(value) if isinstance(value, int) else value or UNIT
+                state.attrs[key] = _attribute(value)
 
     def _print(self, op: Op, show: Any) -> str:
         def clause(key: str, attr: Attribute) -> str:
@@ -150,7 +157,7 @@ class ShortKind(Respelled):
         read = find_attribute_reader("linalg.elementwise_kind")
         assert read
         try:
-            state.attrs[field] = read(case, parse_attribute)
+            state.attrs[field] = read(case, StringAttr)  # A case holds no attribute to parse.
         except ValueError as error:
             raise state.error(str(error)) from None
 
