@@ -59,7 +59,8 @@ main branch, as `iree-opt` 3.14.0 has it.
 - `vector<[2x4]xf32>` is read as `vector<[2]x[4]xf32>`, and `opaque<"elided_large_const", ...>` as
   `dense_resource<__elided__>`.
 - Dumps and reproducers are always written for 22. The types and ops of other dialects pass through unchanged.
-- What is written for 19 to 22 and for 24 was checked against those releases. What is written for 23 was not."""
+- What is written for 19 to 22 and for 24 was checked against those releases. What is written for 23 was not.
+  Below 19 the headings are approximate, which changes nothing that is read."""
 
 _ARITY_MARKS = {"one": "", "optional": "?", "variadic": "*"}
 
