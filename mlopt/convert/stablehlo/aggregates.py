@@ -4,7 +4,20 @@ from collections.abc import Iterable, Sequence
 
 from mlopt.dialects.stablehlo import ops
 from mlopt.interfaces import FunctionLike
-from mlopt.ir import ArrayAttr, Block, DictionaryAttr, FunctionType, Operation, TupleType, Type, TypeAttr, Value
+from mlopt.interfaces.donation import ALIASING_OUTPUT
+from mlopt.ir import (
+    ArrayAttr,
+    Attribute,
+    Block,
+    DictionaryAttr,
+    FunctionType,
+    IntegerAttr,
+    Operation,
+    TupleType,
+    Type,
+    TypeAttr,
+    Value,
+)
 
 
 def flatten_aggregates(root: Operation) -> None:
@@ -40,10 +53,25 @@ def _flatten_signature(function: FunctionLike) -> None:
         if isinstance(listed := function.attrs.get(key), ArrayAttr):
             pairs = zip(types, listed.elements, strict=True)
             kept = (
-                DictionaryAttr() if _is_aggregate(type) else attrs for type, attrs in pairs for _ in _leaves([type])
+                DictionaryAttr() if _is_aggregate(type) else _repinned(attrs, old.results)
+                for type, attrs in pairs
+                for _ in _leaves([type])
             )
             function.attrs[key] = ArrayAttr(tuple(kept))
     function.mark_changed()
+
+
+def _repinned(attrs: Attribute, results: Sequence[Type]) -> Attribute:
+    """An argument that is donated to a result names it by its number, which changes."""
+    if (
+        isinstance(attrs, DictionaryAttr)
+        and isinstance(pin := attrs.get(ALIASING_OUTPUT), IntegerAttr)
+        and pin.value > 0
+    ):
+        return DictionaryAttr.of(
+            {**dict(attrs.entries), ALIASING_OUTPUT: pin.replace(value=len(_leaves(results[: pin.value])))}
+        )
+    return attrs
 
 
 class _Members:

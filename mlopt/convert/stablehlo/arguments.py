@@ -4,10 +4,10 @@ from mlopt.dialects.common.casts import ShapeCast
 from mlopt.dialects.common.reshapes import Regrouping
 from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike, LoopLike, RegionTerminator
+from mlopt.interfaces.donation import is_donated
 from mlopt.ir import ArrayAttr, DictionaryAttr, TensorType, Use, Value, bool_attr
 
 _WRITABLE = "bufferization.writable"
-_DECIDING = (_WRITABLE, "tf.aliasing_output", "jax.buffer_donor")
 
 
 def protect_arguments(function: FunctionLike) -> None:
@@ -17,7 +17,7 @@ def protect_arguments(function: FunctionLike) -> None:
     new = list(old)
     for arg, attrs in zip(arguments, old, strict=True):
         assert isinstance(attrs, DictionaryAttr)
-        is_decided = attrs.get(_WRITABLE) or any(attrs.get(key) not in (None, bool_attr(False)) for key in _DECIDING)
+        is_decided = attrs.get(_WRITABLE) or is_donated(function, arg.index)
         if isinstance(arg.type, TensorType) and not is_decided and _may_be_written(arg):
             new[arg.index] = DictionaryAttr.of({**dict(attrs.entries), _WRITABLE: bool_attr(False)})
     if tuple(new) != old:

@@ -66,7 +66,7 @@ class TensorBuilder(ScalarBuilder):
         super().__init__(entry)
         self._views: dict[Value, View] = {}
         self._sizes: dict[Value, Sequence[Size]] = {}
-        self._indices: dict[Value, Size] = {}
+        self._indices: dict[tuple[Value, Type], Size] = {}
         """The index that an integer was made from, where that is known to have lost nothing."""
 
     # Sizes
@@ -88,17 +88,20 @@ class TensorBuilder(ScalarBuilder):
 
     def sized(self, value: Value, sizes: Sequence[Size]) -> Value:
         """Remember the sizes of a new tensor, so that no `tensor.dim` keeps it alive."""
-        self._sizes[value] = [new if old == DYNAMIC else old for old, new in zip(value.shape, sizes, strict=True)]
+        self._sizes.setdefault(
+            value, [new if old == DYNAMIC else old for old, new in zip(value.shape, sizes, strict=True)]
+        )
         return value
 
     def as_integer(self, index: Size, type: Type) -> Scalar:
         """For an index that fits in `type`."""
         integer = convert(self.index(index), type)
-        self._indices[integer.value] = index
+        self._indices[integer.value, type] = index
         return integer
 
     def as_index(self, integer: Scalar) -> Size:
-        return self._indices[integer.value] if integer.value in self._indices else to_index(integer)
+        index = self._indices.get((integer.value, integer.type))
+        return to_index(integer) if index is None else index
 
     def indices_in(self, vector: Value) -> list[Size]:
         return [self.as_index(self.element(vector, [position])) for position in range(vector.shape[0])]

@@ -209,3 +209,54 @@ func.func @transforms_and_norms(%t: tensor<3x6xf32>, %v: tensor<3xf32>) -> (tens
     : (tensor<3x6xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3xf32>, tensor<3xf32>) -> tensor<3x6xf32>
   return %spectrum, %signal, %r, %n#2 : tensor<3x4xcomplex<f32>>, tensor<3x7xf32>, tensor<3x6xf32>, tensor<3xf32>
 }
+
+// -----
+
+// A negative counter is a large index once it is unsigned.
+// CHECK-LABEL: @counter_as_unsigned
+// CHECK:         arith.index_castui
+func.func @counter_as_unsigned(%t: tensor<4xi32>) -> tensor<1xi32> {
+  %start = stablehlo.constant dense<-3> : tensor<i8>
+  %stop = stablehlo.constant dense<0> : tensor<i8>
+  %one = stablehlo.constant dense<1> : tensor<i8>
+  %none = stablehlo.constant dense<0> : tensor<1xi32>
+  %r:2 = stablehlo.while(%i = %start, %last = %none) : tensor<i8>, tensor<1xi32>
+  cond {
+    %more = stablehlo.compare LT, %i, %stop : (tensor<i8>, tensor<i8>) -> tensor<i1>
+    stablehlo.return %more : tensor<i1>
+  } do {
+    %at = stablehlo.convert %i : (tensor<i8>) -> tensor<ui8>
+    %x = stablehlo.dynamic_slice %t, %at, sizes = [1] : (tensor<4xi32>, tensor<ui8>) -> tensor<1xi32>
+    %next = stablehlo.add %i, %one : tensor<i8>
+    stablehlo.return %next, %x : tensor<i8>, tensor<1xi32>
+  }
+  return %r#1 : tensor<1xi32>
+}
+
+// -----
+
+// A size that is computed in a branch is not used after it.
+// CHECK-LABEL: @reshaped_in_a_branch
+// CHECK:         %[[N:.*]] = tensor.dim %arg0
+// CHECK:         tensor.empty(%[[N]])
+func.func @reshaped_in_a_branch(%t: tensor<?xf32>, %p: tensor<i1>) -> tensor<?xf32> {
+  %same = "stablehlo.if"(%p) ({
+    %n = stablehlo.get_dimension_size %t, dim = 0 : (tensor<?xf32>) -> tensor<i32>
+    %size = stablehlo.abs %n : tensor<i32>
+    %shape = stablehlo.reshape %size : (tensor<i32>) -> tensor<1xi32>
+    %flat = stablehlo.dynamic_reshape %t, %shape : (tensor<?xf32>, tensor<1xi32>) -> tensor<?xf32>
+    stablehlo.return %flat : tensor<?xf32>
+  }, {
+    stablehlo.return %t : tensor<?xf32>
+  }) : (tensor<i1>) -> tensor<?xf32>
+  %r = stablehlo.add %t, %same : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @token_before_a_pin(%arg0: tensor<4xf32> {tf.aliasing_output = 0 : i32}) -> tensor<4xf32>
+func.func @token_before_a_pin(%token: !stablehlo.token, %t: tensor<4xf32> {tf.aliasing_output = 1 : i32}) -> (!stablehlo.token, tensor<4xf32>) {
+  %r = stablehlo.negate %t : tensor<4xf32>
+  return %token, %r : !stablehlo.token, tensor<4xf32>
+}

@@ -10,7 +10,9 @@ from tests.fuzz.writer import commas
 INTEGERS = ["i8", "i32", "i32", "i64", "ui8", "ui32", "ui64"]
 FLOATS = ["f32", "f32", "f64", "f16", "bf16"]
 REALS = [*INTEGERS, *FLOATS]
-ELEMENTS = [*REALS, "i1", "complex<f32>"]
+EXACT = [*INTEGERS, "i1"]
+ORDERED = [*REALS, "i1"]
+ELEMENTS = [*ORDERED, "complex<f32>"]
 
 
 class Tensor(NamedTuple):
@@ -78,8 +80,12 @@ class Writer:
         if self.chance(0.4):
             count = 1 if self.chance(0.3) else prod(wanted.shape)
             return self.constant(wanted, [self._number(wanted.element) for _ in range(count)])
-        self.arguments.append(argument := self.fresh(wanted))
-        self.scope.append(argument)
+        self.scope.append(argument := self.input(wanted.element, wanted.shape))
+        return argument
+
+    def input(self, element, shape):
+        """A new argument. Its floats are of moderate size."""
+        self.arguments.append(argument := self.fresh(Tensor(element, tuple(shape))))
         return argument
 
     def _number(self, element):
