@@ -32,6 +32,7 @@ EXTENSIONS = {
     "reports.explanation:ExplainCopies": ["explain_copies"],
     "reports.memory:MemoryReport": ["memory_report"],
     "run:Run": ["run", "run_inputs", "run_outputs"],
+    "emit_c:EmitC": ["emit_c"],
     "timing:Timing": ["mlir_timing"],
 }
 """Each `module:Class`, with the settings that turn it on. Hooks run in this order."""

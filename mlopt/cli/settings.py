@@ -113,6 +113,9 @@ class Settings:
         "FILE", "Report allocations, copies and the peak: as a table, or in a .json or .html file.", bare="-"
     )
 
+    # Writing C
+    emit_c: str | None = valued("FILE.c", "Write the program as C that needs no heap, with a header beside it.")
+
     # Running
     run: str | None = valued("ENTRY", "Execute a function after the passes; main by default.", bare="main")
     run_inputs: str | None = valued("FILE.npz", "Take the arguments from input_0, input_1, ...")

@@ -27,7 +27,7 @@ def lower_to_branches(root: Operation) -> None:
         if isinstance(op, ForallOp):
             forall_to_for(op)
         elif isinstance(op, ParallelOp):
-            _parallel_to_for(op)
+            parallel_to_for(op)
     splices = Splices()
     for op in root.walk():
         if isinstance(op, ForOp | WhileOp | IfOp | IndexSwitchOp | ExecuteRegionOp):
@@ -36,7 +36,7 @@ def lower_to_branches(root: Operation) -> None:
     splices.finish()
 
 
-def _parallel_to_for(op: ParallelOp) -> None:
+def parallel_to_for(op: ParallelOp) -> None:
     rewriter, reduce = Rewriter().move_before(op), op.body.entry.terminator
     loops, totals = open_nest(list(zip(op.lower_bound, op.upper_bound, op.step, strict=True)), op.init_vals, rewriter)
     rewriter.inline_block(op.body.entry, rewriter.point, [loop.induction_variable for loop in loops])

@@ -36,6 +36,7 @@ PASSES: dict[str, str | type[Pass]] = {
     "reorder-for-memory": "fit_memory:ReorderForMemory",
     "tile-for-memory": "fit_memory:TileForMemory",
     "plan-memory": "plan_memory:PlanMemory",
+    "prepare-for-c": "prepare_for_c:PrepareForC",
     "arith-bufferize": "gradual:ArithBufferize",
     "bufferization-bufferize": "gradual:BufferizationBufferize",
     "finalizing-bufferize": "gradual:FinalizingBufferize",

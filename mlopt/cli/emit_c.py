@@ -1,0 +1,43 @@
+"""`--emit-c`."""
+
+import re
+from os.path import realpath
+from pathlib import Path
+
+from mlopt.cli.extensions import Extension
+from mlopt.cli.saving import Writer
+from mlopt.diagnostics import DiagnosticError
+from mlopt.emit.program import Program
+from mlopt.ir import Operation
+
+_SUFFIXES = (".c", ".cc", ".cpp")
+_NOT_INCLUDABLE = re.compile(r"""["\\]|\?\?""")
+
+
+class EmitC(Extension):
+    def start(self) -> None:
+        settings = self.settings
+        self._source = source = Path(settings.emit_c or "")
+        if source.suffix not in _SUFFIXES:
+            raise DiagnosticError(f"the name of the C file '{settings.emit_c}' must end in .c, .cc or .cpp")
+        if _NOT_INCLUDABLE.search(source.stem) or not source.stem.isprintable():
+            raise DiagnosticError(f"C cannot include a header that is named after {source.name!r}")
+        self._header = source.with_suffix(".h")
+        if {*map(realpath, (source, self._header))} & {*map(realpath, (settings.input, settings.output))}:
+            raise DiagnosticError(f"'{source}' or its header would overwrite the input or the output")
+        if settings.split_input_file:
+            raise DiagnosticError("--emit-c writes one program, so it cannot be used with --split-input-file")
+        self.pipeline.add("prepare-for-c")
+
+    def after_passes(self, module: Operation) -> str | None:
+        """The IR, with all its weights, is printed only to a file that `-o` names."""
+        self._program = Program(module, self._source.stem)
+        return "" if self.settings.output == "-" else None
+
+    def files(self) -> dict[str, Writer]:
+        if not hasattr(self, "_program"):  # The errors were expected, under --verify-diagnostics.
+            return {}
+        return {
+            str(self._source): lambda file: file.writelines(self._program.source()),
+            str(self._header): lambda file: file.writelines(self._program.header()),
+        }

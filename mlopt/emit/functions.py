@@ -1,0 +1,83 @@
+"""The C function for a `func.func`: a public one as its header declares it, or one that the file itself calls."""
+
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.emit import arithmetic, memrefs, structured  # noqa: F401 - they hold the rules
+from mlopt.emit.aliasing import Aliasing
+from mlopt.emit.buffers import Buffer, Term, loaded
+from mlopt.emit.code import declaration, signature
+from mlopt.emit.control import write_region
+from mlopt.emit.interface import Interface, Port, arena_offsets
+from mlopt.emit.library import Definition, Section
+from mlopt.emit.names import IDENTIFIER, comment
+from mlopt.emit.numbers import UnsupportedError
+from mlopt.emit.prepare import allocation_behind
+from mlopt.emit.scope import Scope, Unit
+from mlopt.ir import I8, MemRefType, Operation, Value
+
+
+def define_entry(interface: Interface, unit: Unit) -> None:
+    function, scope = interface.function, Scope(unit, interface.aliasing)
+    for argument, port in (interface.inputs | interface.out_params).items():
+        _bind_input(argument, port, scope)
+    for arena, offset in interface.arenas.items():
+        scope.buffers[arena] = Buffer("(i8 *)arena", unit.number(I8), offset, arena.shape, [1])
+    for last in function.returns:
+        for value, port in zip(last.values, interface.outputs, strict=True):
+            if allocation := allocation_behind(value):
+                scope.buffers[allocation] = Buffer.dense(_pointer(port), port.number, [])
+
+    def leave(last: Operation) -> None:
+        for value, port in zip(last.operands, interface.outputs, strict=True):
+            if not isinstance(value.type, MemRefType):
+                scope.code.add(f"*{_pointer(port)} = {scope.text(value)};")
+
+    write_region(function.body, scope, leave)
+    parameters = [*(port.name for port in interface.ports), *interface.dims, "arena"]
+    unit.library.definitions[interface.name] = _definition(function, interface.signature, parameters, scope)
+
+
+def _pointer(port: Port) -> str:
+    """The header has no type for a complex number, and speaks of pairs."""
+    return f"(({'const ' * port.is_const}{port.number.name} *){port.name})" if port.number.is_complex else port.name
+
+
+def _bind_input(argument: Value, port: Port, scope: Scope) -> None:
+    if isinstance(port.type, MemRefType):
+        sizes: list[Term] = [port.dims.get(dim, size) for dim, size in enumerate(port.shape)]
+        scope.buffers[argument] = Buffer.dense(_pointer(port), port.number, sizes, port.is_const)
+    else:
+        scope.let(argument, f"*{_pointer(port)}" if port.is_pointer else loaded(port.name, port.number))
+
+
+def define_callee(function: FuncOp, unit: Unit) -> str:
+    """Returns the key of its body. Its name stands for a prototype, since it may call itself."""
+    name, scope = unit.callees[function], Scope(unit, Aliasing(function, arena_offsets(function), is_entry=False))
+    parameters: dict[str, str] = {}
+    try:
+        for argument in function.body.entry.args:
+            parts = {scope.code.fresh("a"): type for type in scope.part_types(argument.type)}
+            scope.bind(argument, list(parts))
+            parameters |= parts
+        types = [type for result in function.signature.results for type in scope.part_types(result)]
+    except UnsupportedError as error:
+        raise function.error(f"cannot be written as C: {error}") from None
+    results = {scope.code.fresh("result"): declaration(type, "*") for type in types}
+
+    def leave(last: Operation) -> None:
+        for result, part in zip(results, (part for value in last.operands for part in scope.parts(value)), strict=True):
+            scope.code.add(f"*{result} = {part};")
+
+    write_region(function.body, scope, leave)
+    parameters |= results
+    head = signature(f"static int {name}", [declaration(type, parameter) for parameter, type in parameters.items()])
+    unit.library.define(name, Section.PROTOTYPES, f"{head};")
+    unit.library.definitions[head] = _definition(function, head, list(parameters), scope)
+    return head
+
+
+def _definition(function: FuncOp, head: str, parameters: list[str], scope: Scope) -> Definition:
+    scope.code.add("return 0;")
+    body = scope.code.finish()
+    unused = "".join(f"  (void){name};\n" for name in parameters if name not in body.names)
+    text = f"{comment(f'@{function.sym_name}')}\n{head} {{\n{unused}{body.text}}}"
+    return Definition(Section.FUNCTIONS, [*IDENTIFIER.findall(head), *body.names], text)

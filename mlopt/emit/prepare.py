@@ -1,0 +1,83 @@
+"""Rewrites of buffer code that let `--plan-memory` place every buffer, and leave only ops that C has rules for."""
+
+from mlopt.analysis.aliases import view_chain
+from mlopt.convert.forall import forall_to_for
+from mlopt.convert.scf_to_cf import parallel_to_for
+from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.common.sizes import sizes_of
+from mlopt.dialects.func.ops import FuncOp, ReturnOp
+from mlopt.dialects.linalg.ops import RelayoutOp
+from mlopt.dialects.linalg.tile_indices import relayout_as_map
+from mlopt.dialects.memref import ops as memref
+from mlopt.dialects.scf.ops import ForallOp, ParallelOp
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.destinations import Reshaping
+from mlopt.ir import FunctionType, MemRefType, Operation, Value, types_of
+from mlopt.rewrite import Rewriter
+
+_INTO_OUTPUT = CopyReason("a result is copied into its output array", "return a buffer that the function allocates")
+
+
+def public_functions(module: Operation) -> list[FuncOp]:
+    functions = (op for region in module.regions for op in region.ops() if isinstance(op, FuncOp))
+    return [function for function in functions if function.visibility == "public" and not function.is_declaration]
+
+
+def simplify_for_one_thread(module: Operation) -> None:
+    """Run parallel loops in order, and leave all memory to the arena: none is freed, and none is on the stack."""
+    rewriter = Rewriter()
+    for op in module.walk_postorder():
+        if isinstance(op, ForallOp):
+            forall_to_for(op)
+        elif isinstance(op, ParallelOp):
+            parallel_to_for(op)
+        elif isinstance(op, memref.DeallocOp):
+            op.erase()
+        elif isinstance(op, memref.AllocaOp):
+            alloc = memref.AllocOp.create(
+                op.operands, op.result_types, dict(op.attrs), segments=op.segments, loc=op.loc
+            )
+            rewriter.move_before(op).replace(op, alloc)
+        elif isinstance(op, RelayoutOp) and op.has_buffer_semantics:
+            _relayout_to_map(op, rewriter.move_before(op))
+
+
+def _relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> None:
+    rewriter.add(relayout_as_map(rewriter, op, lambda at: rewriter.value(memref.LoadOp(memref=op.source, indices=at))))
+    rewriter.erase(op)
+
+
+def allocation_behind(result: Value) -> Value | None:
+    """The dense allocation that has the same elements as `result`, in the same order."""
+    views = view_chain(result)
+    base = views[-1].view_source if views else result
+    is_whole = all(isinstance(view, Reshaping | memref.ReshapeOp) for view in views)
+    return base if is_whole and isinstance(base.op, memref.AllocOp) and base.op.memref.type.layout is None else None
+
+
+def allocate_results(function: FuncOp) -> None:
+    """Give each buffer that is returned an allocation of its own, which runs once. It stands for the caller's array."""
+    returns = function.returns
+    for last in returns:
+        taken: set[Value] = set()
+        for use in last.operand_uses:
+            if not isinstance(use.value.type, MemRefType):
+                continue
+            base = allocation_behind(use.value)
+            runs_once = base is not None and (base.block is last.block or base.block is function.body.entry)
+            if base is None or base in taken or not runs_once or len(returns) > 1:
+                use.set(base := _copied(use.value, last))
+            taken.add(base)
+    if returns:
+        function.function_type = FunctionType(function.function_type.inputs, types_of(returns[0].values))
+
+
+def _copied(buffer: Value, before: ReturnOp) -> Value:
+    rewriter = Rewriter().move_before(before)
+    type = buffer.type
+    assert isinstance(type, MemRefType)
+    sizes = sizes_of(rewriter, buffer)
+    dynamic = [index_value(rewriter, sizes[dim]) for dim in type.dynamic_dims]
+    copy = rewriter.value(memref.AllocOp(dynamic_sizes=dynamic, memref=type.replace(layout=None)))
+    add_explained(rewriter, memref.CopyOp(source=buffer, target=copy), _INTO_OUTPUT)
+    return copy

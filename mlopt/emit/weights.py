@@ -1,0 +1,117 @@
+"""Globals as C arrays.
+
+Small ones list their numbers. Large ones list bits, which are exact and much quicker both to write and to compile; a
+union makes them numbers again. They are spelled piece by piece, so no second copy of a weight is ever held.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from textwrap import fill
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlopt.dialects.memref.ops import GlobalOp
+from mlopt.emit.buffers import Buffer
+from mlopt.emit.library import Definition, Library, Section
+from mlopt.emit.names import comment, identifier
+from mlopt.emit.numbers import Number
+from mlopt.ir import UNIT, Attribute, DenseElementsAttr, DenseResourceAttr, SparseElementsAttr
+from mlopt.ir.elements import scalar_type, storage_bytes
+
+MAX_BYTES = 2**31 - 1
+"""The largest array that linkers take without special options."""
+_MAX_LISTED = 256
+_PIECE = 1 << 16
+"""How many numbers are spelled at once."""
+_ROW_BYTES = 32
+_BLOB_START = len('"0x') + 8
+"""A blob's text opens with its alignment."""
+
+
+def define_global(op: GlobalOp, number: Number, library: Library) -> Buffer:
+    count, attr = op.type.num_elements, op.initial_value
+    _check(op, number)
+    name = library.names.claim(f"{'weight' if op.constant else 'state'}_{identifier(op.sym_name) or 'data'}")
+    head = f"{comment(f'@{op.sym_name} : {op.type}')}\nstatic {'const ' * op.constant}"
+    aligned = f" ALIGNED({op.alignment})" if op.alignment else ""
+    array, pointer = f"{number.name} {name}[{max(count, 1)}]{aligned}", name
+    words = partial(_words, attr, count * (1 + number.is_complex), number.part)
+    if not count or attr is UNIT or (isinstance(attr, DenseElementsAttr) and attr.is_splat and not any(attr.data)):
+        definition = Definition(Section.DATA, [number.name], f"{head}{array} = {{{number.zero}}};")
+    elif count <= _MAX_LISTED and (listed := _listed(next(words()).tolist(), number)):
+        definition = Definition(Section.DATA, [number.name], f"{head}{array} = {{\n{listed}\n}};")
+    else:
+        bits = f"uint{8 * number.part.size}_t bits[{count * (1 + number.is_complex)}]"
+        opening = f"{head}union {{ {bits}; {number.name} values[{count}]; }} {name}{aligned} = {{{{\n"
+
+        def text() -> Iterator[bytes]:
+            yield opening.encode()
+            yield from map(_hexadecimal, words())
+            yield b"}};"
+
+        definition, pointer = Definition(Section.DATA, [number.name], text), f"{name}.values"
+    library.definitions[name] = definition
+    return Buffer.dense(pointer, number, op.type.shape, op.constant)
+
+
+def _check(op: GlobalOp, number: Number) -> None:
+    attr, count = op.initial_value, op.type.num_elements
+    if count * number.size > MAX_BYTES:
+        raise op.error(f"cannot be written as C: it has {count * number.size} bytes, over the limit of {MAX_BYTES}")
+    if op.type.layout:
+        raise op.error("cannot be written as C: it has a layout")
+    if isinstance(attr, DenseResourceAttr):
+        if (text := attr.resource.text) is None:
+            error = op.error(f"cannot be written as C: the weight '{attr.resource.name}' has no data")
+            raise error.hint("export the model with its weights, and do not elide them")
+        found, needed = (len(text) - _BLOB_START - 1) // 2, count * storage_bytes(op.type.element)
+        if found != needed:
+            raise op.error(f"cannot be written as C: the weight '{attr.resource.name}' has {found} of {needed} bytes")
+    elif attr is not UNIT and not isinstance(attr, DenseElementsAttr | SparseElementsAttr):
+        raise op.error(f"cannot be written as C: @{op.sym_name} has no data")
+
+
+def _words(attr: Attribute | None, count: int, number: Number) -> Iterator[NDArray[np.unsignedinteger]]:
+    """The bits of `count` real numbers, in pieces."""
+    if isinstance(attr, SparseElementsAttr):
+        attr = _densified(attr)
+    assert isinstance(attr, DenseElementsAttr | DenseResourceAttr)
+    size = storage_bytes(scalar_type(attr.type.element))
+    for start in range(0, count, _PIECE):
+        first, last = start * size, min(start + _PIECE, count) * size
+        if isinstance(attr, DenseResourceAttr):
+            data = bytes.fromhex((attr.resource.text or "")[_BLOB_START + 2 * first : _BLOB_START + 2 * last])
+        else:
+            data = attr.data * ((last - first) // len(attr.data)) if attr.is_splat else attr.data[first:last]
+        rows = np.frombuffer(data, np.uint8).reshape(-1, size)[:, : number.size]
+        padded = np.pad(rows, ((0, 0), (0, number.size - size))) if size < number.size else np.ascontiguousarray(rows)
+        yield padded.view(f"<u{number.size}").ravel()
+
+
+def _densified(attr: SparseElementsAttr) -> DenseElementsAttr:
+    assert isinstance(attr.values, DenseElementsAttr)
+    size, shape = storage_bytes(attr.type.element), attr.type.shape
+    dense = np.zeros((*shape, size), np.uint8)
+    if attr.indices.type.num_elements:
+        positions = np.reshape(attr.indices.integers(), (-1, len(shape)))
+        dense[tuple(positions.T)] = np.frombuffer(attr.values.data, np.uint8).reshape(-1, size)
+    return DenseElementsAttr(attr.type, dense.tobytes())
+
+
+def _listed(words: list[int], number: Number) -> str | None:
+    """None if a number has no literal."""
+    texts = [text for bits in words if (text := number.part.literal(bits))]
+    if len(texts) < len(words):
+        return None
+    if number.is_complex:
+        texts = [f"{{{re},{im}}}" for re, im in zip(texts[::2], texts[1::2], strict=True)]
+    return fill(", ".join(texts), 120, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _hexadecimal(words: NDArray[np.unsignedinteger]) -> bytes:
+    digits = np.frombuffer(words.byteswap().tobytes().hex().encode(), np.uint8).reshape(len(words), -1)
+    cells = np.empty((len(words), digits.shape[1] + 3), np.uint8)
+    cells[:, :2], cells[:, 2:-1], cells[:, -1] = list(b"0x"), digits, ord(",")
+    text, row = cells.tobytes(), _ROW_BYTES // words.itemsize * cells.shape[1]
+    return b"".join([text[start : start + row] + b"\n" for start in range(0, len(text), row)])
