@@ -3,7 +3,6 @@
 from mlopt.interfaces.bounds import GivesSize, are_sizes, is_at_least, is_within, slice_is_within
 from mlopt.interfaces.control_flow import (
     Branch,
-    Flow,
     LoopLike,
     ParallelLoop,
     RegionBranch,
@@ -93,7 +92,6 @@ __all__ = [
     "DestinationStyle",
     "Effect",
     "Elementwise",
-    "Flow",
     "FreshResult",
     "FunctionLike",
     "GivesSize",

@@ -147,10 +147,15 @@ class LoopLike(Op):
         """The rising values of each induction variable, where constants give them."""
         return [None] * len(self.induction_variables)
 
+    @property
+    def trip_counts(self) -> Sequence[int | None]:
+        """How many values each induction variable takes, where that is known. A loop without one has one unknown."""
+        ranges = self.counter_ranges or [None]
+        return [None if r is None else max(0, -((r.start - r.stop) // r.step)) for r in ranges]
+
     def always_enters(self, region: Region) -> bool:
         """Whether each execution of the loop starts by running `region`."""
-        ranges = self.counter_ranges
-        return bool(ranges) and all(ranges)
+        return all(self.trip_counts)
 
     def verify_regions(self) -> None:
         inits = ("init", [use.value for use in self.init_uses])

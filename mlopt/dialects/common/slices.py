@@ -1,14 +1,15 @@
 """Ops that name a part of a tensor or memref by offsets, sizes and strides."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from mlopt.dialects.common.mixed import MixedLists
 from mlopt.interfaces import Mixed, Slice, Sliced, constant_int, join_mixed, split_mixed
-from mlopt.ir import DYNAMIC, IndexType, RankedType
-from mlopt.ods import Attr, I64Array, Op, Operand, Operands
+from mlopt.ir import DYNAMIC, IndexType, RankedType, Type, Value
+from mlopt.ods import Attr, I64Array, Op, Operand, Operands, Result
 
 T = TypeVar("T")
+Indices = Sequence[Mixed]
 
 OFFSETS = "custom<mixed_list>($offsets, $static_offsets)"
 SIZES = "custom<mixed_list>($sizes, $static_sizes)"
@@ -97,6 +98,22 @@ class SliceOp(Sliced, MixedLists):
     def verify_bounds(self) -> None:
         if message := out_of_bounds(self.whole_type.shape, self.slice):
             raise self.loc.error(message)
+
+
+class SliceOfSource(SliceOp, HasSource):
+    """Gives a slice of `source`. Its type may leave out dimensions of size one."""
+
+    result: Result
+    syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
+
+    @classmethod
+    def of(cls, source: Value, offsets: Indices, sizes: Indices, strides: Indices, type: Type | None = None) -> Self:
+        type = type or cls.inferred_type(source, Slice(offsets, sizes, strides))
+        return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
+
+    @staticmethod
+    def inferred_type(source: Value, slice: Slice) -> Type:
+        raise NotImplementedError
 
 
 def out_of_bounds(shape: Sequence[int], slice: Slice) -> str | None:

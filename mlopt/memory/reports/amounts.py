@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from mlopt.analysis.loops import Cycles, is_loop
 from mlopt.analysis.sizes import byte_size
-from mlopt.dialects.affine.ops import AffineForOp
-from mlopt.dialects.scf.ops import ForallOp, ForOp, ParallelOp
-from mlopt.interfaces import data_layout
+from mlopt.interfaces import LoopLike, data_layout
 from mlopt.ir import DYNAMIC, MemRefType, Operation, ShapedType, Value
 
 
@@ -46,15 +44,10 @@ def bytes_of(buffer: Value) -> Amount:
 
 def runs_of(op: Operation, cycles: Cycles) -> Amount:
     """How often `op` runs in one call of its function, if every branch that leads to it is taken."""
-    trips = [count for outer in op.ancestors() if is_loop(outer) for count in _trip_counts(outer)]
+    trips = [count for loop in op.ancestors() if isinstance(loop, LoopLike) for count in loop.trip_counts]
+    trips += [None for outer in op.ancestors() if is_loop(outer) and not isinstance(outer, LoopLike)]
     trips += [None for each in (op, *op.ancestors()) if each.block and cycles.around(each.block)]
     return _product(trips)
-
-
-def _trip_counts(loop: Operation) -> list[int | None]:
-    if isinstance(loop, ForOp | AffineForOp):
-        return [loop.trip_count]
-    return loop.trip_counts if isinstance(loop, ForallOp | ParallelOp) else [None]
 
 
 def _product(numbers: list[int | None]) -> Amount:

@@ -32,7 +32,7 @@ def simplify_bounds(op: AffineForOp) -> Folded:
 @folder
 def fold_idle_loop(op: AffineForOp) -> Folded:
     """A loop of no trip -> its inits; one that only yields -> what it yields"""
-    trips, block, inits = op.trip_count, op.body.entry, op.inits
+    trips, block, inits = op.trip_counts[0], op.body.entry, op.inits
     if not inits or trips == 0:
         return inits or None
     if not only_yields(block):

@@ -94,11 +94,6 @@ class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.f
         return self.uses(AffineForOp.inits)
 
     @property
-    def trip_count(self) -> int | None:
-        lower, upper = single_constant(self.lower_bound_map), single_constant(self.upper_bound_map)
-        return None if lower is None or upper is None or self.step <= 0 else max(0, -((lower - upper) // self.step))
-
-    @property
     def is_speculatable(self) -> bool:
         return self.step == 1
 

@@ -2,12 +2,12 @@
 
 from mlopt.dialects.bufferization.casts import fold_round_trip
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
-from mlopt.dialects.common.sizes import new_dim
+from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import constant_int, join_mixed, split_mixed
 from mlopt.ir import MemRefType, RankedTensorType, Value
-from mlopt.rewrite import Folded, Rewriter, canonicalization, folder
+from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
 
 
 @canonicalization
@@ -46,13 +46,16 @@ def fold_to_tensor(op: ToTensorOp) -> Folded:
     return None
 
 
-@canonicalization
-def dim_of_to_tensor(op: tensor.DimOp, rewriter: Rewriter) -> bool:
-    """tensor.dim(to_tensor(m), i) -> memref.dim(m, i)"""
-    to_tensor = op.source.defined_by(ToTensorOp)
-    if to_tensor:
-        rewriter.replace(op, new_dim(rewriter, to_tensor.buffer, op.index))
-    return to_tensor is not None
+def dim_across_border(op: DimLike, rewriter: Rewriter) -> bool:
+    """dim(to_tensor(m), i) -> dim(m, i), and the same for to_buffer"""
+    if not isinstance(crossing := op.source.op, ToTensorOp | ToBufferOp):
+        return False
+    rewriter.replace(op, new_dim(rewriter, crossing.operands[0], op.index))
+    return True
+
+
+add_canonicalization([tensor.DimOp], dim_across_border, "DimOfToTensor")
+add_canonicalization([memref.DimOp], dim_across_border, "DimOfToBuffer")
 
 
 @folder
@@ -60,15 +63,6 @@ def fold_to_buffer(op: ToBufferOp) -> Folded:
     """to_buffer(to_tensor(m)) -> m"""
     to_tensor = op.tensor.defined_by(ToTensorOp)
     return to_tensor.buffer if to_tensor and to_tensor.buffer.type is op.buffer.type else None
-
-
-@canonicalization
-def dim_of_to_buffer(op: memref.DimOp, rewriter: Rewriter) -> bool:
-    """memref.dim(to_buffer(t), i) -> tensor.dim(t, i)"""
-    to_buffer = op.source.defined_by(ToBufferOp)
-    if to_buffer:
-        rewriter.replace(op, new_dim(rewriter, to_buffer.tensor, op.index))
-    return to_buffer is not None
 
 
 @canonicalization

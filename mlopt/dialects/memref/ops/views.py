@@ -5,7 +5,15 @@ from typing import Annotated, Self
 
 from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.sizes import verify_dynamic_sizes
-from mlopt.dialects.common.slices import OFFSETS, SIZES, SLICE, STRIDES, HasSource, SliceOp, dropped_unit_dims
+from mlopt.dialects.common.slices import (
+    OFFSETS,
+    SIZES,
+    STRIDES,
+    HasSource,
+    SliceOfSource,
+    SliceOp,
+    dropped_unit_dims,
+)
 from mlopt.dialects.memref.layouts import (
     drop_dims,
     dropped_view_dims,
@@ -20,6 +28,7 @@ from mlopt.interfaces import (
     Mixed,
     Pure,
     SameOperandsAndResultShape,
+    Slice,
     ViewLike,
     is_within,
     join_mixed,
@@ -86,25 +95,16 @@ class MemorySpaceCastOp(MemRefConversion, name="memref.memory_space_cast"):
         return isinstance(target, BaseMemRefType) and source.replace(memory_space=target.space) is target
 
 
-class SubViewOp(SliceOp, HasSource, ViewLike, Pure, HasPreconditions, name="memref.subview"):
+class SubViewOp(SliceOfSource, ViewLike, Pure, HasPreconditions, name="memref.subview"):
     """A view of the part of `source` that the offsets, sizes and strides select."""
 
     source: Operand[MemRefType]
     result: Result[MemRefType]
-    syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
     result_name = "subview"
 
-    @classmethod
-    def of(
-        cls,
-        source: Value,
-        offsets: Sequence[Mixed],
-        sizes: Sequence[Mixed],
-        strides: Sequence[Mixed],
-        type: Type | None = None,
-    ) -> Self:
-        type = type or subview_type(source.type_as(MemRefType), offsets, sizes, strides)
-        return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
+    @staticmethod
+    def inferred_type(source: Value, slice: Slice) -> Type:
+        return subview_type(source.type_as(MemRefType), *slice)
 
     def type_for_source(self, source: MemRefType) -> MemRefType | None:
         return rank_reduced_subview_type(self.result.type.shape, source, *self.slice)

@@ -94,8 +94,9 @@ class ForOp(CountedLoop, AllocationScope, name="scf.for"):
     def counter_ranges(self) -> Sequence[range | None]:
         return [None if self.unsigned_cmp else counter_range(self.lower_bound, self.upper_bound, self.step)]
 
-    def always_enters(self, region: Region) -> bool:
-        return bool(self.trip_count)
+    @property
+    def trip_counts(self) -> Sequence[int | None]:
+        return [self.trip_count]
 
     @property
     def is_speculatable(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Self
 from mlopt.dialects.common.mixed import static_part
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
-from mlopt.dialects.common.slices import SLICE, HasSource, SliceOp, dropped_unit_dims, without_dims
+from mlopt.dialects.common.slices import SLICE, HasSource, SliceOfSource, SliceOp, dropped_unit_dims, without_dims
 from mlopt.interfaces import DestinationStyle, HasPreconditions, Mixed, Pure, Slice, slice_is_within
 from mlopt.interfaces.bufferization.reasons import MayCopy
 from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
@@ -49,25 +49,16 @@ class TensorSliceOp(SliceOp, HasPreconditions):
         self.verify_bounds()
 
 
-class ExtractSliceOp(TensorSliceOp, HasSource, ReifiedSizes, Pure, name="tensor.extract_slice"):
+class ExtractSliceOp(TensorSliceOp, SliceOfSource, ReifiedSizes, Pure, name="tensor.extract_slice"):
     """The part of `source` that the offsets, sizes and strides select."""
 
     source: Operand[RankedTensorType]
     result: Result[RankedTensorType]
-    syntax = f"$source {SLICE} attr-dict `:` type($source) `to` type($result)"
     result_name = "extracted_slice"
 
-    @classmethod
-    def of(
-        cls,
-        source: Value,
-        offsets: Sequence[Mixed],
-        sizes: Sequence[Mixed],
-        strides: Sequence[Mixed],
-        type: Type | None = None,
-    ) -> Self:
-        type = type or source.type.replace(shape=static_part(sizes))
-        return cls(source=source, result=type, **cls.slice_fields(offsets, sizes, strides))
+    @staticmethod
+    def inferred_type(source: Value, slice: Slice) -> Type:
+        return source.type.replace(shape=static_part(slice.sizes))
 
     @property
     def whole_type(self) -> RankedTensorType:
