@@ -3,7 +3,6 @@
 from mlopt.interfaces.bounds import GivesSize, are_sizes, is_at_least, is_within, slice_is_within
 from mlopt.interfaces.control_flow import (
     Branch,
-    Flow,
     KnownInteger,
     LoopLike,
     ParallelLoop,
@@ -94,7 +93,6 @@ __all__ = [
     "DestinationStyle",
     "Effect",
     "Elementwise",
-    "Flow",
     "FreshResult",
     "FunctionLike",
     "GivesSize",
