@@ -95,7 +95,7 @@ class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.f
         return self.uses(AffineForOp.inits)
 
     def taken_targets(self, source: Region | None, known: KnownInteger) -> Sequence[Region | None]:
-        trips = self.trip_count
+        (trips,) = self.trip_counts
         if trips is None or (source and trips > 1):
             return self.targets(source)
         return [self.body if trips and not source else None]
