@@ -1,7 +1,7 @@
 """What is to be packed, and the bound that no packing gets under."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -40,6 +40,20 @@ def peak_of(items: Iterable[Item]) -> Peak:
 def extent(items: Sequence[Item], offsets: Sequence[int]) -> int:
     """The size of the arena that a packing needs."""
     return max((offset + item.size for item, offset in zip(items, offsets, strict=True)), default=0)
+
+
+def independent_parts(items: Sequence[Item], indices: Iterable[int]) -> Iterator[list[int]]:
+    """Those of `indices` that take room, by their first time, cut wherever none is live."""
+    part: list[int] = []
+    last = 0
+    for first, index in sorted((items[index].first, index) for index in indices if items[index].size):
+        if part and first > last:
+            yield part
+            part = []
+        last = max(last, items[index].last)
+        part.append(index)
+    if part:
+        yield part
 
 
 def align_up(offset: int, alignment: int) -> int:

@@ -4,11 +4,15 @@ No item of one part is live with an item of another, so the parts may share offs
 so the same problem always gets the same answer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Literal
 
 from mlopt.packing.greedy import find_interference, sweep
-from mlopt.packing.problem import Item, align_up, extent, peak_of
+from mlopt.packing.problem import Item, align_up, extent, independent_parts, peak_of
+from mlopt.packing.restarts import shrink
 from mlopt.packing.search import search
+
+Effort = Literal["normal", "high"]
 
 _WORK = 3_000_000
 """How often the search may look at one item from another: about a second."""
@@ -19,34 +23,31 @@ _MIN_TRIES = 4
 
 _MAX_PAIRS_PER_ITEM = 100
 
+_HIGH_EFFORT_STEPS = 40_000_000
+"""About 15 seconds."""
 
-def pack(items: Sequence[Item]) -> list[int]:
+
+def pack(items: Sequence[Item], effort: Effort = "normal") -> list[int]:
     """An offset for each item. The same items always get the same offsets."""
     # No offset falls between the multiples of the least alignment, so padding to them shows the bound within reach.
     granule = min((item.alignment for item in items), default=1)
     padded = [item._replace(size=align_up(item.size, granule)) for item in items]
-    goal, offsets = peak_of(padded).size, [0] * len(items)
-    for indices in _independent_parts(padded):
-        part = [padded[index] for index in indices]
+    bound = peak_of(padded).size
+    offsets = _pack_parts(padded, bound)
+    if effort == "normal" or extent(padded, offsets) <= bound:
+        return offsets
+    return min(offsets, shrink(padded, offsets, bound, _HIGH_EFFORT_STEPS), key=lambda found: extent(items, found))
+
+
+def _pack_parts(items: Sequence[Item], goal: int) -> list[int]:
+    offsets = [0] * len(items)
+    for indices in independent_parts(items, range(len(items))):
+        part = [items[index] for index in indices]
         placed = _pack_part(part, goal, _WORK * len(part) // len(items))
         goal = max(goal, extent(part, placed))
         for index, offset in zip(indices, placed, strict=True):
             offsets[index] = offset
     return offsets
-
-
-def _independent_parts(items: Sequence[Item]) -> Iterator[list[int]]:
-    """The items that take room, by their first time, cut wherever none is live."""
-    part: list[int] = []
-    last = 0
-    for first, index in sorted((item.first, index) for index, item in enumerate(items) if item.size):
-        if part and first > last:
-            yield part
-            part = []
-        last = max(last, items[index].last)
-        part.append(index)
-    if part:
-        yield part
 
 
 def _pack_part(items: Sequence[Item], goal: int, work: int) -> list[int]:

@@ -1,13 +1,15 @@
 """The packer against the validator, and the validator against the definition."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.packing import cut_rectangle
 from mlopt.packing import Item, extent, find_fault, pack, peak_of
-from mlopt.packing.greedy import find_interference, sweep
+from mlopt.packing.greedy import find_interference, first_fit, sweep
+from mlopt.packing.restarts import shrink
 from mlopt.packing.search import search
 
 ITEMS = st.builds(
@@ -22,6 +24,7 @@ ITEMS = st.builds(
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
     monkeypatch.setattr("mlopt.packing.solver._MAX_TRIES", 50)
+    monkeypatch.setattr("mlopt.packing.solver._HIGH_EFFORT_STEPS", 20_000)
 
 
 @pytest.mark.parametrize("packer", [pack, sweep])
@@ -81,6 +84,40 @@ def test_the_same_items_get_the_same_offsets_when_the_search_is_long():
     offsets = pack(items)
     assert extent(items, offsets) > peak_of(items).size
     assert pack(items) == offsets
+
+
+@given(items=st.lists(ITEMS, max_size=16))
+def test_high_effort_is_valid_and_never_worse(items):
+    assert find_fault(items, pack(items, "high"), extent(items, pack(items))) is None
+
+
+@given(items=st.lists(ITEMS, max_size=16), steps=st.integers(0, 5000))
+def test_a_poor_packing_shrinks_to_a_valid_one_whenever_the_steps_run_out(items, steps):
+    poor = [64 * index for index in range(len(items))]
+    assert find_fault(items, shrink(items, poor, peak_of(items).size, steps), extent(items, poor)) is None
+
+
+@given(st.lists(ITEMS.map(lambda item: item._replace(size=item.size + 1, alignment=1)), min_size=1, max_size=5))
+def test_a_small_problem_shrinks_to_its_optimum(items):
+    items.sort()
+    interference, poor = find_interference(items, 100), [64 * index for index in range(len(items))]
+    best = min(extent(items, first_fit(items, interference, order)) for order in permutations(range(len(items))))
+    assert extent(items, shrink(items, poor, peak_of(items).size, 10**6)) == best
+
+
+def test_the_search_ends_when_it_has_shown_that_the_peak_is_out_of_reach():
+    rows = [(0, 0, 2), (0, 1, 2), (1, 2, 1), (1, 3, 1), (2, 2, 1), (2, 3, 1), (3, 4, 2), (4, 4, 2)]
+    items = [Item(*row) for row in rows]
+    assert (peak_of(items).size, extent(items, shrink(items, sweep(items), 4, 10**15))) == (4, 5)
+
+
+def test_high_effort_finds_a_perfect_packing_and_always_the_same(monkeypatch):
+    monkeypatch.setattr("mlopt.packing.solver._HIGH_EFFORT_STEPS", 10**6)
+    items = cut_rectangle(100, seed=0)
+    offsets, peak = pack(items, "high"), peak_of(items).size
+    assert extent(items, pack(items)) > peak
+    assert find_fault(items, offsets, peak) is None
+    assert pack(items, "high") == offsets
 
 
 def test_interference_is_found_up_to_the_limit_on_pairs():
