@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from mlopt.diagnostics import Diagnostic, DiagnosticError, Source, Span
 from mlopt.ir import Operation
+from mlopt.ir.location_attrs import FileLoc
 
 _EXPECTED = re.compile(
     r"expected-(?P<severity>error|warning|remark|note)(?P<regex>-re)? *"
@@ -85,7 +86,7 @@ class Expectations:
         for op in root.walk():
             args = [arg for region in op.regions for block in region.blocks for arg in block.args]
             for loc in op.loc, *(arg.loc for arg in args):
-                if loc.written and loc.source and (not (origin := loc.origin) or origin.file == loc.source.name):
+                if loc.written and loc.source and (not (origin := loc.find(FileLoc)) or origin.file == loc.source.name):
                     self._written_lines[loc.span] = origin.line if origin else None
 
     def mismatches(self, diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:

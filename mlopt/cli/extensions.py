@@ -30,7 +30,7 @@ EXTENSIONS = {
     "statistics:Statistics": ["mlir_pass_statistics"],
     "run_verification:VerifySemantics": ["verify_semantics"],
     "reports.explanation:ExplainCopies": ["explain_copies"],
-    "reports.memory:MemoryReport": ["memory_report"],
+    "reports.memory:MemoryReport": ["memory_report", "memory_report_baseline"],
     "run:Run": ["run", "run_inputs", "run_outputs"],
     "emit_c:EmitC": ["emit_c"],
     "timing:Timing": ["mlir_timing"],

@@ -112,6 +112,7 @@ class Settings:
     memory_report: str | None = valued(
         "FILE", "Report allocations, copies and the peak: as a table, or in a .json or .html file.", bare="-"
     )
+    memory_report_baseline: str | None = valued("OLD.json", "Also report what grew and shrank since that report.")
 
     # Writing C
     emit_c: str | None = valued("FILE.c", "Write the program as C that needs no heap, with a header beside it.")

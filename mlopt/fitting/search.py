@@ -179,8 +179,7 @@ def _over_limit(least: Footprint, limit: int, goal: Goal) -> DiagnosticError:
     )
     for buffer in live[:_MAX_LISTED]:
         what = f"'{buffer.type}'" if buffer.type else "a call"
-        origin = f", from {buffer.loc.origin.body(str)}" if buffer.loc.origin else ""
-        error.hint(f"live at the peak: {buffer.size.factor} bytes of {what}{origin}", buffer.loc.span)
+        buffer.loc.hint(error, f"live at the peak: {buffer.size.factor} bytes of {what}")
     if rest := live[_MAX_LISTED:]:
         error.hint(f"and {len(rest)} more, of {sum(buffer.size.factor for buffer in rest)} bytes in all")
     return error if goal.tiles else error.hint("tiling is off, and may get lower")

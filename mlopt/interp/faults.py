@@ -2,14 +2,10 @@
 
 from collections.abc import Iterable
 
-from mlopt.diagnostics import DiagnosticError, Span
+from mlopt.diagnostics import DiagnosticError
 
 
 class Stop(DiagnosticError):
-    def place(self, span: Span | None) -> None:
-        if self.diagnostics[0].span is None:
-            self.diagnostics[0] = self.diagnostics[0]._replace(span=span)
-
     @property
     def message(self) -> str:
         return self.diagnostics[0].message

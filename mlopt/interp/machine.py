@@ -310,7 +310,8 @@ class Machine:
             except RecursionError:
                 raise Unrunnable("calls and regions nest too deeply") from None
         except Stop as stop:
-            stop.place(self.memory.op.loc.span)
+            if stop.diagnostics[0].span is None:
+                self.memory.op.loc.blame(stop)
             raise
 
 

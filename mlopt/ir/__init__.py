@@ -24,7 +24,8 @@ from mlopt.ir.builder import Builder, InsertPoint
 from mlopt.ir.elements import DenseElementsAttr, DenseResourceAttr, DenseStringsAttr, ElementsAttr, SparseElementsAttr
 from mlopt.ir.interning import Attribute, Interned, Show, Type
 from mlopt.ir.layouts import DYNAMIC, StridedLayout, add_sizes, contiguous_layout, dynamic_layout, multiply_sizes
-from mlopt.ir.locations import UNKNOWN_LOCATION, Location, LocationAttr
+from mlopt.ir.location_attrs import LocationAttr
+from mlopt.ir.locations import UNKNOWN_LOCATION, Location
 from mlopt.ir.operation import Block, BlockArgument, Operation, OpResult, Region, Use, Value, types_of
 from mlopt.ir.resources import Resource
 from mlopt.ir.shaped import (

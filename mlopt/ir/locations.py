@@ -1,91 +1,13 @@
 """Where ops and block arguments come from."""
 
-from __future__ import annotations
-
 from typing import Any, SupportsIndex, TypeVar
 
-from mlopt.diagnostics import DiagnosticError, Source, Span
-from mlopt.ir.interning import Attribute, Show
-from mlopt.ir.strings import quote
+from mlopt.diagnostics import Diagnostic, DiagnosticError, Source, Span
+from mlopt.ir.location_attrs import CallSiteLoc, FileLoc, FusedLoc, LocationAttr, NameLoc, UnknownLoc
+from mlopt.ir.provenance import Provenance, provenance_of
 
-LocationT = TypeVar("LocationT", bound="LocationAttr")
-
-
-class LocationAttr(Attribute):
-    """What `loc(...)` holds."""
-
-    def body(self, show: Show) -> str:
-        """The text inside `loc(...)`."""
-        raise NotImplementedError
-
-    def render(self, show: Show) -> str:
-        return f"loc({self.body(show)})"
-
-
-def _nested(location: LocationAttr, show: Show) -> str:
-    text = show(location)
-    return text[len("loc(") : -1] if text.startswith("loc(") else text
-
-
-class UnknownLoc(LocationAttr):
-    def body(self, show: Show) -> str:
-        return "unknown"
-
-
-class FileLoc(LocationAttr):
-    """A point in a file, or a range if `end` holds its last line and column."""
-
-    file: str
-    line: int
-    column: int
-    end: tuple[int, int] | None = None
-
-    def body(self, show: Show) -> str:
-        start = f"{quote(self.file)}:{self.line}:{self.column}"
-        if self.end in (None, (self.line, self.column)):
-            return start
-        assert self.end
-        line, column = self.end
-        return f"{start} to {'' if line == self.line else line}:{column}"
-
-
-class NameLoc(LocationAttr):
-    name: str
-    child: LocationAttr = UnknownLoc()
-
-    def body(self, show: Show) -> str:
-        child = _nested(self.child, show) if self.child is not UnknownLoc() else ""
-        return f"{quote(self.name)}({child})" if child else quote(self.name)
-
-
-class CallSiteLoc(LocationAttr):
-    callee: LocationAttr
-    caller: LocationAttr
-
-    def body(self, show: Show) -> str:
-        return f"callsite({_nested(self.callee, show)} at {_nested(self.caller, show)})"
-
-
-class FusedLoc(LocationAttr):
-    parts: tuple[LocationAttr, ...]
-    metadata: Attribute | None = None
-
-    def body(self, show: Show) -> str:
-        metadata = f"<{show(self.metadata)}>" if self.metadata else ""
-        return f"fused{metadata}[{', '.join(_nested(part, show) for part in self.parts)}]"
-
-
-def spell_pretty(location: LocationAttr, show: Show) -> str:
-    """The form of `--mlir-pretty-debuginfo`."""
-    match location:
-        case UnknownLoc():
-            return "[unknown]"
-        case FileLoc(file):
-            return file + location.body(show).removeprefix(quote(file))
-        case CallSiteLoc(callee, caller):
-            gap = "" if isinstance(callee, NameLoc) and isinstance(caller, FileLoc) else "\n"
-            return f"{show(callee)}{gap} at {show(caller)}"
-    return location.body(show).removeprefix("fused")
+LocationT = TypeVar("LocationT", bound=LocationAttr)
+ErrorT = TypeVar("ErrorT", bound=DiagnosticError)
 
 
 class Location:
@@ -117,9 +39,13 @@ class Location:
         return FileLoc(span.source.name, span.line, span.column) if span else UnknownLoc()
 
     @property
+    def provenance(self) -> Provenance:
+        return provenance_of(self.written) if self.written else Provenance()
+
+    @property
     def origin(self) -> FileLoc | None:
-        """The first file position in the written location: the line in the user's own program."""
-        return self.find(FileLoc)
+        """The line in the user's own program."""
+        return self.provenance.line
 
     def find(self, kind: type[LocationT]) -> LocationT | None:
         """The first part of the written location that is a `kind`."""
@@ -140,9 +66,29 @@ class Location:
         return None
 
     def error(self, message: str) -> DiagnosticError:
-        error = DiagnosticError(message, self.span)
-        origin = self.origin
-        return error.hint(f"this comes from {origin.body(str)}") if origin else error
+        return self.blame(DiagnosticError(message))
+
+    def blame(self, error: ErrorT) -> ErrorT:
+        """Point an error that has no place at this one."""
+        first = error.diagnostics[0]
+        error.diagnostics[0] = first._replace(span=self.span, hints=(*self._origin_hints(), *first.hints))
+        return error
+
+    def warning(self, message: str, *hints: Diagnostic) -> Diagnostic:
+        return Diagnostic("warning", message, self.span, hints=(*self._origin_hints(), *hints))
+
+    def note(self, message: str) -> Diagnostic:
+        """One of a list of places, so the user's line is part of its message."""
+        provenance = str(self.provenance)
+        return Diagnostic("note", f"{message}, from {provenance}" if provenance else message, self.span)
+
+    def hint(self, error: DiagnosticError, message: str) -> None:
+        """Add such a note to `error`."""
+        error.hint(self.note(message).message, self.span)
+
+    def _origin_hints(self) -> list[Diagnostic]:
+        provenance = str(self.provenance)
+        return [Diagnostic("note", f"this comes from {provenance}")] if provenance else []
 
 
 UNKNOWN_LOCATION = Location()

@@ -46,7 +46,8 @@ class Strip:
         for index, item in enumerate(items):
             born[item.first] |= 1 << index
             dead[item.last + 1] |= 1 << index
-        self._born_by, self._dead_by = list(accumulate(born, or_)), list(accumulate(dead, or_))
+        self._born_by: list[int] = list(accumulate(born, or_))
+        self._dead_by: list[int] = list(accumulate(dead, or_))
         self.neighbours = [self._live(item.first, item.last) ^ (1 << index) for index, item in enumerate(items)]
 
     def _live(self, first: int, last: int) -> int:

@@ -27,7 +27,7 @@ _AMBITIONS = 1, 2, 1, 4, 1, 16
 
 def shrink(items: Sequence[Item], offsets: Sequence[int], bound: int, steps: int) -> list[int]:
     """A packing that is no larger than `offsets`. It stops at `bound`, which none is under, or after `steps`."""
-    offsets, searches = list(offsets), []
+    offsets, searches = list(offsets), list[tuple[int, int, _PieceSearch]]()
     for piece in cut_into_pieces(items, offsets):
         top = max(offsets[index] + items[index].size for index in piece.indices)
         if len(piece.indices) > _MAX_ITEMS:

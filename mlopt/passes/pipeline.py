@@ -42,6 +42,8 @@ class Step:
     def __init__(self, flag: str, configured: Pass) -> None:
         self.flag = flag
         self.configured = configured
+        self.written = self
+        """What the user wrote: this pass, or a named pipeline that holds it."""
 
     @property
     def title(self) -> str:
@@ -78,6 +80,10 @@ class Pipeline(NamedTuple):
                 yield from step.outline(depth + 1)
 
     @property
+    def all_steps(self) -> list[Step]:
+        return [step for _, step in self.outline() if isinstance(step, Step)]
+
+    @property
     def own_steps(self) -> list[Step]:
         return [step for step in self.steps if isinstance(step, Step)]
 
@@ -101,7 +107,11 @@ class Pipeline(NamedTuple):
         for step in self.own_steps if options else ():
             step.follow(configured)
         if isinstance(configured, PassPipeline):
+            earlier = set(self.all_steps)
             self.extend(configured.pipeline())
+            whole = Step(flag, configured)
+            for step in self.all_steps:
+                step.written = step.written if step in earlier else whole
         elif configured.anchor is None or self.anchor in (configured.anchor, "any"):
             self.steps.append(Step(flag, configured))
         elif self.anchor == "builtin.module":

@@ -2,7 +2,7 @@
 
 from mlopt.interfaces import ConstantLike, IsolatedFromAbove
 from mlopt.ir import Attribute, Block, Location, Operation, Type
-from mlopt.ir.locations import UnknownLoc
+from mlopt.ir.location_attrs import UnknownLoc
 from mlopt.ods import UnregisteredOp
 from mlopt.rewrite.rewriter import Rewriter
 

@@ -16,7 +16,7 @@ from mlopt.ir import (
     Type,
 )
 from mlopt.ir.interning import Show
-from mlopt.ir.locations import spell_pretty
+from mlopt.ir.location_attrs import spell_pretty
 from mlopt.syntax.foreign import renumber_distinct
 from mlopt.syntax.print_options import PrintOptions
 

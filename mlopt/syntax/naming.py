@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mlopt.ir import Block, Operation, Region, Value
-from mlopt.ir.locations import NameLoc
+from mlopt.ir.location_attrs import NameLoc
 from mlopt.limits import temporary_cache
 from mlopt.ods import Op
 from mlopt.syntax.print_options import PrintOptions

@@ -14,7 +14,7 @@ from mlopt.ir import (
     Operation,
     Region,
 )
-from mlopt.ir.locations import FileLoc
+from mlopt.ir.location_attrs import FileLoc
 from mlopt.ods import Op, find_op
 from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
 from mlopt.syntax.automaton import Action, Automaton

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlopt.ir import Attribute, LocationAttr
-from mlopt.ir.locations import CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc
+from mlopt.ir.location_attrs import CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc
 from mlopt.syntax.lexer import HASH, QUOTE, Token, terminal
 from mlopt.syntax.reader import Phrase, Reader
 

@@ -1,7 +1,7 @@
 """Forgetting where ops come from."""
 
 from mlopt.ir import Location, Operation
-from mlopt.ir.locations import UnknownLoc
+from mlopt.ir.location_attrs import UnknownLoc
 
 
 def strip_locations(root: Operation) -> None:

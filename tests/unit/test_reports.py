@@ -119,6 +119,38 @@ def test_each_pass_gives_its_own_cause(mlopt, text, flags, cause):
     assert re.search(f"^1. 1 copy of .*{cause}", errors, re.MULTILINE)
 
 
+PADS = """func.func @f(%t: tensor<4xf32>, %x: f32) -> tensor<6xf32> {
+  %r = tensor.pad %t low[1] high[1] { ^bb0(%i: index): tensor.yield %x : f32 } : tensor<4xf32> to tensor<6xf32>
+  return %r : tensor<6xf32>
+}"""
+STATIC_OUT = "--buffer-results-to-out-params=hoist-static-allocs"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "advice"),
+    [
+        (WRITES_ARGUMENT, "--one-shot-bufferize", "remedy: try --one-shot-bufferize=bufferize-function-boundaries\n"),
+        (PASSES_A_SLICE, "--bufferize-pipeline", "remedy: pass a whole tensor instead of a slice\n"),
+        (
+            RETURNS_ARGUMENT.replace("private", ""),
+            "--bufferize-pipeline",
+            "a view of one; try --bufferize-pipeline=donate-arguments\n",
+        ),
+        (RETURNS_ARGUMENT, "--buffer-deallocation-pipeline", "a view of one\n"),
+        (RETURNS_ARGUMENT, STATIC_OUT, "allocation; try --buffer-results-to-out-params=hoist-dynamic-allocs\n"),
+        (PADS, "--one-shot-bufferize", "in a slice of the result; try --build-in-place\n"),
+        (
+            PADS,
+            "--bufferize-pipeline",
+            "already in it\n  tried:  --build-in-place leaves it, since the source is an arg",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_remedy_is_one_that_this_user_can_apply(mlopt, text, flags, advice):
+    assert advice in mlopt(text, flags, "--explain-copies")[2]
+
+
 def test_a_pass_that_gives_no_reason_is_named(mlopt, monkeypatch):
     def copy_twice(self, module, context):
         copy = next(op for op in module.walk() if op.name == "memref.copy")

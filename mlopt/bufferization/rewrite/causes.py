@@ -7,12 +7,13 @@ from mlopt.interfaces import ConstantLike, FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, Witness
 from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.interfaces.destinations import FillLike
-from mlopt.ir import Operation, Value
+from mlopt.ir import Operation, Value, bool_attr
 
 _SHARED_FILL = CopyReason(
     "a filled tensor is written to while it is still needed",
     "fill a new tensor for each op that writes to it, and do not run --cse afterwards",
     "choose-destinations",
+    declined="it repeats only a fill of a tensor.empty, for each op that takes it as a destination",
 )
 _NEXT_TRIP = CopyReason(
     "a write in a loop would destroy a tensor that the next trip reads",
@@ -37,7 +38,10 @@ _FOREIGN_BUFFER = CopyReason(
 )
 _ARGUMENT = CopyReason(
     "a function argument that is not writable is written to",
-    "bufferize with bufferize-function-boundaries, and do not mark the argument `bufferization.writable = false`",
+    options=("bufferize-function-boundaries",),
+)
+_KEPT_ARGUMENT = CopyReason(
+    _ARGUMENT.why, "donate the argument, as with JAX's donate_argnums, or mark it `bufferization.writable = true`"
 )
 _READ_ONLY = CopyReason("a read-only tensor is written to", "give the write a destination of its own")
 _RACE = CopyReason(
@@ -71,7 +75,10 @@ def _conflict(conflict: Conflict, copier: Operation, flow: Dataflow) -> CopyReas
 
 def _read_only(value: Value) -> CopyReason:
     if value.op is None:
-        return _ARGUMENT if isinstance(value.block.parent, FunctionLike) else _READ_ONLY
+        if not isinstance(function := value.block.parent, FunctionLike):
+            return _READ_ONLY
+        is_kept = function.argument_attr(value.index, "bufferization.writable") is bool_attr(False)
+        return _KEPT_ARGUMENT if is_kept else _ARGUMENT
     if isinstance(value.op, ConstantLike):
         return _CONSTANT
     return _FOREIGN_BUFFER if isinstance(value.op, ToTensorOp) else _READ_ONLY

@@ -21,7 +21,8 @@ _NEW_BUFFER = CopyReason(
 )
 _CALLERS_INIT = CopyReason(
     "a loop needs a buffer of its own, and the caller's argument is not donated",
-    "mark the argument `bufferization.writable = true`, or set the option donate-arguments",
+    "mark the argument `bufferization.writable = true`",
+    options=("donate-arguments",),
 )
 
 

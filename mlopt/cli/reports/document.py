@@ -1,18 +1,18 @@
-"""The memory report as JSON. docs/memory-planning.md describes the format."""
+"""The memory report as JSON. docs/memory-report.md describes the format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from mlopt.cli.reports.places import excerpt, users_line
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.cli.reports.places import CallSites, excerpt, users_line
+from mlopt.cli.reports.remedies import advice_for
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location, Value
 from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total
 from mlopt.memory.reports.copies import Copy, by_cause
 from mlopt.memory.reports.memory import Account, Buffer
+from mlopt.passes.pipeline import Pipeline
 
 Json = dict[str, Any]
-Remedies = Callable[[CopyReason], str | None]
 
 FORMAT_VERSION = 1
 """Goes up when a key is dropped or changes its meaning, but not when one is added."""
@@ -20,16 +20,17 @@ FORMAT_VERSION = 1
 _MAX_LINE = 240
 
 
-def document_of(accounts: Sequence[Account], input: str, remedy_for: Remedies) -> Json:
+def document_of(accounts: Sequence[Account], input: str, pipeline: Pipeline) -> Json:
     return {
         "format_version": FORMAT_VERSION,
         "input": "<stdin>" if input == "-" else input,
-        "functions": [_function(account, remedy_for) for account in accounts],
+        "functions": [_function(account, pipeline) for account in accounts],
     }
 
 
-def _function(account: Account, remedy_for: Remedies) -> Json:
+def _function(account: Account, pipeline: Pipeline) -> Json:
     time, live = account.peak()
+    sites = CallSites(account.locations)
     homes = [number for number, arena in enumerate(account.arenas) for _ in arena.buffers]
     buffers = list(zip(account.buffers, [*homes, *[None] * len(account.others)], strict=True))
     return {
@@ -40,7 +41,7 @@ def _function(account: Account, remedy_for: Remedies) -> Json:
             **_total(total(buffer.size for buffer in live)),
             "time": time,
             "op": account.ops[time].name,
-            "source": _source(account.ops[time].loc),
+            "source": _source(account.ops[time].loc, sites),
             "live": [number for number, (buffer, _) in enumerate(buffers) if buffer.period.holds(time)],
         },
         "footprint_bytes": account.footprint(),
@@ -52,9 +53,13 @@ def _function(account: Account, remedy_for: Remedies) -> Json:
             {"bytes": it.size, "peak_bytes": it.peak, "gap_bytes": it.size - it.peak, "is_argument": it.is_argument}
             for it in account.arenas
         ],
-        "buffers": [_buffer(buffer, arena) for buffer, arena in buffers],
+        "buffers": [_buffer(buffer, arena, sites) for buffer, arena in buffers],
         "causes": [
-            {"why": group[0].cause.why, "remedy": remedy_for(group[0].cause), "copies": list(map(_copy, group))}
+            {
+                "why": group[0].cause.why,
+                **advice_for(group[0].cause, pipeline)._asdict(),
+                "copies": [_copy(copy, sites) for copy in group],
+            }
             for group in by_cause(account.copies)
         ],
     }
@@ -64,7 +69,7 @@ def _result_in(argument: Value, result: int) -> Json:
     return {"result": result, "argument": argument.index, "type": str(argument.type), **_amount(bytes_of(argument))}
 
 
-def _buffer(buffer: Buffer, arena: int | None) -> Json:
+def _buffer(buffer: Buffer, arena: int | None, sites: CallSites) -> Json:
     return {
         "type": str(buffer.type) if buffer.type else None,
         **_amount(buffer.size),
@@ -73,17 +78,17 @@ def _buffer(buffer: Buffer, arena: int | None) -> Json:
         "offset": buffer.offset,
         **buffer.period._asdict(),
         "note": buffer.note,
-        "source": _source(buffer.loc),
+        "source": _source(buffer.loc, sites),
     }
 
 
-def _copy(copy: Copy) -> Json:
+def _copy(copy: Copy, sites: CallSites) -> Json:
     return {
         "type": str(copy.type),
         **_amount(copy.moved),
         "runs": copy.runs.exact,
-        "source": _source(copy.op.loc),
-        "spans": {role: _source(loc) for role, loc in copy.witnesses},
+        "source": _source(copy.op.loc, sites),
+        "spans": {role: _source(loc, sites) for role, loc in copy.witnesses},
     }
 
 
@@ -95,7 +100,16 @@ def _total(total: Total) -> Json:
     return {"bytes": total.static, "num_dynamic": total.num_dynamic}
 
 
-def _source(loc: Location) -> Json | None:
+def _source(loc: Location, sites: CallSites) -> Json | None:
     if (span := loc.span) is None:
         return None
-    return {"line": span.line, "column": span.column, "text": excerpt(span, _MAX_LINE).text, "origin": users_line(loc)}
+    provenance = loc.provenance
+    return {
+        "line": span.line,
+        "column": span.column,
+        "text": excerpt(span, _MAX_LINE).text,
+        "origin": users_line(loc),
+        "layer": provenance.layer,
+        "callers": [caller.place for caller in provenance.callers],
+        "call_site": sites.of(loc),
+    }

@@ -6,7 +6,8 @@ from textwrap import wrap
 import click
 
 from mlopt.cli.rendering import printable, show_styled
-from mlopt.cli.reports.places import excerpt, users_line
+from mlopt.cli.reports.places import CallSites, excerpt
+from mlopt.cli.reports.remedies import advice_for
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.reports.wording import counted, spell_amount, spell_total
 from mlopt.dialects.func.ops import FuncOp
@@ -24,25 +25,26 @@ _MARGIN = " " * 13
 class ExplainCopies(CopyTracking):
     def after_passes(self, module: Operation) -> None:
         copies = copies_in(module)
-        groups = by_cause(copies)
+        groups, sites = by_cause(copies), CallSites(copy.op.loc for copy in copies)
         heading = f"{_summary(copies)}, for {counted(len(groups), 'cause')}" if copies else "no copies"
         lines = [click.style(heading, bold=True)]
         for number, group in enumerate(groups, 1):
-            lines += ["", *self._group(number, group)]
+            lines += ["", *self._group(number, group, sites)]
         show_styled("\n".join(lines) + "\n")
 
-    def _group(self, number: int, copies: Sequence[Copy]) -> Iterator[str]:
+    def _group(self, number: int, copies: Sequence[Copy], sites: CallSites) -> Iterator[str]:
         cause = copies[0].cause
         yield click.style(f"{number}. {_summary(copies)}: ", fg="blue", bold=True) + click.style(cause.why, bold=True)
-        if remedy := self.remedy_for(cause):
-            text = f"\n{' ' * 10}".join(wrap(remedy, _WIDTH - 10, break_on_hyphens=False))
-            yield f"  {click.style('remedy:', fg='green', bold=True)} {text}"
+        advice = advice_for(cause, self.pipeline)
+        for label, text in ("remedy:", advice.remedy), ("tried: ", advice.declined):
+            if lines := wrap(text or "", _WIDTH - 10, break_on_hyphens=False):
+                yield f"  {click.style(label, fg='green', bold=True)} " + f"\n{' ' * 10}".join(lines)
         # The spans of many copies with one cause look alike, so the largest stands for them.
         in_full = len(copies) if self.settings.explain_copies == "all" or len(copies) <= _IN_FULL else 1
         for copy in copies[:in_full]:
-            yield from ("", *_in_full(copy))
+            yield from ("", *_in_full(copy, sites))
         if brief := copies[in_full : in_full + _IN_BRIEF]:
-            yield from ("", *map(_in_brief, brief))
+            yield from ("", *(_in_brief(copy, sites) for copy in brief))
         if rest := copies[in_full + _IN_BRIEF :]:
             yield f"  and {_summary(rest)}, which --explain-copies=all shows"
 
@@ -62,24 +64,24 @@ def _headline(copy: Copy) -> str:
     return f"  {click.style(spell_amount(copy.moved), bold=True)} {printable(text)}"
 
 
-def _in_brief(copy: Copy) -> str:
-    place = users_line(copy.op.loc) or copy.op.loc.span
-    return _headline(copy) + (printable(f" at {place}") if place else "")
+def _in_brief(copy: Copy, sites: CallSites) -> str:
+    span = copy.op.loc.span
+    place = ", ".join(sites.describe(copy.op.loc)) or (f"at {span}" if span else "")
+    return f"{_headline(copy)} {printable(place)}".rstrip()
 
 
-def _in_full(copy: Copy) -> Iterator[str]:
+def _in_full(copy: Copy, sites: CallSites) -> Iterator[str]:
     yield _headline(copy)
     for witness in copy.witnesses:
-        yield from _witness(witness)
+        yield from _witness(witness, sites)
     if all(witness.loc.span != copy.op.loc.span for witness in copy.witnesses):
-        yield from _witness(Witness("copied", copy.op.loc))
+        yield from _witness(Witness("copied", copy.op.loc), sites)
 
 
-def _witness(witness: Witness) -> Iterator[str]:
-    span, origin = witness.loc.span, users_line(witness.loc)
+def _witness(witness: Witness, sites: CallSites) -> Iterator[str]:
+    span = witness.loc.span
     yield click.style(f"    {witness.role:9}", fg="cyan") + printable(str(span or "by an op that a pass made"))
-    if origin:
-        yield f"{_MARGIN}from {printable(origin)}"
+    yield from (_MARGIN + printable(phrase) for phrase in sites.describe(witness.loc))
     if span:
         text, column = excerpt(span, _WIDTH - len(_MARGIN))
         yield _MARGIN + printable(text)

@@ -1,4 +1,4 @@
-"""`--memory-report`."""
+"""`--memory-report` and `--memory-report-baseline`."""
 
 import json
 from functools import cached_property
@@ -6,7 +6,9 @@ from os.path import realpath
 from pathlib import Path
 
 from mlopt.cli.files import text_writer
-from mlopt.cli.reports.document import document_of
+from mlopt.cli.reports.baseline import read_baseline, summaries_of
+from mlopt.cli.reports.comparison import compare, comparison_document
+from mlopt.cli.reports.document import Json, document_of
 from mlopt.cli.reports.page import page_of
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.saving import Writer
@@ -20,12 +22,15 @@ _FORMATS = {".json": lambda document: json.dumps(document, indent=1) + "\n", ".h
 class MemoryReport(CopyTracking):
     def start(self) -> None:
         self._accounts: list[Account] = []
-        if (path := self._path) is None:
-            return
-        if path.suffix.lower() not in _FORMATS:
+        path, baseline = self._path, self.settings.memory_report_baseline
+        if path and path.suffix.lower() not in _FORMATS:
             raise DiagnosticError(f"the name of the memory report '{path}' must end in .json or .html")
-        if realpath(path) in map(realpath, (self.settings.input, self.settings.output)):
+        taken = realpath(self.settings.input), realpath(self.settings.output)
+        if path and realpath(path) in taken:
             raise DiagnosticError(f"the memory report '{path}' would overwrite the input or the output")
+        if baseline and realpath(baseline) in taken:
+            raise DiagnosticError(f"the baseline '{baseline}' is also the input or the output")
+        self._baseline = read_baseline(baseline) if baseline else None
 
     def after_passes(self, module: Operation) -> None:
         accounts = accounts_of(module)
@@ -35,11 +40,28 @@ class MemoryReport(CopyTracking):
 
             show_table(accounts)
 
+    def finish(self) -> None:
+        # The baseline holds the functions of all chunks. After a failure, there may be nothing to compare.
+        if self._path is None and self._baseline is not None and self._accounts:
+            from mlopt.cli.reports.table import show_changes
+
+            show_changes(self._baseline_name, compare(self._baseline, summaries_of(self._document())))
+
     def files(self) -> dict[str, Writer]:
         if (path := self._path) is None:
             return {}
-        document = document_of(self._accounts, self.settings.input, self.remedy_for)
+        document = self._document()
+        if self._baseline is not None:
+            comparisons = compare(self._baseline, summaries_of(document))
+            document["baseline"] = comparison_document(self._baseline_name, comparisons)
         return {str(path): text_writer([_FORMATS[path.suffix.lower()](document)])}
+
+    def _document(self) -> Json:
+        return document_of(self._accounts, self.settings.input, self.pipeline)
+
+    @property
+    def _baseline_name(self) -> str:
+        return self.settings.memory_report_baseline or ""
 
     @cached_property
     def _path(self) -> Path | None:

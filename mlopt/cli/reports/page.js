@@ -27,8 +27,11 @@ function inBytes(number) {
 const sizeOf = ({ bytes, dynamic }) => dynamic ? `dynamic: ${"? × ".repeat(dynamic.unknowns)}${inBytes(dynamic.factor)}` : inBytes(bytes);
 const weightOf = ({ bytes, dynamic }) => dynamic ? dynamic.factor : bytes;
 const totalOf = ({ bytes, num_dynamic }) => [(bytes || !num_dynamic) && inBytes(bytes), num_dynamic && `${num_dynamic} dynamic`].filter(Boolean).join(" + ");
-const placeOf = (source) => source ? `line ${source.line}${source.origin ? `, from ${source.origin}` : ""}` : "made by a pass";
-const quoted = (source, role = "") => html("div", "", html("span", "soft", `${role} ${placeOf(source)}`), source && html("pre", "", source.text));
+const phrases = (...pairs) => pairs.filter(([, fact]) => fact).map((pair) => pair.join(" ")).join(", ");
+const placeOf = (source, callers = source?.call_site) => !source ? "made by a pass"
+  : phrases(["line", source.line], ["from", source.origin], ["called from", callers], ["in layer", source.layer]);
+const quoted = (source, role = "") =>
+  html("div", "", html("span", "soft", `${role} ${placeOf(source, source?.callers.join(" ← "))}`), source && html("pre", "", source.text));
 const homeOf = (buffer) => html("span", `home ${buffer.home}`, buffer.offset === null ? buffer.home : `arena +${buffer.offset.toLocaleString("en")}`);
 const typeOf = (buffer) => html("code", "", buffer.type ?? "all that the called function holds");
 const more = (items) => items.length > MAX_ROWS && `and ${(items.length - MAX_ROWS).toLocaleString("en")} more, which a .json report lists`;
@@ -140,6 +143,11 @@ class Plot {
     this.describe(number);
   }
 
+  reveal(number) {
+    this.choose(number);
+    byId("detail").scrollIntoView({ block: "nearest" });
+  }
+
   describe(number) {
     const buffer = this.account.buffers[number];
     if (!buffer) return byId("detail").replaceChildren("This function has no buffers of its own.");
@@ -174,20 +182,63 @@ class Plot {
   }
 }
 
+// Changes since a baseline. A sum of amounts is a list of factors, by the number of unknowns.
+
+function factorsOf({ bytes, dynamic }) {
+  const factors = [bytes];
+  for (const { factor, unknowns } of dynamic) factors[unknowns] = factor;
+  return Array.from(factors, (factor) => factor ?? 0);
+}
+const termOf = (factor, unknowns) => "? × ".repeat(unknowns) + inBytes(Math.abs(factor));
+const sumOf = (sum) => factorsOf(sum).map((factor, unknowns) => factor && termOf(factor, unknowns)).filter(Boolean).join(" + ") || "0 B";
+
+function growthOf({ before, after }) {
+  const old = factorsOf(before), now = factorsOf(after);
+  const terms = (old.length > now.length ? old : now).map((_, unknowns) => (now[unknowns] ?? 0) - (old[unknowns] ?? 0));
+  return terms.flatMap((term, unknowns) => term ? [html("span", term > 0 ? "grew" : "shrank", (term > 0 ? "+" : "−") + termOf(term, unknowns))] : []);
+}
+
+function showChanges(comparison, account, plot) {
+  byId("comparison").hidden = !comparison;
+  if (!comparison) return;
+  const cell = (change) => {
+    const growth = growthOf(change);
+    return html("td", "", ...growth, growth.length && html("small", "", `${sumOf(change.before)} → ${sumOf(change.after)}`));
+  };
+  const rows = comparison.lines.slice(0, MAX_ROWS).map((line) => {
+    const layers = line.layers.length > 3 ? [...line.layers.slice(0, 2), `${line.layers.length - 2} more`] : line.layers;
+    const detail = layers.length ? html("small", "", `in layer ${layers.join(", ")}`) : line.label.startsWith("input line") && html("code", "soft", line.text);
+    const row = html("tr", "", cell(line.peak), cell(line.buffers), cell(line.copied), html("td", "", html("div", "", line.label), detail));
+    const biggest = [...line.buffer_numbers].sort((a, b) => weightOf(account.buffers[b]) - weightOf(account.buffers[a]))[0];
+    if (biggest !== undefined) row.onclick = () => plot.reveal(biggest);
+    return row;
+  });
+  fillTable("changed-lines", ["At the peak", "All buffers", "Copied", "Source"], rows, comparison.lines);
+  if (!rows.length) byId("changed-lines").replaceChildren(html("caption", "", "No line grew or shrank."));
+  byId("baseline").textContent = `since ${report.baseline.input}${comparison.is_new ? ", which lacks this function" : ""}`;
+  const gone = report.baseline.functions.filter((it) => it.function === null).map((it) => `@${it.name} (peak ${sumOf(it.peak.before)})`);
+  byId("gone").textContent = gone.length ? `Only in the baseline: ${gone.join(", ")}` : "";
+}
+
 // The rest of the page
 
-function showFigures({ peak, allocations, copied, arenas, footprint_bytes, results_in_arguments }) {
-  const figure = (title, value, note) => {
+function fillTable(id, titles, rows, items) {
+  const heading = html("tr", "", ...titles.map((title) => html("th", "", title)));
+  byId(id).replaceChildren(heading, ...rows, ...more(items) ? [html("caption", "soft", more(items))] : []);
+}
+
+function showFigures({ peak, allocations, copied, arenas, footprint_bytes, results_in_arguments }, comparison) {
+  const figure = (title, value, note, change) => {
     const [known, dynamic] = value.split(" + ");
     const amount = html("b", "", known, dynamic && html("span", "", ` + ${dynamic}`));
-    return html("div", "figure", html("span", "soft", title), amount, html("small", "", note));
+    return html("div", "figure", html("span", "soft", title), amount, html("small", "", note), change && html("div", "", ...growthOf(change)));
   };
   byId("figures").replaceChildren(
-    figure("Peak", totalOf(peak), `${counted(peak.live.length, "buffer")} live`),
-    ...arenas.map((it) => figure("Arena", inBytes(it.bytes), `gap ${inBytes(it.gap_bytes)}, ${(it.bytes / (it.peak_bytes || 1)).toFixed(3)}× its peak`)),
-    ...arenas.length ? [figure("Footprint", inBytes(footprint_bytes), "static sizes, arenas in full")] : [],
+    figure("Peak", totalOf(peak), `${counted(peak.live.length, "buffer")} live`, comparison?.peak),
+    ...arenas.map((it) => figure("Arena", inBytes(it.bytes), `gap ${inBytes(it.gap_bytes)}, ${(it.bytes / (it.peak_bytes || 1)).toFixed(3)}× its peak`, arenas.length === 1 && comparison?.arena)),
+    ...arenas.length ? [figure("Footprint", inBytes(footprint_bytes), "static sizes, arenas in full", comparison?.footprint)] : [],
     figure("Allocated", totalOf(allocations), counted(allocations.count, "allocation")),
-    figure("Copied", totalOf(copied), counted(copied.count, "copy", "copies")),
+    figure("Copied", totalOf(copied), counted(copied.count, "copy", "copies"), comparison?.copied),
     ...results_in_arguments.map((it) => figure(`Result ${it.result}`, sizeOf(it), `leaves in argument ${it.argument}`)),
   );
 }
@@ -199,11 +250,10 @@ function showLive({ peak, buffers }, plot) {
     if (share) share.style.width = `${100 * buffer.bytes / peak.bytes}%`;
     const cells = [homeOf(buffer), sizeOf(buffer), share, typeOf(buffer), placeOf(buffer.source)];
     const row = html("tr", "", ...cells.map((cell) => html("td", "", cell)));
-    row.onclick = () => { plot.choose(number); byId("detail").scrollIntoView({ block: "nearest" }); };
+    row.onclick = () => plot.reveal(number);
     return row;
   });
-  const heading = html("tr", "", ...["Where", "Bytes", "Share", "Type", "Source"].map((title) => html("th", "", title)));
-  byId("live").replaceChildren(heading, ...rows, ...more(live) ? [html("caption", "soft", more(live))] : []);
+  fillTable("live", ["Where", "Bytes", "Share", "Type", "Source"], rows, live);
   byId("peak-place").textContent = live.length ? `${peak.op}, ${placeOf(peak.source)}` : "";
 }
 
@@ -213,12 +263,12 @@ function showCauses({ causes }) {
     const runs = copy.runs === 1 ? "" : copy.runs === null ? " on each trip of a loop" : ` over ${counted(copy.runs, "trip")}`;
     return html("div", "", html("b", "", sizeOf(copy)), " of ", typeOf(copy), runs, ...spans.length ? spans : [quoted(copy.source)]);
   };
-  const showCause = ({ why, remedy, copies }) => {
+  const showCause = ({ why, remedy, declined, copies }) => {
     const total = { bytes: copies.reduce((sum, it) => sum + it.bytes, 0), num_dynamic: copies.filter((it) => it.dynamic).length };
     const size = total.num_dynamic === copies.length ? "dynamic size" : totalOf(total);
     const summary = html("summary", "", html("b", "", `${counted(copies.length, "copy", "copies")} of ${size}: `), why);
-    const advice = remedy && html("div", "", html("b", "", "Remedy: "), remedy);
-    return html("details", "", summary, advice, ...copies.slice(0, MAX_ROWS).map(showCopy), html("div", "soft", more(copies)));
+    const advice = [["Remedy: ", remedy], ["Tried: ", declined]].map(([label, text]) => text && html("div", "", html("b", "", label), text));
+    return html("details", "", summary, ...advice, ...copies.slice(0, MAX_ROWS).map(showCopy), html("div", "soft", more(copies)));
   };
   byId("causes").replaceChildren(...causes.length ? causes.map(showCause) : ["This function copies nothing."]);
 }
@@ -227,7 +277,9 @@ function show(number) {
   const account = report.functions[number], plot = new Plot(account, report.layouts[number]);
   byId("name").textContent = `@${account.name}`;
   document.title = `Memory of @${account.name}`;
-  showFigures(account);
+  const comparison = report.baseline?.functions[number];
+  showFigures(account, comparison);
+  showChanges(comparison, account, plot);
   showLive(account, plot);
   showCauses(account);
   plot.draw();

@@ -1,6 +1,7 @@
 """The memory report on a terminal. It goes to standard error, so that standard output stays IR."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from rich import box
 from rich.console import Console
@@ -9,8 +10,9 @@ from rich.text import Text
 
 from mlopt.cli.files import write_stderr
 from mlopt.cli.rendering import printable
-from mlopt.cli.reports.places import users_line
-from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_total
+from mlopt.cli.reports.comparison import Change, Comparison
+from mlopt.cli.reports.places import CallSites
+from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_sum, spell_total
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location
 from mlopt.memory.reports.amounts import bytes_of, total
@@ -18,29 +20,46 @@ from mlopt.memory.reports.memory import Account, Buffer
 
 _MAX_FUNCTIONS = 10
 _MAX_BUFFERS = 10
+_MAX_LINES = 10
+_MAX_LAYERS = 2
+_MAX_TEXT = 60
+_NUMBERS = "Bytes", "Before", "After", "Change", "At the peak", "All buffers", "Copied"
+"""The columns that are set flush right."""
 _WIDTH_OF_A_LOG = 160
 
 
 def show_table(accounts: Sequence[Account]) -> None:
     """The functions with the highest peak come first."""
+    notable = [it for it in accounts if it.buffers or it.copies or results_in_arguments(it.function)]
+    shown = sorted(notable, key=lambda account: -account.footprint())
+    parts: list[Table | Text] = [table for account in shown[:_MAX_FUNCTIONS] for table in _tables(account)]
+    if rest := shown[_MAX_FUNCTIONS:]:
+        parts.append(Text(f"and {counted(len(rest), 'smaller function')}, which a .json or .html report shows"))
+    _show(parts or [Text("no function allocates or copies a buffer; tensors count once they are bufferized")])
+
+
+def show_changes(baseline: str, comparisons: Sequence[Comparison]) -> None:
+    """The functions whose footprint changed most come first."""
+    shown = sorted((it for it in comparisons if it.differs), key=lambda it: -abs(it.figures["footprint"].growth))
+    parts: list[Table | Text] = [table for it in shown[:_MAX_FUNCTIONS] for table in _change_tables(baseline, it)]
+    if rest := shown[_MAX_FUNCTIONS:]:
+        parts.append(Text(f"and {counted(len(rest), 'other function')} changed, as a .json or .html report shows"))
+    _show(parts or [Text(printable(f"nothing grew or shrank since {baseline}"))])
+
+
+def _show(parts: Sequence[Table | Text]) -> None:
     console = Console(stderr=True)
     if not console.is_terminal:
         console.width = _WIDTH_OF_A_LOG
-    notable = [it for it in accounts if it.buffers or it.copies or results_in_arguments(it.function)]
-    shown = sorted(notable, key=lambda account: -account.footprint())
     with console.capture() as captured:
-        for account in shown[:_MAX_FUNCTIONS]:
-            console.print(*_tables(account))
-        if rest := shown[_MAX_FUNCTIONS:]:
-            console.print(Text(f"and {counted(len(rest), 'smaller function')}, which a .json or .html report shows"))
-        if not shown:
-            console.print(Text("no function allocates or copies a buffer; tensors count once they are bufferized"))
+        for part in parts:
+            console.print(part)
     write_stderr("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
 
 
 def _tables(account: Account) -> Iterator[Table]:
     time, live = account.peak()
-    op, copies = account.ops[time], account.copies
+    op, copies, sites = account.ops[time], account.copies, CallSites(account.locations)
     summary = _table(f"Memory of @{account.function.sym_name}", "Figure", "Bytes", "Details")
     _add(summary, "allocations", spell_total(total(account.allocations)), counted(len(account.allocations), "op"))
     _add(summary, "copied", spell_total(total(it.moved for it in copies)), counted(len(copies), "copy", "copies"))
@@ -48,7 +67,7 @@ def _tables(account: Account) -> Iterator[Table]:
         summary,
         "peak",
         spell_total(total(it.size for it in live)),
-        f"{printable(op.name)} at {_place(op.loc)}" if live else "",
+        f"{printable(op.name)} at {_place(op.loc, sites)}" if live else "",
     )
     for arena in account.arenas:
         passed, gap = ", passed in as an argument" * arena.is_argument, arena.size - arena.peak
@@ -62,22 +81,57 @@ def _tables(account: Account) -> Iterator[Table]:
         _add(summary, f"result {result}", spell_amount(size), f"leaves in argument {argument}")
     yield summary
     if live:
-        yield _live_table(live)
+        yield _live_table(live, sites)
 
 
-def _live_table(live: Sequence[Buffer]) -> Table:
+def _live_table(live: Sequence[Buffer], sites: CallSites) -> Table:
     table = _table("Live at the peak", "Where", "Bytes", "Type", "Source")
     for buffer in live[:_MAX_BUFFERS]:
         where = buffer.home if buffer.offset is None else f"{buffer.home} +{buffer.offset}"
-        _add(table, where, spell_amount(buffer.size), printable(str(buffer.type or "")), _place(buffer.loc))
+        _add(table, where, spell_amount(buffer.size), printable(str(buffer.type or "")), _place(buffer.loc, sites))
     if rest := live[_MAX_BUFFERS:]:
         _add(table, f"{len(rest):,} more", spell_total(total(buffer.size for buffer in rest)))
     return table
 
 
+def _change_tables(baseline: str, comparison: Comparison) -> Iterator[Table]:
+    state = ", which is new," if comparison.is_new else ", which is gone," if comparison.number is None else ""
+    summary = _table(f"Changes in @{comparison.name}{state} since {baseline}", "Figure", "Before", "After", "Change")
+    for name, change in comparison.figures.items():
+        if change.before or change.after:
+            _add(summary, name, spell_sum(change.before), spell_sum(change.after), _growth(change))
+    yield summary
+    if not comparison.lines:
+        return
+    table = _table("Changes by source line", "Source", "At the peak", "All buffers", "Copied")
+    for it in comparison.lines[:_MAX_LINES]:
+        layers = list(it.line.layers)
+        details = [f"in layer {layer}" for layer in layers[:_MAX_LAYERS]]
+        details += [f"and {len(layers) - _MAX_LAYERS} more"] * (len(layers) > _MAX_LAYERS)
+        details += [shorten(it.line.text, _MAX_TEXT, placeholder=" ...")] * (not it.line.place.file)
+        source = "\n".join(map(printable, [it.label, *filter(None, details)]))
+        _add(table, source, *map(_change_in_full, it.figures.values()))
+    if rest := comparison.lines[_MAX_LINES:]:
+        _add(table, f"{counted(len(rest), 'more line')}, which a .json or .html report shows")
+    yield table
+
+
+def _growth(change: Change) -> str:
+    terms = (("+", change.after - change.before), ("-", change.before - change.after))
+    signed = [f"{sign}({spell_sum(it)})" if any(it) else sign + spell_sum(it) for sign, it in terms if it]
+    return " ".join(signed)
+
+
+def _change_in_full(change: Change) -> str:
+    has_both = change.before and change.after and change.before != change.after
+    return _growth(change) + (f"\n{spell_sum(change.before)} to {spell_sum(change.after)}" if has_both else "")
+
+
 def _table(title: str, *headers: str) -> Table:
-    columns = [Column(header, justify="right" if header == "Bytes" else "left", overflow="fold") for header in headers]
-    return Table(*columns, title=Text(printable(title), "bold"), title_justify="left", box=box.ROUNDED)
+    columns = [Column(header, justify="right" if header in _NUMBERS else "left", overflow="fold") for header in headers]
+    return Table(
+        *columns, title=Text(printable(title), "bold"), title_justify="left", box=box.ROUNDED, min_width=len(title)
+    )
 
 
 def _add(table: Table, *cells: str) -> None:
@@ -85,6 +139,5 @@ def _add(table: Table, *cells: str) -> None:
     table.add_row(*(Text(cell) for cell in cells))
 
 
-def _place(loc: Location) -> str:
-    places = [str(place) for place in (loc.span, users_line(loc)) if place] or ["an unknown place"]
-    return "\nfrom ".join(map(printable, places))
+def _place(loc: Location, sites: CallSites) -> str:
+    return "\n".join(map(printable, [str(loc.span or "an unknown place"), *sites.describe(loc)]))

@@ -19,8 +19,3 @@ class CopyTracking(Extension):
     def around_pass(self, step: Step, op: Operation, context: PassContext) -> Iterator[None]:
         yield
         explain_the_rest(op, CopyReason(f"--{step.flag} made this copy and gave no reason"))
-
-    def remedy_for(self, cause: CopyReason) -> str | None:
-        """A pass that has had its turn is not suggested."""
-        has_run = any(isinstance(step, Step) and step.flag == cause.cure for _, step in self.pipeline.outline())
-        return f"{cause.remedy}; try --{cause.cure}" if cause.cure and not has_run else cause.remedy

@@ -1,5 +1,7 @@
 """Numbers in words."""
 
+from collections.abc import Mapping
+
 from mlopt.memory.reports.amounts import Amount, Total
 
 _UNITS = "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"
@@ -21,6 +23,11 @@ def spell_amount(amount: Amount) -> str:
     if amount.exact is None:
         return f"dynamic: {'? x ' * amount.unknowns}{in_bytes(amount.factor)}"
     return in_bytes(amount.exact)
+
+
+def spell_sum(factors: Mapping[int, int]) -> str:
+    """Of amounts, given as the factor for each number of unknowns."""
+    return " + ".join("? x " * unknowns + in_bytes(factor) for unknowns, factor in sorted(factors.items())) or "0 B"
 
 
 def spell_total(total: Total) -> str:

@@ -17,6 +17,7 @@ _MATERIALIZED = CopyReason(
     "the source of bufferization.materialize_in_destination was not computed in place",
     "compute the source with the destination as its `outs`",
     "eliminate-empty-tensors",
+    declined="it needs the source to start as a tensor.empty, at which the destination exists and is no longer read",
 )
 
 

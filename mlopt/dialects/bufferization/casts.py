@@ -10,8 +10,8 @@ from mlopt.rewrite import Rewriter
 
 _OTHER_LAYOUT = CopyReason(
     "a call, a return or another op needs a layout that the buffer may not have",
-    "pass a whole tensor instead of a slice, or let functions take any layout with "
-    "function-boundary-type-conversion=infer-layout-map",
+    "pass a whole tensor instead of a slice",
+    options=("function-boundary-type-conversion=infer-layout-map",),
 )
 
 

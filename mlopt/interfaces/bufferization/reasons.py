@@ -22,12 +22,16 @@ class CopyReason(NamedTuple):
     cure: str | None = None
     """The flag of a pass that tries to apply the remedy."""
     witnesses: tuple[Witness, ...] = ()
+    declined: str | None = None
+    """Why `cure` leaves this copy. It completes "the pass keeps it, since"."""
+    options: tuple[str, ...] = ()
+    """Pass options that may avoid the copy, as `name` or `name=value`. A report offers those that the user can set."""
 
 
 NOT_OWNED = CopyReason(
     "the caller frees what a function returns, and the function may not own this buffer",
-    "do not return an argument, a constant or a view of one; --bufferize-pipeline=donate-arguments drops results "
-    "that are just an updated argument",
+    "do not return an argument, a constant or a view of one",
+    options=("donate-arguments",),
 )
 
 

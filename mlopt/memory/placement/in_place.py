@@ -11,6 +11,8 @@ the copy. It is worth it if allocating the whole earlier does not raise the peak
 """
 
 from collections.abc import Iterator
+from enum import Enum
+from functools import cache, partial
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import view_base, view_chain
@@ -19,7 +21,7 @@ from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.footprints import Footprint
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
-from mlopt.interfaces import effects_of, is_pure
+from mlopt.interfaces import FunctionLike, effects_of, is_pure
 from mlopt.interfaces.destinations import ElementwiseAccess, Reshaping
 from mlopt.ir import Builder, MemRefType, Operation, Value
 from mlopt.memory.placement.pressure import Pressure
@@ -27,6 +29,27 @@ from mlopt.memory.placement.relayout import view_types
 
 _LONGEST_LIFE = 2000
 """A temporary that lives across more ops than this stays, which keeps the pass linear."""
+
+
+class Obstacle(Enum):
+    """Each value completes "the copy stays, since"."""
+
+    SAME_BUFFER = "the source already lies in another part of the target, as when a tensor is joined to itself"
+    ARGUMENT = "the source is an argument, whose memory is the caller's"
+    PART = "the source is a view of another buffer"
+    NOT_TEMPORARY = "the source is a constant, or comes from a call or from another block"
+    LAYOUT = "an op that uses the source cannot take the target's layout"
+    LONG_LIFE = "the source is used long after it is made, or outside its block"
+    PEAK = "allocating the target early enough would raise the peak"
+    IN_USE = "the source is used after the copy, or the target before it"
+    LATE_TARGET = "the target cannot be worked out before the source is computed"
+
+
+_REMEDIES = {
+    Obstacle.SAME_BUFFER: "let the ops that use the result read the one tensor twice",
+    Obstacle.ARGUMENT: "have the caller pass the whole tensor, with this part already in it",
+    Obstacle.IN_USE: "let later ops read the source from the result, and finish reading the target first",
+}
 
 
 class Candidate(NamedTuple):
@@ -41,13 +64,26 @@ def build_in_place(root: Operation) -> int:
     dominance, removed = Dominance(), 0
     for block in dict.fromkeys(copy.block for copy in root.find_all(memref.CopyOp) if copy.block):
         copies = [op for op in block if isinstance(op, memref.CopyOp)]
-        if candidates := list(filter(None, map(_candidate, copies))):
-            pressure = Pressure(block, [(each.temporary, view_base(each.copy.target)) for each in candidates])
-            removed += sum(_elide(found, pressure, dominance) for copy in copies if (found := _candidate(copy)))
+        candidates = (found for found in map(_candidate, copies) if isinstance(found, Candidate))
+        merges = [(each.temporary, view_base(each.copy.target)) for each in candidates]
+        pressure = cache(partial(Pressure, block, merges))
+        for copy in copies:
+            found = _candidate(copy)
+            if obstacle := _elide(found, pressure(), dominance) if isinstance(found, Candidate) else found:
+                _explain(copy, obstacle)
+            else:
+                removed += 1
     return removed
 
 
-def _candidate(copy: memref.CopyOp) -> Candidate | None:
+def _explain(copy: memref.CopyOp, obstacle: Obstacle) -> None:
+    """If the copy's remedy is to compute its source in place, say instead why that was not done."""
+    if (reason := copy.copy_reason) and reason.cure in ("build-in-place", "eliminate-empty-tensors"):
+        remedy = _REMEDIES.get(obstacle)
+        copy.copy_reason = reason._replace(remedy=remedy, cure="build-in-place", declined=obstacle.value)
+
+
+def _candidate(copy: memref.CopyOp) -> Candidate | Obstacle:
     source, reshapes = copy.source, []
     for view in view_chain(source):
         if not isinstance(view, memref.ExpandShapeOp | memref.CollapseShapeOp) or not view.src.type.has_static_shape:
@@ -55,25 +91,32 @@ def _candidate(copy: memref.CopyOp) -> Candidate | None:
         reshapes.append(view)
         source = view.src
     temporary, target = source.defined_by(memref.AllocOp), copy.target.type
-    if temporary is None or temporary.block is not copy.block or view_base(copy.target) is source:
-        return None
+    if (base := view_base(source)) is view_base(copy.target):
+        return Obstacle.SAME_BUFFER
+    if temporary is None or temporary.block is not copy.block:
+        if base.op is None and base.block.is_entry and isinstance(base.block.parent, FunctionLike):
+            return Obstacle.ARGUMENT
+        return Obstacle.NOT_TEMPORARY if base is source else Obstacle.PART
     fits = isinstance(target, MemRefType) and target.replace(layout=None) is copy.source.type
-    return Candidate(copy, temporary, reshapes) if fits and target.strided else None
+    return Candidate(copy, temporary, reshapes) if fits and target.strided else Obstacle.LAYOUT
 
 
-def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bool:
+def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> Obstacle | None:
     """Replace the temporary by the target, if that is affordable, fits its users, and can be named early enough."""
     copy, temporary, _ = candidate
     whole, layouts = view_base(copy.target), _layouts_backwards(candidate)
-    if not layouts or not pressure.ends_within(temporary, _LONGEST_LIFE) or not pressure.affords(temporary, whole):
-        return False
-    types = view_types(temporary.memref, layouts[-1])
-    if types is None or (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), dominance)) is None:
-        return False
+    if not pressure.ends_within(temporary, _LONGEST_LIFE):
+        return Obstacle.LONG_LIFE
+    if not pressure.affords(temporary, whole):
+        return Obstacle.PEAK
+    if not layouts or (types := view_types(temporary.memref, layouts[-1])) is None:
+        return Obstacle.LAYOUT
+    if (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), dominance)) is None:
+        return Obstacle.IN_USE
     captured = [value for fill in fills for op in fill.walk() for value in op.operands if not fill.defines(value)]
     late = late_definitions([copy.target, *captured], temporary, dominance, _may_move)
     if late is None:
-        return False
+        return Obstacle.LATE_TARGET
 
     pressure.merge(temporary, whole, [*late, *fills, temporary, copy])
     for op in *late, *fills:
@@ -84,7 +127,7 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> bo
         view.set_type(type)
     temporary.memref.replace_all_uses_with(part)
     temporary.erase()
-    return True
+    return None
 
 
 def _reshaped_target(candidate: Candidate, layouts: list[MemRefType]) -> Value:

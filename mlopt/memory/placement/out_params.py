@@ -20,7 +20,8 @@ from mlopt.rewrite import Rewriter
 
 _INTO_PARAM = CopyReason(
     "a result is copied into its out parameter",
-    "return a new allocation, and set the option hoist-static-allocs or hoist-dynamic-allocs",
+    "return a new allocation",
+    options=("hoist-static-allocs", "hoist-dynamic-allocs"),
 )
 
 

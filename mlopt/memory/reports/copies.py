@@ -14,7 +14,7 @@ from mlopt.interfaces.bufferization.reasons import CopyLike, CopyReason, Witness
 from mlopt.ir import BaseMemRefType, Operation, Value
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 
-_ONTO_ITSELF = CopyReason("a buffer that was updated in place is copied onto itself", "run --cse --canonicalize")
+_ONTO_ITSELF = CopyReason("a buffer that was updated in place is copied onto itself", "end with --cse --canonicalize")
 
 
 class Copy(NamedTuple):

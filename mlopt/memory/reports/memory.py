@@ -74,6 +74,11 @@ class Account:
     def buffers(self) -> list[Buffer]:
         return [*(buffer for arena in self.arenas for buffer in arena.buffers), *self.others]
 
+    @property
+    def locations(self) -> list[Location]:
+        """Of its buffers and copies."""
+        return [*(buffer.loc for buffer in self.buffers), *(copy.op.loc for copy in self.copies)]
+
     def peak(self) -> tuple[int, list[Buffer]]:
         """The first time at which the most static bytes are live, and all that is live then, largest first."""
         buffers = self.buffers

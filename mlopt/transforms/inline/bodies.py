@@ -3,7 +3,7 @@
 from mlopt.dialects.cf.ops import BranchOp
 from mlopt.interfaces import CallLike, ReturnLike
 from mlopt.ir import Block, Location, LocationAttr, Region
-from mlopt.ir.locations import CallSiteLoc, UnknownLoc
+from mlopt.ir.location_attrs import CallSiteLoc, UnknownLoc
 from mlopt.rewrite import Rewriter
 from mlopt.rewrite.splicing import Splices
 
