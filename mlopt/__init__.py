@@ -13,8 +13,8 @@ TYPE_CHECKING = False  # Importing `typing` takes milliseconds, in which the com
 
 __all__ = [
     "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",
-    "__version__", "apply_patterns", "execute", "load_plugin", "op_class", "parse", "parse_file", "run_passes",
-    "to_text", "verify",
+    "__version__", "apply_patterns", "declare_ops", "execute", "load_plugin", "op_class", "parse", "parse_file",
+    "run_passes", "to_text", "verify",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         Rewriter,
         Value,
         apply_patterns,
+        declare_ops,
         execute,
         load_plugin,
         op_class,

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Builder", "Diagnostic", "DiagnosticError", "InsertPoint", "Operation", "PrintOptions", "Rewriter", "Value",
-    "apply_patterns", "execute", "load_plugin", "op_class", "parse", "parse_file", "run_passes", "to_text", "verify",
+    "apply_patterns", "declare_ops", "execute", "load_plugin", "op_class", "parse", "parse_file", "run_passes",
+    "to_text", "verify",
 ]  # fmt: skip
 
 
@@ -57,6 +58,13 @@ def parse_file(
     """Like `parse`, for the text of a file."""
     source = decode_source(Path(path).read_bytes(), fspath(path))
     return parse(source.text, source.name, allow_unregistered=allow_unregistered, input_version=input_version)
+
+
+def declare_ops(path: str | PathLike[str]) -> None:
+    """Declare the ops that a TOML file describes, as `--declare-ops` does. Reading a file again updates its ops."""
+    from mlopt.dialects.declared.loading import declare
+
+    declare(decode_source(Path(path).read_bytes(), fspath(path)))
 
 
 @lifted_limits

@@ -26,7 +26,7 @@ from mlopt.interfaces import (
     ViewLike,
 )
 from mlopt.interfaces.effects import MayFree
-from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
+from mlopt.ir import BaseMemRefType, Operation, TensorLikeType, Use, Value
 
 
 def is_buffer(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
@@ -150,9 +150,9 @@ class BufferFlow:
                     self._link(buffer, result)
 
     def _add_tensors(self, op: Operation) -> None:
-        shaped = [operand for operand in op.operands if isinstance(operand.type, TensorType | BaseMemRefType)]
+        shaped = [operand for operand in op.operands if isinstance(operand.type, TensorLikeType | BaseMemRefType)]
         for operand, result in product(shaped, op.results):
-            if isinstance(result.type, TensorType) or (is_buffer(result) and not is_buffer(operand)):
+            if isinstance(result.type, TensorLikeType) or (is_buffer(result) and not is_buffer(operand)):
                 self._link(operand, result)
 
     @cached_property

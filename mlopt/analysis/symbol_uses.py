@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mlopt.interfaces import CallLike, FunctionLike, Symbol, Symbols, SymbolTable, symbol_name
-from mlopt.ir import ArrayAttr, Attribute, DictionaryAttr, DistinctAttr, OpaqueAttr, Operation, SymbolRefAttr
+from mlopt.ir import ArrayAttr, Attribute, DialectAttr, DictionaryAttr, DistinctAttr, Operation, SymbolRefAttr
 from mlopt.ods import UnregisteredOp
 
 _NAME = r'@(?:([\w$.]+)|"([^"]*)")'
@@ -24,8 +24,8 @@ def references(op: Operation) -> Iterator[SymbolRefAttr]:
                 pending += [attr for _, attr in entries]
             case DistinctAttr(_, referenced):
                 pending.append(referenced)
-            case OpaqueAttr(text):
-                for path in _PATH.finditer(text):
+            case DialectAttr() as attr:
+                for path in _PATH.finditer(str(attr)):
                     root, *nested = (bare or quoted for bare, quoted in re.findall(_NAME, path[0]))
                     yield SymbolRefAttr(root, tuple(nested))
 

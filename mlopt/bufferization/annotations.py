@@ -10,7 +10,17 @@ from mlopt.interfaces.bufferization.accesses import FunctionSummary
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses, tensors_defined_by
-from mlopt.ir import UNIT, ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, Operation, StringAttr, TensorType, Value
+from mlopt.ir import (
+    UNIT,
+    ArrayAttr,
+    Attribute,
+    DictionaryAttr,
+    IntegerAttr,
+    Operation,
+    StringAttr,
+    TensorLikeType,
+    Value,
+)
 from mlopt.syntax import PrintOptions
 from mlopt.syntax.naming import Names
 
@@ -78,7 +88,7 @@ def annotate_function(function: FuncOp, summary: FunctionSummary, analysis: Anal
         dict(attrs.entries) for attrs in function.arg_attrs or [DictionaryAttr()] * len(inputs)
     ]
     for index, type in enumerate(inputs):
-        if isinstance(type, TensorType):
+        if isinstance(type, TensorLikeType):
             words = ["read"] * (index in summary.reads) + ["write"] * (index in summary.writes)
             entries[index]["bufferization.access"] = StringAttr("-".join(words) or "none")
             function.arg_attrs = [DictionaryAttr.of(each) for each in entries]

@@ -6,7 +6,7 @@ import click
 
 from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
 from mlopt.cli.driver import Driver, Status
-from mlopt.cli.files import write_stderr, write_stdout
+from mlopt.cli.files import read_source, write_stderr, write_stdout
 from mlopt.cli.listings import listing
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.settings import Settings
@@ -47,6 +47,10 @@ def command(passes: list[PassFlag], /, **flags: Any) -> int:
             from mlopt.ods.plugins import load_plugin
 
             load_plugin(plugin)
+        for path in settings.declare_ops:
+            from mlopt.dialects.declared.loading import declare
+
+            declare(read_source(path))
         if answer := listing(settings, click.get_current_context()):
             write_stdout(answer)
         else:

@@ -43,6 +43,13 @@ class Settings:
     # Reading and checking
     pass_pipeline: str | None = valued("TEXT", "Or -p. Run nested passes: 'builtin.module(func.func(cse),symbol-dce)'.")
     load_plugin: tuple[str, ...] = valued("FILE.py|MODULE", "Add a plug-in's dialects and passes.", (), multiple=True)
+    declare_ops: tuple[str, ...] = valued(
+        "FILE.toml",
+        "Bufferize other dialects' ops in generic form. Each has a table, such as [acme.add] with reads = [0, 1], "
+        "writes = [2] and shares = [{result = 0, operand = 2}]. An operand that is only partly written is also read.",
+        (),
+        multiple=True,
+    )
     allow_unregistered_dialect: bool = switch("Accept unknown ops in generic form.")
     input_version: int | None = valued(
         "N", "Where releases of MLIR read the same text differently, follow N, not 22.", type=_one_of(READABLE)

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from mlopt.ir import Attribute, Block, Location, Operation, Region, Value, compatible_shapes
 from mlopt.ods import Op, UnregisteredOp
+from mlopt.ods.registry import names_of
 
 
 class Terminator(Op):
@@ -13,12 +14,13 @@ class Terminator(Op):
 
 
 class HasParent(Op):
-    """Stands directly inside one of the ops that `parents` names."""
+    """Stands directly inside one of the ops that `parents` names, or a subclass of one."""
 
     parents: ClassVar[tuple[str, ...]]
 
     def verify_structure(self) -> None:
-        if self.parent is None or self.parent.name not in self.parents:
+        parent = self.parent
+        if parent is None or not (parent.name in self.parents or set(self.parents) & set(names_of(type(parent)))):
             choice = "to be one of " * (len(self.parents) > 1)
             raise self.error(f"expects parent op {choice}'{', '.join(self.parents)}'")
 

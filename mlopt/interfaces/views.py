@@ -8,12 +8,12 @@ from mlopt.interfaces.traits import constant_of
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
-    BaseMemRefType,
+    BufferLikeType,
     DenseElementsAttr,
     IntegerAttr,
     MemRefType,
     OpResult,
-    TensorType,
+    TensorLikeType,
     Use,
     Value,
 )
@@ -111,23 +111,24 @@ class DestinationStyle(Op):
     @property
     def has_tensor_semantics(self) -> bool:
         """Whether it has tensor operands and no memref."""
-        types = self.operand_types
-        return any(isinstance(t, TensorType) for t in types) and not any(isinstance(t, BaseMemRefType) for t in types)
+        return self._has_operand(TensorLikeType) and not self._has_operand(BufferLikeType)
 
     @property
     def has_buffer_semantics(self) -> bool:
         """Whether it has memref operands and no tensor."""
-        types = self.operand_types
-        return any(isinstance(t, BaseMemRefType) for t in types) and not any(isinstance(t, TensorType) for t in types)
+        return self._has_operand(BufferLikeType) and not self._has_operand(TensorLikeType)
+
+    def _has_operand(self, kind: type) -> bool:
+        return any(isinstance(type, kind) for type in self.operand_types)
 
     def verify_regions(self) -> None:
         tensors = []
         for use in self.init_uses:
-            if isinstance(use.value.type, TensorType):
+            if isinstance(use.value.type, TensorLikeType):
                 tensors.append(use)
-            elif not isinstance(use.value.type, BaseMemRefType):
+            elif not isinstance(use.value.type, BufferLikeType):
                 raise self.error(f"expected that operand #{use.index} is a tensor or a memref")
-        results = [result for result in self.results if isinstance(result.type, TensorType)]
+        results = [result for result in self.results if isinstance(result.type, TensorLikeType)]
         if len(results) != len(tensors):
             raise self.error(
                 f"expected the number of tensor results ({len(results)}) "

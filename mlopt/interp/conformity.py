@@ -1,16 +1,23 @@
 """Whether a run-time value is what its type claims."""
 
+from mlopt.interfaces.bufferization.tensors import own_buffer_type
 from mlopt.interp.data import Data
 from mlopt.interp.faults import Fault, spell_index, spell_shape
 from mlopt.interp.memory import Buffer, row_major
 from mlopt.interp.numbers import lanes_of
-from mlopt.ir import DYNAMIC, MemRefType, RankedType, ShapedType, Type
+from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, RankedType, ShapedType, Type
 
 
 def fits(shape: tuple[int, ...], declared: tuple[int, ...]) -> bool:
     if shape == declared:
         return True
     return len(shape) == len(declared) and all(b in (a, DYNAMIC) for a, b in zip(shape, declared, strict=True))
+
+
+def as_builtin(type: Type) -> Type:
+    """A dialect's own tensor whose buffer is a memref enters a program as a tensor of that shape and element."""
+    buffer = own_buffer_type(type)
+    return RankedTensorType(buffer.element, buffer.shape) if isinstance(buffer, MemRefType) else type
 
 
 def can_hold(type: Type, shape: tuple[int, ...]) -> bool:

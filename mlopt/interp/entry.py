@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlopt.interfaces import FunctionLike, Symbols, data_layout, symbol_name
 from mlopt.interfaces.donation import all_results
-from mlopt.interp.conformity import can_hold
+from mlopt.interp.conformity import as_builtin, can_hold
 from mlopt.interp.data import Data, require_room
 from mlopt.interp.faults import Unrunnable, spell_shape
 from mlopt.interp.machine import DEFAULT_MAX_STEPS, Machine, Runtime, frees_buffers
@@ -63,7 +63,7 @@ def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike])
 
 def typed_inputs(function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Data]:
     """Inputs converted to the function's argument types."""
-    types = function.signature.inputs
+    types = list(map(as_builtin, function.signature.inputs))
     if len(inputs) != len(types):
         raise Unrunnable(f"@{symbol_name(function)} takes {len(types)} inputs, but {len(inputs)} were given")
     width = data_layout(function).index_width

@@ -171,7 +171,11 @@ class DistinctAttr(Attribute):
         return self.render_numbered(show, self.number)
 
 
-class OpaqueAttr(Attribute):
+class DialectAttr(Attribute):
+    """Another dialect's attribute, which may stand for anything: a memory space, a layout, a mapping."""
+
+
+class OpaqueAttr(DialectAttr):
     """A dialect's attribute, kept as the text after its `#`, with the resources that this text names."""
 
     text: str

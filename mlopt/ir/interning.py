@@ -39,6 +39,7 @@ class Interned:
         fields = cls.normalize(*args, *rest)
         fresh = object.__new__(cls)
         vars(fresh).update(zip(names, fields, strict=True))
+        fresh.verify()
         with _PUBLISHING:
             instance: Self = cls._instances.setdefault(fields, fresh)
             if rest and not named:
@@ -59,6 +60,9 @@ class Interned:
     def normalize(cls, *fields: Any) -> tuple[Any, ...]:
         """The canonical fields, for classes where several spellings mean one value."""
         return fields
+
+    def verify(self) -> None:
+        """Raise `ValueError` if the fields make no sense together. No such object ever comes to exist."""
 
     def replace(self, **changes: Any) -> Self:
         """This object with some fields changed."""

@@ -49,7 +49,22 @@ class RankedType(ShapedType):
         return "".join(f"{spell_size(size)}x" for size in self.shape)
 
 
-class TensorType(ShapedType):
+class BufferLikeType(Type):
+    """A handle to memory: a memref, or a dialect's own kind of buffer."""
+
+    def copy(self, builder: Any, buffer: Any) -> Any:
+        """For a dialect's own kind: build a new buffer with the contents of `buffer`. None if there is no way to."""
+
+
+class TensorLikeType(Type):
+    """A value that bufferization gives a buffer: a tensor, or a dialect's own kind of one."""
+
+    def buffer_type(self) -> BufferLikeType:
+        """For a dialect's own kind, the one type that all its buffers have."""
+        raise NotImplementedError(f"'{self}' does not define `buffer_type`")
+
+
+class TensorType(ShapedType, TensorLikeType):
     """A ranked or unranked tensor."""
 
 
@@ -66,7 +81,7 @@ class UnrankedTensorType(TensorType):
         return f"tensor<*x{show(self.element)}>"
 
 
-class BaseMemRefType(ShapedType):
+class BaseMemRefType(ShapedType, BufferLikeType):
     """A ranked or unranked memref. Both have a `memory_space`, which is None by default."""
 
     @property

@@ -76,7 +76,11 @@ class FunctionType(Type):
         return render_signature(self.inputs, self.results, show)
 
 
-class OpaqueType(Type):
+class DialectType(Type):
+    """Any type that is not builtin."""
+
+
+class OpaqueType(DialectType):
     """A dialect's type, kept as the text after its `!`, with the resources that this text names."""
 
     text: str

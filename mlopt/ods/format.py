@@ -56,6 +56,30 @@ class Group(NamedTuple):
 
 Element = Literal | Variable | TypesOf | Signature | AttrDict | Custom | Group
 
+
+class Spacing:
+    """Where spaces go between the elements of a format, which are given in order."""
+
+    def __init__(self) -> None:
+        self.wants_space = True
+        self.after_punctuation = False
+
+    def literal(self, text: str) -> str:
+        if not text.strip():
+            self.wants_space, self.after_punctuation = False, not text
+            return text
+        clingy = ">)}]," if self.after_punctuation else "<>(){}[],"
+        space = self.wants_space and (len(text) > 1 or text not in clingy)
+        self.wants_space = len(text) > 1 or text not in "<({["
+        self.after_punctuation = not (text[0].isalpha() or text[0] == "_")
+        return " " * space + text
+
+    def before_value(self) -> str:
+        space = " " * (self.wants_space or not self.after_punctuation)
+        self.wants_space, self.after_punctuation = True, False
+        return space
+
+
 _TOKEN = re.compile(r"`[^`]*`|custom<\w+>|\$?[\w-]+|\S")
 
 

@@ -10,6 +10,7 @@ from threading import RLock
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Attribute, Operation
+from mlopt.ir.interning import Interned
 
 AttributeReader = Callable[[str, Callable[[str], Attribute]], Attribute]
 """Builds an attribute from the text between its angle brackets, or raises `ValueError`.
@@ -27,6 +28,9 @@ LOADING = RLock()
 
 OPS: dict[str, type[Operation]] = {}
 """The ops that are loaded, by name."""
+
+DEFINITIONS: dict[str, dict[str, type[Interned]]] = {}
+"""The declared types and attributes, as in `DEFINITIONS["!dsp"]["!dsp.signal"]`."""
 
 PLUGINS: dict[str, str] = {}
 """The name of each plug-in, by its top-level module or package."""
@@ -50,11 +54,21 @@ def register_op(op_class: type[Operation]) -> None:
         raise ValueError(f"there is already an op called '{name}'")
 
 
-def _forget_orphaned_ops() -> None:
-    """Drop the ops of modules whose import failed, so that their names are free for another attempt."""
-    for name, op_class in OPS.copy().items():
-        if op_class.__module__ not in sys.modules:
-            del OPS[name]
+def register_definition(name: str, definition: type[Interned]) -> None:
+    """`name` has its sigil."""
+    dialect = name.partition(".")[0]
+    if dialect[1:] in BUILTIN_DIALECTS:
+        raise ValueError(f"cannot add '{name}' to one of mlopt's own dialects")
+    if DEFINITIONS.setdefault(dialect, {}).setdefault(name, definition) is not definition:
+        raise ValueError(f"there is already a definition of '{name}'")
+
+
+def _forget_orphans() -> None:
+    """Drop the classes of modules whose import failed, so that their names are free for another attempt."""
+    tables: list[dict[str, type[Operation]] | dict[str, type[Interned]]] = [OPS, *DEFINITIONS.values()]
+    for table in tables:
+        for name in [name for name, cls in table.copy().items() if cls.__module__ not in sys.modules]:
+            del table[name]
 
 
 def register_attribute(mnemonic: str, read: AttributeReader) -> None:
@@ -73,6 +87,15 @@ def allows_unknown_ops(dialect: str) -> bool:
 
 def dialect_names() -> list[str]:
     return sorted(_packages.keys() | {name.partition(".")[0] for name in OPS.copy()})
+
+
+def names_of(op_class: type[Operation]) -> list[str]:
+    """The name of an op, and those of the ops that it is a subclass of."""
+    return [vars(base)["name"] for base in op_class.__mro__ if "definition" in vars(base)]
+
+
+def dialects_of(op_class: type[Operation]) -> list[str]:
+    return [name.partition(".")[0] for name in names_of(op_class)]
 
 
 def load_facet(dialect: str, facet: str) -> None:
@@ -108,7 +131,7 @@ def importing(name: str, module: str) -> Iterator[None]:
         except (Exception, SystemExit) as cause:
             from traceback import extract_tb
 
-            _forget_orphaned_ops()
+            _forget_orphans()
             error = DiagnosticError(f"cannot load plug-in '{name}': {type(cause).__name__}: {cause}")
             for frame in [frame for frame in extract_tb(cause.__traceback__) if frame.name == "<module>"][-1:]:
                 error.hint(f"raised while running {frame.filename}:{frame.lineno}")
@@ -127,6 +150,21 @@ def load_op(name: str) -> type[Operation] | None:
         if name not in OPS:
             _load_owner(name)
         return OPS.get(name)
+
+
+def has_definitions(name: str) -> bool:
+    """Whether the dialect of `!dialect.name` declares types, or that of `#dialect.name` attributes."""
+    dialect = name.partition(".")[0]
+    if dialect[1:] in BUILTIN_DIALECTS:
+        return False
+    with LOADING:
+        if dialect not in DEFINITIONS:
+            _load_owner(f"{dialect[1:]}.")
+        return bool(DEFINITIONS.get(dialect))
+
+
+def find_definition(name: str) -> type[Interned] | None:
+    return DEFINITIONS[name.partition(".")[0]].get(name) if has_definitions(name) else None
 
 
 def find_attribute_reader(mnemonic: str) -> AttributeReader | None:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, Union, get_args, get_origin
 
 from mlopt.ir import Operation
 from mlopt.ods.hints import resolved
-from mlopt.ods.registry import PLUGINS, load_facet
+from mlopt.ods.registry import PLUGINS, dialects_of, load_facet
 
 Rule = TypeVar("Rule")
 Precedence = tuple[bool, str]
@@ -34,7 +34,8 @@ class RuleTable(Generic[Rule]):
         """The op's own rules first, then those of its bases; each by precedence, and then as declared."""
         rules = self._found.get(type(op))
         if rules is None:
-            load_facet(op.dialect, self._facet)
+            for dialect in (op.dialect, *dialects_of(type(op))):
+                load_facet(dialect, self._facet)
             found = self._found
             rules = tuple(rule for base in type(op).__mro__ for _, rule in self._declared.get(base, ()))
             found[type(op)] = rules

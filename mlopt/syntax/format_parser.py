@@ -21,6 +21,7 @@ from mlopt.ods.format import (
     Variable,
     parse_format,
 )
+from mlopt.ods.registry import dialects_of
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.grammars import grammar_file
 from mlopt.syntax.op_state import OpState
@@ -41,8 +42,8 @@ def automaton_for(op_class: type[Op]) -> Automaton:
     start = compiler.sequence(parse_format(op_class.syntax, op_class.definition))
     text = "\n".join([f"start: {start}", *compiler.rules, ""])
     if "custom<" in op_class.syntax:
-        dialect = op_class.name.partition(".")[0]
-        text += grammar_file("fragments") + grammar_file(f"dialects/{dialect}") + op_class.grammar
+        inherited = next(filter(None, (grammar_file(f"dialects/{name}") for name in dialects_of(op_class))), "")
+        text += grammar_file("fragments") + inherited + op_class.grammar
     return Automaton(lambda: text, compiler.actions, op_name=op_class.name)
 
 

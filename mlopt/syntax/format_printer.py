@@ -13,6 +13,7 @@ from mlopt.ods.format import (
     Group,
     Literal,
     Signature,
+    Spacing,
     TypesOf,
     Variable,
     fields_in,
@@ -44,8 +45,7 @@ class _Compiler:
     def __init__(self, op_class: type[Op], shown: frozenset[str]) -> None:
         self.op_class = op_class
         self.shown = shown
-        self.wants_space = True
-        self.after_punctuation = False
+        self.spacing = Spacing()
 
     def sequence(self, elements: tuple[Element, ...]) -> Piece:
         # Literal text gathers in front of the next piece.
@@ -53,7 +53,7 @@ class _Compiler:
         text = ""
         for element in elements:
             if isinstance(element, Literal):
-                text += self.literal(element.text)
+                text += self.spacing.literal(element.text)
             elif not (isinstance(element, Variable) and isinstance(element.field, Flag)):
                 space, piece = self.piece(element)
                 pieces.append((text + space, piece))
@@ -67,26 +67,15 @@ class _Compiler:
 
         return join
 
-    def literal(self, text: str) -> str:
-        if not text.strip():
-            self.wants_space, self.after_punctuation = False, not text
-            return text
-        clingy = ">)}]," if self.after_punctuation else "<>(){}[],"
-        space = self.wants_space and (len(text) > 1 or text not in clingy)
-        self.wants_space = len(text) > 1 or text not in "<({["
-        self.after_punctuation = not (text[0].isalpha() or text[0] == "_")
-        return " " * space + text
-
     def piece(self, element: Element) -> tuple[str, Piece]:
         """The space that always precedes the element, and its printer."""
         if isinstance(element, Group):
             return "", self.group(element)
         if isinstance(element, AttrDict):
-            self.after_punctuation = False
+            self.spacing.after_punctuation = False
             shown, keyword = self.shown, element.with_keyword
             return "", lambda op, printer: printer.attr_dict(op, shown, keyword) if op.attrs else ""
-        space = " " * (self.wants_space or not self.after_punctuation)
-        self.wants_space, self.after_punctuation = True, False
+        space = self.spacing.before_value()
         match element:
             case Custom(rule, fields):
                 hook, names = getattr(self.op_class, f"print_{rule}"), [field.name for field in fields]

@@ -1,6 +1,6 @@
 """From IR to the text that mlir-opt 22 prints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache
 from typing import Any
 
@@ -101,7 +101,9 @@ class Printer(PartPrinter):
         regions = ", ".join([self.region(region, terminator=True, show_empty=True) for region in op.regions])
         signature = self.signature(op.operand_types, op.result_types)
         attrs = dict(op.attrs)
-        inherent = op.definition.inherent_keys | {"operandSegmentSizes"} if isinstance(op, Op) else ()
+        inherent: Container[str] = ()
+        if isinstance(op, Op) and not isinstance(op, UnregisteredOp):
+            inherent = op.definition.inherent_keys | {"operandSegmentSizes"}
         if op.segments is not None:
             attrs["operandSegmentSizes"] = DenseArrayAttr(I32, op.segments)
         entries = sorted(attrs.items())

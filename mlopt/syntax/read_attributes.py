@@ -102,6 +102,11 @@ def parse_attribute(text: str) -> Attribute:
 
 @terminal("HASH_NAME", (HASH,), "expected attribute value")
 def scan_dialect_attribute(reader: Reader, token: Token, context: Any) -> Attribute:
+    if reader.is_declared(token[HASH]):
+        from mlopt.syntax.read_definitions import read_defined
+
+        if isinstance(defined := read_defined(reader, token), Attribute):
+            return defined
     name, body = token[HASH], reader.dialect_body()
     if not body and "." not in name:
         attr: Attribute = reader.alias(name, start_of(token), scan_attribute)

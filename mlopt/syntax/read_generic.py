@@ -39,9 +39,12 @@ def generic_op(
     successors = [scopes.use_block(label) for label in labels or ()]
     if op_class is None:
         check_unregistered(name, loc, reader.allow_unregistered)
-        op = UnregisteredOp.create(operands, signature.results, attrs, regions or (), successors, None, loc)
+    kind: type[Operation] = op_class or UnregisteredOp
+    if issubclass(kind, UnregisteredOp):
+        op = kind.create(operands, signature.results, attrs, regions or (), successors, None, loc)
         op.name, op.properties = name, properties
         return op
+    assert op_class
     if properties is not None and not isinstance(properties, DictionaryAttr):
         raise loc.error(f"invalid properties {properties} for op {name}: expected DictionaryAttr to set properties")
     attrs = op_class.definition.defaults | current_attrs

@@ -11,6 +11,8 @@ from mlopt.ir import (
     Attribute,
     BaseMemRefType,
     ComplexType,
+    DialectAttr,
+    DialectType,
     DictionaryAttr,
     EnumAttr,
     FloatType,
@@ -19,7 +21,6 @@ from mlopt.ir import (
     IntegerAttr,
     IntegerType,
     MemRefType,
-    OpaqueAttr,
     OpaqueType,
     RankedTensorType,
     StridedLayout,
@@ -74,6 +75,11 @@ def scan_scalar(reader: Reader, token: Token, context: Any) -> Type:
 
 @terminal("BANG_NAME", (BANG,), "expected non-function type")
 def scan_dialect_type(reader: Reader, token: Token, context: Any) -> Type:
+    if reader.is_declared(token[BANG]):
+        from mlopt.syntax.read_definitions import read_defined
+
+        if isinstance(defined := read_defined(reader, token), Type):
+            return defined
     name, body = token[BANG], reader.dialect_body()
     if body or "." in name:
         text = reader.dialect_symbol(name[1:], body)
@@ -117,14 +123,14 @@ def _fixed_shape(reader: Reader, sizes: Sizes | None) -> tuple[int, ...]:
 
 
 def _tensor_element(reader: Reader, element: Type) -> Type:
-    if not isinstance(element, (*_SCALARS, ComplexType, VectorType, OpaqueType)):
+    if not isinstance(element, (*_SCALARS, ComplexType, VectorType, DialectType)):
         raise reader.fault("invalid tensor element type")
     return element
 
 
 def _memref_parts(reader: Reader, element: Type, attrs: tuple[Attribute, ...]) -> tuple[Any, Attribute | None]:
     """The layout and the memory space."""
-    if not isinstance(element, (*_SCALARS, ComplexType, VectorType, BaseMemRefType, OpaqueType)):
+    if not isinstance(element, (*_SCALARS, ComplexType, VectorType, BaseMemRefType, DialectType)):
         raise reader.fault("invalid memref element type")
     layout = space = None
     for attr in attrs:
@@ -134,7 +140,7 @@ def _memref_parts(reader: Reader, element: Type, attrs: tuple[Attribute, ...]) -
         if space:
             raise reader.fault("multiple memory spaces specified in memref type")
         layout, space = (attr, None) if is_layout else (layout, attr)
-    if space and not isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | EnumAttr | OpaqueAttr):
+    if space and not isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | EnumAttr | DialectAttr):
         raise reader.fault("unsupported memory space Attribute")
     return layout, space
 
@@ -177,7 +183,7 @@ def vector_type(reader: Reader, sizes: Sizes | None, element: Type) -> Type:
     shape, scalable = sizes or Sizes()
     if DYNAMIC in shape:
         raise reader.fault("expected non-function type")
-    if not isinstance(element, (*_SCALARS, OpaqueType)):
+    if not isinstance(element, (*_SCALARS, DialectType)):
         raise reader.fault("failed to verify 'elementType': VectorElementTypeInterface instance")
     if 0 in shape:
         raise reader.fault(f"vector types must have positive constant sizes but got {', '.join(map(str, shape))}")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from mlopt.diagnostics import DiagnosticError, Source
 from mlopt.ir import DistinctAttr, Resource, Type
+from mlopt.ods.registry import has_definitions
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.foreign import resource_names
 from mlopt.syntax.grammars import grammar_file
@@ -125,6 +126,10 @@ class Reader(Scanner):
         self.aliases[name] = scan(self, token, None)
         self._alias_depths[name] = self._deepest - self._depth
         self._deepest = deepest
+
+    def is_declared(self, name: str) -> bool:
+        """Whether `name`, which was just read, is no alias and belongs to a dialect that declares its like."""
+        return ("." in name or self.text.startswith("<", self.pos)) and has_definitions(name)
 
     def dialect_symbol(self, name: str, body: str) -> str:
         """The text of another dialect's type or attribute, without its sigil.

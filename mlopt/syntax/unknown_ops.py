@@ -8,6 +8,8 @@ from mlopt.ir import Location
 from mlopt.ods import ops_of
 from mlopt.ods.registry import allows_unknown_ops, dialect_names
 
+_DECLARE = "to have it bufferized too, say what it reads and writes in a file for --declare-ops"
+
 
 def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError:
     """`name` is what was `written`, with the enclosing op's default dialect."""
@@ -21,7 +23,7 @@ def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError
         error = loc.error(f"Dialect `{dialect}' not found for custom op '{written}' ")
     return _suggest(error, name).hint(
         "mlopt reads an op that it does not know only in generic form: "
-        "print the input with --mlir-print-op-generic, and pass --allow-unregistered-dialect"
+        "print the input with --mlir-print-op-generic, and pass --allow-unregistered-dialect or --declare-ops"
     )
 
 
@@ -33,12 +35,12 @@ def check_unregistered(name: str, loc: Location, is_allowed: bool) -> None:
         error = loc.error(
             f"unregistered operation '{name}' found in dialect ('{dialect}') that does not allow unknown operations"
         )
-        raise _suggest(error, name).hint("--allow-unregistered-dialect lets it through")
+        raise _suggest(error, name).hint("--allow-unregistered-dialect lets it through").hint(_DECLARE)
     error = loc.error(
         "operation being parsed with an unregistered dialect. If this is intended, please use "
         "-allow-unregistered-dialect with the MLIR tool used"
     )
-    raise _suggest(error, name)
+    raise _suggest(error, name).hint(_DECLARE)
 
 
 def _suggest(error: DiagnosticError, name: str) -> DiagnosticError:

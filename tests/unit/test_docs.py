@@ -14,7 +14,15 @@ from docs.generate import pages
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-RUNNABLE = ["README.md", "docs/tutorial.md", "docs/architecture.md", "docs/interpreter.md", "docs/python-api.md"]
+RUNNABLE = [
+    "README.md",
+    "docs/tutorial.md",
+    "docs/architecture.md",
+    "docs/interpreter.md",
+    "docs/python-api.md",
+    "docs/plugins.md",
+    "docs/declared-ops.md",
+]
 
 
 def read(page):
@@ -42,7 +50,9 @@ def run_commands(session):
 def test_sessions_print_what_they_show(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    run_commands(blocks(page, "console"))
+    assert blocks(page, "console") or blocks(page, "pycon")
+    if blocks(page, "console"):
+        run_commands(blocks(page, "console"))
     python = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page, page, 0)
     assert not doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(python).failed
 

@@ -13,7 +13,7 @@ from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.interfaces import Branch, RegionTerminator
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
-from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
+from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, with_wrapper
 from mlopt.interfaces.donation import ALIASING_OUTPUT, requested_results
 from mlopt.ir import BaseMemRefType, Builder, Operation, RankedTensorType, Use, Value, bool_attr
 
@@ -70,7 +70,7 @@ def _write_to_arguments(op: ReturnOp, pins: dict[int, Value]) -> None:
     builder = Builder().move_before(op)
     moving = {result: argument for result, argument in pins.items() if op.values[result] is not argument}
     for use in op.operand_uses if moving else ():
-        if is_tensor(use.value) and pins.get(use.index) is not use.value:
+        if is_builtin_tensor(use.value) and pins.get(use.index) is not use.value:
             _allow_copy(use)
     for result, argument in moving.items():
         use = op.operand_uses[result]

@@ -11,6 +11,7 @@ from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces import is_effect_free
 from mlopt.interfaces.bufferization.tensors import is_tensor, touches_tensors
 from mlopt.ir import InsertPoint, Operation, Value
+from mlopt.ods import UnregisteredOp
 
 
 def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
@@ -59,6 +60,9 @@ def _replace(op: Operation, replacements: Sequence[Value], builder: BufferBuilde
 
 def _check_may_stay(op: Operation) -> None:
     if op.is_used or not is_effect_free(op):
-        raise op.loc.error("op was not bufferized").hint(
+        error = op.loc.error("op was not bufferized").hint(
             f"'{op.name}' has no bufferization: lower it first, or pass allow-unknown-ops to keep it on tensors"
         )
+        if isinstance(op, UnregisteredOp):
+            error.hint("to bufferize it in place, say what it reads and writes in a file for --declare-ops")
+        raise error

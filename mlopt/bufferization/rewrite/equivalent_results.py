@@ -7,7 +7,7 @@ from mlopt.analysis.call_graph import CallGraph
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, unless_all_empty
 from mlopt.dialects.memref.ops import CastOp
-from mlopt.interfaces import donation
+from mlopt.interfaces import CallLike, donation
 from mlopt.ir import BaseMemRefType, FunctionType, Operation, Value
 from mlopt.rewrite import Rewriter
 
@@ -65,7 +65,7 @@ def _returned_arguments(function: FuncOp) -> dict[int, int]:
     return found
 
 
-def _drop_results(function: FuncOp, calls: Sequence[CallOp], arguments: dict[int, int]) -> None:
+def _drop_results(function: FuncOp, calls: Sequence[CallLike], arguments: dict[int, int]) -> None:
     kept = [index for index in range(len(function.signature.results)) if index not in arguments]
     types = tuple(function.signature.results[index] for index in kept)
     function.function_type = FunctionType(function.signature.inputs, types)
@@ -76,11 +76,11 @@ def _drop_results(function: FuncOp, calls: Sequence[CallOp], arguments: dict[int
     rewriter = Rewriter()
     for call in calls:
         shorter = rewriter.move_before(call).add(call.rebuild(call.operands, types))
-        if attrs := call.res_attrs:
+        if isinstance(shorter, CallOp) and (attrs := shorter.res_attrs):
             shorter.res_attrs = unless_all_empty([each for index, each in enumerate(attrs) if index not in arguments])
         results = iter(shorter.results)
         replacements = []
         for old in call.results:
-            new = call.arguments[arguments[old.index]] if old.index in arguments else next(results)
+            new = call.argument_uses[arguments[old.index]].value if old.index in arguments else next(results)
             replacements.append(new if new.type is old.type else rewriter.value(CastOp(source=new, dest=old.type)))
         rewriter.replace(call, replacements)

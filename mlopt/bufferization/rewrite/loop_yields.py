@@ -13,7 +13,7 @@ from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor
-from mlopt.ir import Builder, ShapedType, Use, Value
+from mlopt.ir import Builder, TensorType, Use, Value
 
 _NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
@@ -41,7 +41,8 @@ def non_equivalent_yields(analysis: Analysis) -> list[NonEquivalentYield]:
         for op, model in analysis.modelled
         if isinstance(model, ForModel)
         for init, arg, yielded, _ in model.carried(op)
-        if arg.type_as(ShapedType).has_static_shape and not analysis.are_equivalent(arg, yielded.value)
+        if isinstance(arg.type, TensorType) and arg.type.has_static_shape
+        if not analysis.are_equivalent(arg, yielded.value)
     ]
 
 

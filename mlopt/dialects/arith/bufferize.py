@@ -77,5 +77,5 @@ class SelectModel(Model[SelectOp]):
             raise op.error("only i1 condition values are supported").hint(
                 "run --convert-elementwise-to-linalg first, to select element by element"
             )
-        choices, type = builder.buffers_of(op.operands[1:]), builder.type_of(op.result)
+        choices, type = builder.buffers_of(op.operands[1:]), builder.buffer_type_of(op.result)
         return builder.add(op.rebuild([op.condition, *(builder.cast(each, type) for each in choices)], [type])).results

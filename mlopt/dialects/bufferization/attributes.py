@@ -1,7 +1,7 @@
 """The attributes that the dialect defines for other dialects' ops, and for the arguments of functions."""
 
 from mlopt.interfaces import FunctionLike
-from mlopt.ir import I1, AffineMap, Attribute, IntegerAttr, OpaqueAttr, Operation, StridedLayout, StringAttr
+from mlopt.ir import I1, AffineMap, Attribute, DialectAttr, IntegerAttr, Operation, StridedLayout, StringAttr
 from mlopt.ods.dialect_attrs import register_check
 
 _ACCESSES = ("none", "read", "write", "read-write")
@@ -23,7 +23,7 @@ def _verify_argument_attr(function: Operation, name: str, attr: Attribute) -> No
             if attr.value not in _ACCESSES:
                 raise error(f"invalid value for '{name}'").hint(f"it is one of {', '.join(_ACCESSES)}")
         case "buffer_layout":
-            if not isinstance(attr, AffineMap | StridedLayout | OpaqueAttr):
+            if not isinstance(attr, AffineMap | StridedLayout | DialectAttr):
                 raise error(f"'{name}' is expected to be a memref layout attribute")
         case _:
             unknown = error(f"attribute '{name}' not supported as a region arg attribute by the bufferization dialect")

@@ -11,7 +11,7 @@ from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
-from mlopt.ir import Builder, MemRefType, TensorType, Use, Value
+from mlopt.ir import BaseMemRefType, BufferLikeType, Builder, MemRefType, TensorType, Use, Value
 
 _MATERIALIZED = CopyReason(
     "the source of bufferization.materialize_in_destination was not computed in place",
@@ -35,7 +35,9 @@ class AllocTensorModel(Model[ops.AllocTensorOp]):
         if not op.is_used:
             return op.results
         original = builder.buffer_of(op.copy) if op.copy else None
-        type = builder.type_of(op.result)
+        type = builder.buffer_type_of(op.result)
+        if not isinstance(type, BaseMemRefType):
+            return [_copy_own_buffer(op, builder)]
         if isinstance(type, MemRefType):
             buffer = builder.allocate(type, builder.dynamic_sizes(original) if original else op.dynamic_sizes)
         elif original:
@@ -48,6 +50,16 @@ class AllocTensorModel(Model[ops.AllocTensorOp]):
         if original:
             builder.copy(original, buffer, op.copy_reason or "bufferization.alloc_tensor asks for it")
         return [buffer]
+
+
+def _copy_own_buffer(op: ops.AllocTensorOp, builder: BufferBuilder) -> Value:
+    assert op.copy
+    original = builder.buffer_of(op.copy)
+    copy: Value | None = original.type_as(BufferLikeType).copy(builder, original)
+    if copy is None:
+        error = op.loc.error(f"a copy is needed here, but '{original.type}' does not define `copy`")
+        raise error.hint(op.copy_reason.why) if op.copy_reason else error
+    return copy
 
 
 @bufferizable

@@ -17,16 +17,18 @@ from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.interfaces import Branch, DestinationStyle, Slice
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
-from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
+from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, is_tensor, own_buffer_type, owner_of, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like, same_buffer_type
 from mlopt.ir import (
     Attribute,
     BaseMemRefType,
     Block,
+    BufferLikeType,
     InsertPoint,
     IntegerAttr,
     MemRefType,
     Operation,
+    RankedTensorType,
     RankedType,
     Type,
     Value,
@@ -53,15 +55,21 @@ class BufferBuilder(Rewriter):
     # Types
 
     def type_of(self, value: Value) -> BaseMemRefType:
-        """The type of the buffer that a tensor has, or will have."""
+        """The type of the memref that a tensor has, or will have."""
         return self.types.of(value)
 
+    def buffer_type_of(self, value: Value) -> BufferLikeType:
+        """Like `type_of`, also for a dialect's own tensor, whose buffer may be no memref."""
+        return own_buffer_type(value.type) or self.types.of(value)
+
     def _type_rule(self, value: Value) -> TypeRule:
-        if not is_tensor(value):
-            return value.type_as(BaseMemRefType)
         op = owner_of(value)
+        if not is_builtin_tensor(value):
+            if not isinstance(type := own_buffer_type(value.type) or value.type, BaseMemRefType):
+                raise op.error(f"has a '{type}' where a memref is needed: its model must define `buffer_type`")
+            return type
         if isinstance(op, ToTensorOp):
-            return op.buffer.type
+            return op.buffer.type_as(BaseMemRefType)
         if model := self.context.model_of(op):
             if rule := model.buffer_type(op, value, self):
                 return rule
@@ -85,7 +93,7 @@ class BufferBuilder(Rewriter):
             return value.op.buffer
         if not is_tensor(value):
             return value
-        type = self.type_of(value)
+        type = self.buffer_type_of(value)
         with self.at(InsertPoint.after_definition(value)):
             return self.value(ToBufferOp(tensor=value, buffer=type))
 
@@ -115,7 +123,7 @@ class BufferBuilder(Rewriter):
         self.point.block.insert(rebuilt, self.point.anchor)
         return [use.value for use in rebuilt.init_uses]
 
-    def retype(self, value: Value, type: BaseMemRefType) -> None:
+    def retype(self, value: Value, type: BufferLikeType) -> None:
         """Turn a tensor result or block argument into a buffer, in place."""
         uses, old = value.uses, value.type
         value.set_type(type)
@@ -125,7 +133,7 @@ class BufferBuilder(Rewriter):
                 use.set(to_tensor)
 
     def retype_all(self, values: Iterable[Value]) -> None:
-        for value, type in [(value, self.type_of(value)) for value in values if is_tensor(value)]:
+        for value, type in [(value, self.buffer_type_of(value)) for value in values if is_tensor(value)]:
             self.retype(value, type)
 
     def retype_blocks(self, blocks: Sequence[Block]) -> None:
@@ -146,7 +154,7 @@ class BufferBuilder(Rewriter):
     def cast(self, buffer: Value, type: Type) -> Value:
         return buffer if buffer.type is type else self.value(memref.CastOp(source=buffer, dest=type))
 
-    def adapt(self, buffer: Value, type: BaseMemRefType) -> Value:
+    def adapt(self, buffer: Value, type: BufferLikeType) -> Value:
         """Like `cast`, but copies a buffer whose layout may not fit."""
         if buffer.type is type or not (isinstance(buffer.type, MemRefType) and isinstance(type, MemRefType)):
             return self.cast(buffer, type)
@@ -174,7 +182,7 @@ class BufferBuilder(Rewriter):
 
     def tensor_like(self, value: Value, copy: bool = False, why: CopyReason | None = None) -> Value:
         """A new tensor with the sizes and memory space of `value`, and with `copy` its contents too."""
-        if copy or not isinstance(value.type, RankedType):
+        if copy or not isinstance(value.type, RankedTensorType):
             return add_explained(self, AllocTensorOp(copy=value, result=value.type), why).result
         if isinstance(value.op, ReifiedSizes):
             sizes = value.op.result_sizes(self)[value.index]

@@ -55,7 +55,9 @@ def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignmen
 def fold_round_trip(op: ToBufferOp, rewriter: Rewriter, alignment: int | None = None) -> bool:
     """to_buffer(to_tensor(m)) -> m, cast or copied to the wanted type"""
     to_tensor = op.tensor.defined_by(ToTensorOp)
-    buffer = to_tensor and cast_or_copy(rewriter.move_before(op), to_tensor.buffer, op.buffer.type, alignment)
+    if to_tensor is None or not isinstance(wanted := op.buffer.type, BaseMemRefType):
+        return False
+    buffer = cast_or_copy(rewriter.move_before(op), to_tensor.buffer, wanted, alignment)
     if buffer is None:
         return False
     rewriter.replace(op, buffer)

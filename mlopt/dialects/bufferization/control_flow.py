@@ -76,7 +76,7 @@ class YieldModel(Model[OpT]):
         builder.types.forget(op.parent)
         for use in tensor_uses(op):
             buffer = builder.buffer_of(use.value)
-            use.set(builder.cast(buffer, builder.type_of(self.target(op, use))))
+            use.set(builder.cast(buffer, builder.buffer_type_of(self.target(op, use))))
 
 
 class ForModel(Model[LoopT]):
@@ -115,7 +115,7 @@ class ForModel(Model[LoopT]):
         return [(use, OWN_OR_NEW) for use in yields_to_copy(carried, op.regions[0], facts)]
 
     def bufferize(self, op: LoopT, builder: BufferBuilder) -> None:
-        carried = [(init, arg, result, builder.type_of(arg)) for init, arg, _, result in self.carried(op)]
+        carried = [(init, arg, result, builder.buffer_type_of(arg)) for init, arg, _, result in self.carried(op)]
         for init, _, result, type in carried:
             init.set(builder.cast(builder.buffer_of(init.value), type))
             builder.retype(result, type)

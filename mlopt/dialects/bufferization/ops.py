@@ -24,10 +24,12 @@ from mlopt.ir import (
     I1,
     Attribute,
     BaseMemRefType,
+    BufferLikeType,
     Builder,
     IndexType,
     RankedType,
     ShapedType,
+    TensorLikeType,
     TensorType,
     Type,
     Use,
@@ -58,18 +60,19 @@ def _instance(kind: type[Type], name: str) -> Constraint:
     return Constraint(f"{name} instance", lambda type: isinstance(type, kind), kind=kind)
 
 
-TensorLike = Annotated[TensorType, _instance(TensorType, "TensorLikeType")]
-BufferLike = Annotated[BaseMemRefType, _instance(BaseMemRefType, "BufferLikeType")]
+TensorLike = Annotated[TensorLikeType, _instance(TensorLikeType, "TensorLikeType")]
+BufferLike = Annotated[BufferLikeType, _instance(BufferLikeType, "BufferLikeType")]
+Copyable = Annotated[TensorLikeType, _instance(TensorLikeType, "")._replace(summary="tensor of any type values")]
 
 
 class AllocTensorOp(ReifiedSizes, MayCopy, name="bufferization.alloc_tensor"):
     """A tensor in a buffer of its own, with the contents of `copy` or with undefined ones."""
 
     dynamic_sizes: Operands[IndexType] = optional()
-    copy: OptionalOperand[TensorType] = same_type_as("result", summary=None)
+    copy: OptionalOperand[Copyable] = same_type_as("result", summary=None)
     size_hint: OptionalOperand[IndexType] = optional()
     memory_space: OptionalAttr[Attribute] = optional()
-    result: Result[TensorType]
+    result: Result[Copyable]
     syntax = """
         `(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)
     """
@@ -184,10 +187,15 @@ class MaterializeInDestinationOp(
 
 
 class Crossing(Op):
-    """Turns a tensor into a buffer of the same shape and element, or back."""
+    """Turns a tensor into a buffer of the same shape and element, or back. A dialect's own tensor names its buffer."""
 
     def verify(self) -> None:
         source, target = self.operand_uses[0].value.type, self.results[0].type
+        tensor, buffer = (source, target) if isinstance(source, TensorLikeType) else (target, source)
+        if isinstance(tensor, TensorLikeType) and not isinstance(tensor, TensorType):
+            if buffer is not tensor.buffer_type():
+                raise self.error(f"expects '{tensor.buffer_type()}' as the buffer of '{tensor}', but got '{buffer}'")
+            return
         same_shape = getattr(source, "shape", None) == getattr(target, "shape", None)
         if not same_shape or element_type(source) is not element_type(target):
             raise self.loc.error(f"{'element types' if same_shape else 'shapes'} do not match").then(

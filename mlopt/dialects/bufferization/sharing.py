@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.interfaces import HasEffects, ViewLike, is_effect_free
-from mlopt.ir import BaseMemRefType, Operation, TensorType, Use, Value
+from mlopt.ir import BufferLikeType, Operation, TensorLikeType, Use, Value
 
 
 def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _: True) -> Iterator[Use]:
@@ -14,7 +14,7 @@ def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _:
         for use in pending.pop().use_set:
             yield use
             for result in use.op.results if passes_on(use.op) else ():
-                if isinstance(result.type, TensorType | BaseMemRefType) and result not in seen:
+                if isinstance(result.type, TensorLikeType | BufferLikeType) and result not in seen:
                     seen.add(result)
                     pending.append(result)
 

@@ -1,15 +1,24 @@
 """Who depends on a function's signature. A pass may change it only if it can update them all."""
 
 from mlopt.analysis.call_graph import CallGraph
-from mlopt.dialects.func.ops import CallOp, FuncOp
-from mlopt.ir import Operation, TensorType
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.interfaces import CallLike
+from mlopt.ir import Operation, TensorLikeType
 from mlopt.ods import UnregisteredOp
 
 
-def updatable_calls(function: Operation, graph: CallGraph) -> list[CallOp] | None:
+def updatable_calls(function: Operation, graph: CallGraph) -> list[CallLike] | None:
     """The calls to `function`. None if an op takes its address, or names it to an end that is not known."""
-    calls = [call for call in graph.calls_to(function) if isinstance(call, CallOp)]
+    calls = list(filter(_fits_any_signature, graph.calls_to(function)))
     return calls if len(calls) == len(graph.users[function]) else None
+
+
+def _fits_any_signature(call: CallLike) -> bool:
+    """Whether its operands end with any number of arguments, and it has any number of results."""
+    definition, arguments = call.definition, call.argument_uses
+    if definition.has_segments or [field.arity for field in definition.results] != ["variadic"]:
+        return False
+    return any(last.arity == "variadic" and last.uses(call) == arguments for last in definition.operands[-1:])
 
 
 def tensor_boundaries(graph: CallGraph) -> set[Operation]:
@@ -19,4 +28,5 @@ def tensor_boundaries(graph: CallGraph) -> set[Operation]:
 
 
 def _is_unknown_on_tensors(op: Operation) -> bool:
-    return isinstance(op, UnregisteredOp) and any(isinstance(t, TensorType) for t in op.operand_types + op.result_types)
+    types = op.operand_types + op.result_types
+    return isinstance(op, UnregisteredOp) and any(isinstance(type, TensorLikeType) for type in types)

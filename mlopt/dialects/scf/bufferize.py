@@ -92,7 +92,7 @@ class WhileModel(Model[scf.WhileOp]):
 
     def bufferize(self, op: scf.WhileOp, builder: BufferBuilder) -> None:
         for use in tensor_uses(op):
-            use.set(builder.cast(builder.buffer_of(use.value), builder.type_of(op.iter_args[use.index])))
+            use.set(builder.cast(builder.buffer_of(use.value), builder.buffer_type_of(op.iter_args[use.index])))
         builder.retype_all([*op.results, *reversed(op.before.entry.args), *reversed(op.after.entry.args)])
 
 

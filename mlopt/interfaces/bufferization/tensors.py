@@ -5,26 +5,35 @@ from typing import TypeGuard
 
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.traits import Wrapper
-from mlopt.ir import Operation, TensorType, Type, Use, Value
+from mlopt.ir import BufferLikeType, Operation, TensorLikeType, TensorType, Type, Use, Value
 
 
-def is_tensor(value: Value) -> TypeGuard[Value[TensorType]]:
+def is_tensor(value: Value) -> TypeGuard[Value[TensorLikeType]]:
+    return isinstance(value.type, TensorLikeType)
+
+
+def is_builtin_tensor(value: Value) -> TypeGuard[Value[TensorType]]:
     return isinstance(value.type, TensorType)
 
 
+def own_buffer_type(type: Type) -> BufferLikeType | None:
+    """The buffer type of a dialect's own kind of tensor. That of a builtin one depends on where it comes from."""
+    return type.buffer_type() if isinstance(type, TensorLikeType) and not isinstance(type, TensorType) else None
+
+
 def tensor_positions(types: Sequence[Type]) -> list[int]:
-    return [index for index, type in enumerate(types) if isinstance(type, TensorType)]
+    return [index for index, type in enumerate(types) if isinstance(type, TensorLikeType)]
 
 
 def tensor_uses(op: Operation) -> list[Use]:
-    return [use for use in op.operand_uses if isinstance(use.value.type, TensorType)]
+    return [use for use in op.operand_uses if isinstance(use.value.type, TensorLikeType)]
 
 
 def tensors_defined_by(op: Operation) -> list[Value]:
     """Its tensor results, and the tensor arguments of its blocks."""
-    found: list[Value] = [result for result in op.results if isinstance(result.type, TensorType)]
+    found: list[Value] = [result for result in op.results if isinstance(result.type, TensorLikeType)]
     for region in op.regions:
-        found += [arg for block in region.blocks for arg in block.args if isinstance(arg.type, TensorType)]
+        found += [arg for block in region.blocks for arg in block.args if isinstance(arg.type, TensorLikeType)]
     return found
 
 
@@ -32,7 +41,7 @@ def touches_tensors(op: Operation) -> bool:
     if tensor_uses(op) or tensors_defined_by(op):
         return True
     types = (*op.signature.inputs, *op.signature.results) if isinstance(op, FunctionLike) else ()
-    return any(isinstance(type, TensorType) for type in types)
+    return any(isinstance(type, TensorLikeType) for type in types)
 
 
 def with_wrapper(op: Operation) -> Operation:

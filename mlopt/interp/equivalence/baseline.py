@@ -17,7 +17,7 @@ from mlopt.interp.equivalence.samples import TRIALS, SeededWeights, sample_input
 from mlopt.interp.faults import Fault, Stop, Unrunnable, spell_shape
 from mlopt.interp.machine import Machine, frees_buffers
 from mlopt.interp.printing import spell_result
-from mlopt.ir import Operation, TensorType
+from mlopt.ir import Operation, TensorLikeType
 
 DEFAULT_MAX_STEPS = 1_000_000
 
@@ -73,7 +73,7 @@ class Baseline:
         self._frees = frees_buffers(module)
         # Bufferizing a module that frees already adds buffers that only a later pass would free.
         self._may_leak = self._frees and any(
-            isinstance(type, TensorType) for op in module.walk() for type in op.operand_types
+            isinstance(type, TensorLikeType) for op in module.walk() for type in op.operand_types
         )
         self._current: tuple[str, Machine] | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mlopt.interfaces import FunctionLike, symbol_name
 from mlopt.interfaces.donation import all_results, results_in_arguments
-from mlopt.interp.conformity import can_hold
+from mlopt.interp.conformity import as_builtin, can_hold
 from mlopt.interp.data import Data
 from mlopt.interp.entry import as_argument, contents, require_no_leak
 from mlopt.interp.faults import Leak, Unrunnable
@@ -115,6 +115,7 @@ def _is_arena(function: FunctionLike, position: int) -> bool:
 
 
 def _accepts(type: Type, data: Data) -> bool:
+    type = as_builtin(type)
     return numbers_of(type).dtype == data.array.dtype and can_hold(type, data.shape)
 
 

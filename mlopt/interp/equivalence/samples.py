@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from mlopt.interfaces import FunctionLike
+from mlopt.interp.conformity import as_builtin
 from mlopt.interp.data import MAX_BYTES, Data, require_room
 from mlopt.interp.faults import Unrunnable
 from mlopt.interp.numbers import Array, Booleans, Complexes, Integers, lanes_of, numbers_of
@@ -40,7 +41,7 @@ _MAX_BORROWED_SIZES = 12
 
 def sample_inputs(function: FunctionLike) -> Iterator[list[Data]]:
     """`TRIALS` sets of inputs, then more for when none will do: a dynamic size may have to equal a static one."""
-    types = function.signature.inputs
+    types = list(map(as_builtin, function.signature.inputs))
     for trial, recipe in enumerate(chain(_RECIPES, _borrowing_recipes(function)) if types else _RECIPES[:1]):
         yield [Data(_sample(type, recipe, trial, position)) for position, type in enumerate(types)]
 

@@ -6,17 +6,16 @@ from mlopt.analysis.aliases import buffers_among, freed_by
 from mlopt.analysis.graphs import postorder
 from mlopt.dialects.bufferization.ops import DeallocOp
 from mlopt.dialects.cf import ops as cf
-from mlopt.dialects.func.ops import FuncOp
-from mlopt.interfaces import CallLike, HasEffects, IsolatedFromAbove, RegionBranch
+from mlopt.interfaces import CallLike, FunctionLike, HasEffects, IsolatedFromAbove, RegionBranch
 from mlopt.ir import Operation, Region, Value
 from mlopt.memory.deallocation.existing_frees import MANUAL
 
 
-def definitions_in(root: Operation) -> list[FuncOp]:
-    return [function for function in root.find_all(FuncOp) if not function.is_declaration]
+def definitions_in(root: Operation) -> list[FunctionLike]:
+    return [function for function in root.find_all(FunctionLike) if not function.is_declaration]
 
 
-def checked_regions(function: FuncOp) -> list[Region]:
+def checked_regions(function: FunctionLike) -> list[Region]:
     """The function's own regions at any depth, inner ones first. Refuses an op whose buffers cannot be followed."""
 
     def nested(region: Region) -> Iterator[Region]:

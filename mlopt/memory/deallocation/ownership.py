@@ -23,6 +23,7 @@ from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import (
     Branch,
     CallLike,
+    FunctionLike,
     Masking,
     RegionBranch,
     RegionTerminator,
@@ -51,18 +52,18 @@ from mlopt.ods import Op
 
 def flag_passers(root: Operation, graph: CallGraph) -> set[Operation]:
     """The functions that can return a flag with each buffer, and their calls: private ones, only called by name."""
-    private = (function for function in definitions_in(root) if function.visibility == "private")
+    private = (f for f in definitions_in(root) if isinstance(f, FuncOp) and f.visibility == "private")
     return {op for f in private if (calls := updatable_calls(f, graph)) is not None for op in (f, *calls)}
 
 
-def insert_deallocs(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> None:
+def insert_deallocs(function: FunctionLike, flagged: set[Operation], kept: set[Value]) -> None:
     """`flagged` is empty or the `flag_passers`. `kept` holds the buffers that are not for this pass to free."""
     deallocation = _Deallocation(function, flagged, kept)
     for region in checked_regions(function):
         reachable = postorder(region.blocks[:1], lambda block: block.successors)[::-1]
         for block in dict.fromkeys(reachable + region.blocks):
             deallocation.visit(block)
-    if function in flagged:
+    if isinstance(function, FuncOp) and function in flagged:
         signature = function.function_type
         count = sum(isinstance(type, BaseMemRefType) for type in signature.results)
         function.function_type = FunctionType(signature.inputs, signature.results + (I1,) * count)
@@ -70,7 +71,7 @@ def insert_deallocs(function: FuncOp, flagged: set[Operation], kept: set[Value])
 
 
 class _Deallocation:
-    def __init__(self, function: FuncOp, flagged: set[Operation], kept: set[Value]) -> None:
+    def __init__(self, function: FunctionLike, flagged: set[Operation], kept: set[Value]) -> None:
         self.function, self.flagged, self.kept = function, flagged, kept
         buffers = buffers_among(values_in(function))
         self.liveness = Liveness(sorted(buffers, key=lambda value: (1, 0) if value.op else (0, value.index)))
@@ -89,7 +90,7 @@ class _Deallocation:
             elif not isinstance(block.parent, Masking):  # A mask holds its one op and nothing else.
                 outer[buffer] = arith.bool_value(start, False)
         for arg in buffers_among(block.args):
-            is_parameter = block is self.function.body.entry
+            is_parameter = block is self.function.code.entry
             self._own(arg, arith.bool_value(start, False) if is_parameter else block.add_arg(I1, arg.loc))
         for op in block:
             self._visit_op(op, block, outer)

@@ -6,9 +6,9 @@ wasted work. What is left is the same: each block ends by freeing, in order, the
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, is_buffer, view_base, view_chain
 from mlopt.dialects.bufferization import ops as bufferization
-from mlopt.dialects.func.ops import FuncOp, ReturnOp
+from mlopt.dialects.func.ops import ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
-from mlopt.interfaces import CallLike, ConstantLike, RegionBranch, Terminator, ViewLike, constant_int
+from mlopt.interfaces import CallLike, ConstantLike, FunctionLike, RegionBranch, Terminator, ViewLike, constant_int
 from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
 from mlopt.ir import I1, Block, Builder, Operation, Value
 from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
@@ -17,12 +17,12 @@ from mlopt.memory.deallocation.functions import checked_regions
 _NOT_STATIC = (bufferization.CloneOp, bufferization.DeallocOp)
 
 
-def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> bool:
+def free_statically(function: FunctionLike, flagged: set[Operation], kept: set[Value]) -> bool:
     """Free the buffers of `function`. If one changes its owner, do nothing and return False."""
     owned = None if function in flagged else _static_owners(function, flagged, kept)
     if owned is None:
         return False
-    entry = function.body.entry
+    entry = function.code.entry
     escaping = set(map(view_base, buffers_among(entry.terminator.operands)))
     if not all(_needs_no_alias_check(buffers, escaping) for buffers in owned.values()):
         return False
@@ -38,7 +38,9 @@ def free_statically(function: FuncOp, flagged: set[Operation], kept: set[Value])
     return True
 
 
-def _static_owners(function: FuncOp, flagged: set[Operation], kept: set[Value]) -> dict[Block, list[Value]] | None:
+def _static_owners(
+    function: FunctionLike, flagged: set[Operation], kept: set[Value]
+) -> dict[Block, list[Value]] | None:
     """The buffers that each block must free. None if a flag would have to tell."""
     owned: dict[Block, list[Value]] = {}
     for region in checked_regions(function):
@@ -46,7 +48,7 @@ def _static_owners(function: FuncOp, flagged: set[Operation], kept: set[Value]) 
             if len(region.blocks) > 1 or (buffers := _owned_by(block, flagged, kept)) is None:
                 return None
             owned[block] = buffers
-    last = function.body.entry.last
+    last = function.code.entry.last
     return owned if isinstance(last, ReturnOp) and all(map(_has_one_source, buffers_among(last.values))) else None
 
 
@@ -68,7 +70,7 @@ def _owned_by(block: Block, flagged: set[Operation], kept: set[Value]) -> list[V
                 owned.append(result)
             elif not isinstance(op, ViewLike | GetGlobalOp | bufferization.ToBufferOp):
                 return None
-    has_buffer_args = buffers_among(block.args) and not isinstance(block.parent, FuncOp)
+    has_buffer_args = buffers_among(block.args) and not isinstance(block.parent, FunctionLike)
     return None if has_buffer_args or (owned and not isinstance(block.last, Terminator)) else owned
 
 

@@ -10,7 +10,7 @@ from mlopt.dialects.arith.ops import MulIOp, index_value
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces import Mixed, ViewLike, join_mixed
+from mlopt.interfaces import CallLike, Mixed, ViewLike, join_mixed
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.destinations import Reshaping
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
@@ -38,7 +38,7 @@ SizeArguments = dict[int, list[int]]
 
 def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
     graph = CallGraph(module)
-    converted: list[tuple[CallOp, SizeArguments]] = []
+    converted: list[tuple[CallLike, SizeArguments]] = []
     for function in module.regions[0].ops():
         if not isinstance(function, FuncOp) or function.is_declaration:
             continue
@@ -162,17 +162,21 @@ def _move_attrs(op: FuncOp, moved: Sequence[int], add_result_attr: bool) -> None
     op.res_attrs = unless_all_empty([attrs for index, attrs in enumerate(of_results) if index not in moved])
 
 
-def _convert_call(call: CallOp, sizes: SizeArguments) -> None:
+def _convert_call(call: CallLike, sizes: SizeArguments) -> None:
     rewriter = Rewriter().move_before(call)
     params: dict[int, Value] = {}
     for index, arguments in sizes.items():
-        type = call.results[index].type_as(MemRefType)
-        if len(arguments) != len(type.dynamic_dims):
+        result = call.results[index].type_as(MemRefType)
+        if len(arguments) != len(result.dynamic_dims):
             raise call.loc.error("cannot create out param for dynamically shaped result")
-        dynamic_sizes = [call.arguments[argument] for argument in arguments]
-        param = rewriter.value(memref.AllocOp(dynamic_sizes=dynamic_sizes, memref=type.replace(layout=None)))
-        params[index] = rewriter.value(memref.CastOp(source=param, dest=type)) if type.layout else param
-    others = [result.type for result in call.results if result.index not in params]
-    new = rewriter.add(CallOp(callee=call.callee, arguments=[*call.arguments, *params.values()], outputs=others))
+        dynamic_sizes = [call.argument_uses[argument].value for argument in arguments]
+        param = rewriter.value(memref.AllocOp(dynamic_sizes=dynamic_sizes, memref=result.replace(layout=None)))
+        params[index] = rewriter.value(memref.CastOp(source=param, dest=result)) if result.layout else param
+    others = [old.type for old in call.results if old.index not in params]
+    operands = [*call.operands, *params.values()]
+    if type(call) is CallOp:  # Like mlir-opt, this drops its attributes, some of which go by position.
+        new: CallLike = rewriter.add(CallOp(callee=call.callee, arguments=operands, outputs=others))
+    else:
+        new = rewriter.add(call.rebuild(operands, others))
     remaining = iter(new.results)
-    rewriter.replace(call, [params.get(result.index) or next(remaining) for result in call.results])
+    rewriter.replace(call, [params.get(old.index) or next(remaining) for old in call.results])

@@ -14,7 +14,7 @@ from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from mlopt.interfaces import constant_int, data_layout
+from mlopt.interfaces import CallLike, constant_int, data_layout
 from mlopt.ir import (
     Attribute,
     Builder,
@@ -125,7 +125,7 @@ def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
     raise error
 
 
-def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallOp] | None) -> None:
+def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | None) -> None:
     """`calls` are those to the function if it is to take its arenas as arguments, and else None."""
     function = usage.function
     if calls is None:
@@ -167,7 +167,7 @@ def _allocate(arena: Arena, function: FuncOp, builder: Builder) -> Value:
     return memory
 
 
-def _receive(arena: Arena, function: FuncOp, calls: Sequence[CallOp]) -> Value:
+def _receive(arena: Arena, function: FuncOp, calls: Sequence[CallLike]) -> Value:
     """Each call gets a temporary to pass, which joins the caller's own arena when the caller's turn comes."""
     entry = function.body.entry
     attrs = function.arg_attrs or [DictionaryAttr()] * len(entry.args)
@@ -176,8 +176,8 @@ def _receive(arena: Arena, function: FuncOp, calls: Sequence[CallOp]) -> Value:
     function.function_type = FunctionType(types_of(entry.args), function.function_type.results)
     for call in calls:
         memory = _new_memory(arena, Builder().move_before(call))
-        if call.arg_attrs:
+        if isinstance(call, CallOp) and call.arg_attrs:
             call.arg_attrs = [*call.arg_attrs, DictionaryAttr()]
-        call.arguments = [*call.arguments, memory]
+        call.set_operands([*call.operands, memory])
         Builder(InsertPoint.after(call), call.loc).add(DeallocOp(memref=memory))
     return argument

@@ -10,7 +10,7 @@ from mlopt.analysis.sizes import size_of
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import CallLike
-from mlopt.ir import Operation, TensorType, Value
+from mlopt.ir import Operation, TensorLikeType, Value
 from mlopt.memory.planning.arenas import Plan
 
 
@@ -63,5 +63,5 @@ def _described(buffer: Value) -> str:
 
 def _tensors(function: FuncOp) -> list[Unbounded]:
     """The first one stands for all."""
-    ops = (op for op in function.walk() if any(isinstance(type, TensorType) for type in op.result_types))
+    ops = (op for op in function.walk() if any(isinstance(type, TensorLikeType) for type in op.result_types))
     return [Unbounded(op, "tensors count only once they are bufferized") for op in islice(ops, 1)]

@@ -76,7 +76,7 @@ class Usage:
         self.freed = self._behind(free.memref for free in self.frees)
 
     def _pinned_by(self, op: Operation) -> list[Value]:
-        if isinstance(op, UnregisteredOp):
+        if isinstance(op, UnregisteredOp) and op.regions:
             # Its regions may run at any later time.
             return [operand for nested in op.walk() for operand in nested.operands]
         if isinstance(op, CallLike | Branch | FunctionReturn):

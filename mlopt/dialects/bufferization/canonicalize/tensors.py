@@ -6,7 +6,8 @@ from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import constant_int, join_mixed, split_mixed
-from mlopt.ir import MemRefType, RankedTensorType, Value
+from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, own_buffer_type
+from mlopt.ir import BaseMemRefType, MemRefType, RankedTensorType, Value
 from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
 
 
@@ -48,7 +49,7 @@ def fold_to_tensor(op: ToTensorOp) -> Folded:
 
 def dim_across_border(op: DimLike, rewriter: Rewriter) -> bool:
     """dim(to_tensor(m), i) -> dim(m, i), and the same for to_buffer"""
-    if not isinstance(crossing := op.source.op, ToTensorOp | ToBufferOp):
+    if not isinstance(crossing := op.source.op, ToTensorOp | ToBufferOp) or own_buffer_type(crossing.operands[0].type):
         return False
     rewriter.replace(op, new_dim(rewriter, crossing.operands[0], op.index))
     return True
@@ -69,7 +70,9 @@ def fold_to_buffer(op: ToBufferOp) -> Folded:
 def load_of_to_buffer(op: memref.LoadOp, rewriter: Rewriter) -> bool:
     """load(to_buffer(t), i) -> extract(t, i), if nothing writes the buffer"""
     to_buffer = op.memref.defined_by(ToBufferOp)
-    if to_buffer is None or not (to_buffer.read_only or _is_only_read(op.memref)):
+    if to_buffer is None or not is_builtin_tensor(to_buffer.tensor):
+        return False
+    if not (to_buffer.read_only or _is_only_read(op.memref)):
         return False
     # All at once, so that the users are scanned once.
     for load in to_buffer.users:
@@ -89,9 +92,10 @@ def _is_only_read(buffer: Value) -> bool:
 @canonicalization
 def to_buffer_of_cast(op: ToBufferOp, rewriter: Rewriter) -> bool:
     """to_buffer(tensor.cast(t)) -> memref.cast(to_buffer(t))"""
-    cast, wanted = op.tensor.defined_by(tensor.CastOp), op.buffer.type
+    cast = op.tensor.defined_by(tensor.CastOp)
     if cast is None or not isinstance(source := cast.source.type, RankedTensorType):
         return False
+    wanted = op.buffer.type_as(BaseMemRefType)
     type = MemRefType(source.element, source.shape, getattr(wanted, "layout", None), wanted.space)
     if not memref.CastOp.can_cast(type, wanted):
         return False

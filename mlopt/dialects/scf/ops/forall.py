@@ -31,8 +31,8 @@ from mlopt.ir import (
     ArrayAttr,
     Block,
     BlockArgument,
+    DialectAttr,
     IndexType,
-    OpaqueAttr,
     Operation,
     RankedTensorType,
     Region,
@@ -48,7 +48,7 @@ DeviceMapping = Annotated[
     ArrayAttr,
     AttrKind(
         "Device Mapping array attribute",
-        lambda attr: isinstance(attr, ArrayAttr) and all(isinstance(item, OpaqueAttr) for item in attr.elements),
+        lambda attr: isinstance(attr, ArrayAttr) and all(isinstance(item, DialectAttr) for item in attr.elements),
     ),
 ]
 

@@ -1,0 +1,1 @@
+"""Other dialects' ops, known only by what a TOML file says of their operands. Start with `loading`."""
