@@ -27,7 +27,7 @@ def generic_op(
 ) -> Operation:
     inherent = dict(properties.entries if isinstance(properties, DictionaryAttr) else ())
     attrs = dict(dictionary.entries if dictionary else ())
-    op_class, current_attrs = _class_and_attrs(name, GenericOp(attrs | inherent, len(refs), version))
+    op_class, current_attrs = _class_and_attrs(name, GenericOp(attrs, inherent, len(refs), version))
     if labels and op_class and not issubclass(op_class, Terminator):
         raise loc.error("successors in non-terminator")
     if not isinstance(signature, FunctionType):

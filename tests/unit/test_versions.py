@@ -55,6 +55,12 @@ def test_a_kind_is_renumbered_for_an_older_release_and_the_module_is_left_alone(
     assert "kind = 3 " in mlopt.to_text(module, generic)
 
 
+def test_an_annotation_with_the_name_of_a_later_hint_stays():
+    text = 'func.func @f(%i: i8) {{ %0 = "arith.extui"(%i) {} : (i8) -> i32 return }}'
+    assert "nonNeg" in mlopt.to_text(mlopt.parse(text.format("{nonNeg}")))
+    assert "nonNeg" not in mlopt.to_text(mlopt.parse(text.format("<{nonNeg}>")))
+
+
 def test_an_unknown_version_is_refused():
     with pytest.raises(ValueError, match="from 15 to 24"):
         mlopt.parse("", input_version=14)

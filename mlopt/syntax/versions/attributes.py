@@ -219,6 +219,11 @@ class LaterHint(Difference):
             )
 
     def read_generic(self, op: GenericOp) -> None:
+        if self.key in op.properties:
+            del op.attrs[self.key]
+
+    def write(self, op: Op, builder: Builder) -> None:
+        """An annotation of this name would become the hint."""
         op.attrs.pop(self.key, None)
 
 
@@ -231,8 +236,10 @@ class LaterMeaning(Difference):
 
     def read_generic(self, op: GenericOp) -> None:
         attr = op.attrs.get(self.key)
-        is_new = attr.value in FOREIGN_CASES.get(attr.mnemonic, ()) if isinstance(attr, EnumAttr) else attr is not None
-        op.needs_foreign_class |= is_new
+        if isinstance(attr, EnumAttr):
+            op.needs_foreign_class |= attr.value in FOREIGN_CASES.get(attr.mnemonic, ())
+        elif attr is not None:
+            op.needs_foreign_class |= self.key in op.properties or self.holds_in(op.version)
 
 
 _SLICES = "memref.reinterpret_cast memref.subview tensor.extract_slice tensor.insert_slice tensor.parallel_insert_slice"

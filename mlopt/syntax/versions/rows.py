@@ -12,8 +12,12 @@ from mlopt.syntax.versions import CURRENT
 class GenericOp:
     """An op in generic form, before it is built. A row edits `attrs` in place."""
 
-    def __init__(self, attrs: dict[str, Attribute], num_operands: int, version: int) -> None:
-        self.attrs = attrs
+    def __init__(
+        self, attrs: dict[str, Attribute], properties: dict[str, Attribute], num_operands: int, version: int
+    ) -> None:
+        self.attrs = attrs | properties
+        self.properties = properties
+        """As they were written. In 22, an entry of the dictionary that is no field is a mere annotation."""
         self.num_operands = num_operands
         self.version = version
         self.needs_foreign_class = False
