@@ -26,7 +26,7 @@ from mlopt.interfaces import (
     ViewLike,
 )
 from mlopt.interfaces.effects import MayFree
-from mlopt.ir import BaseMemRefType, Operation, TensorLikeType, Use, Value
+from mlopt.ir import BaseMemRefType, BufferLikeType, Operation, TensorLikeType, Use, Value
 
 
 def is_buffer(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
@@ -142,7 +142,9 @@ class BufferFlow:
                 self.stored += buffers
             return
         handles = [buffer.type.element for buffer in buffers if holds_buffers(buffer)]
-        self.stored += [buffer for buffer in buffers if buffer.type in handles]
+        # A dialect's own buffer is followed no further, and may hold on to the memrefs that it is made from.
+        is_wrapped = any(isinstance(result.type, BufferLikeType) and not is_buffer(result) for result in op.results)
+        self.stored += [buffer for buffer in buffers if is_wrapped or buffer.type in handles]
         for result in buffers_among(op.results):
             # A loaded handle is not its container, and only a reallocation may give back its operand.
             if result.type not in handles:

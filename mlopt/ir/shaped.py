@@ -52,9 +52,6 @@ class RankedType(ShapedType):
 class BufferLikeType(Type):
     """A handle to memory: a memref, or a dialect's own kind of buffer."""
 
-    def copy(self, builder: Any, buffer: Any) -> Any:
-        """For a dialect's own kind: build a new buffer with the contents of `buffer`. None if there is no way to."""
-
 
 class TensorLikeType(Type):
     """A value that bufferization gives a buffer: a tensor, or a dialect's own kind of one."""

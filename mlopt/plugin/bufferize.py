@@ -8,11 +8,11 @@ from mlopt.dialects.func.boundaries import CallModel
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.stock_models import OverwritingModel, ReaderModel, ViewModel
-from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.tensors import CopyableBufferType, is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like, same_buffer_type
 
 __all__ = [
-    "Access", "Alias", "BufferBuilder", "CallModel", "ChoiceModel", "Context", "Derived", "Facts", "ForModel", "Model",
-    "OverwritingModel", "ReaderModel", "Subset", "TypeRule", "ViewModel", "YieldModel", "bufferizable",
-    "contiguous_buffer", "is_tensor", "memref_like", "same_buffer_type", "shared_uses",
+    "Access", "Alias", "BufferBuilder", "CallModel", "ChoiceModel", "Context", "CopyableBufferType", "Derived", "Facts",
+    "ForModel", "Model", "OverwritingModel", "ReaderModel", "Subset", "TypeRule", "ViewModel", "YieldModel",
+    "bufferizable", "contiguous_buffer", "is_tensor", "memref_like", "same_buffer_type", "shared_uses",
 ]  # fmt: skip

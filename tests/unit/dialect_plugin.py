@@ -29,7 +29,7 @@ from mlopt.plugin import (
     same_type_as,
     type_kind,
 )
-from mlopt.plugin.bufferize import Access, Alias, Model, OverwritingModel, ReaderModel, bufferizable
+from mlopt.plugin.bufferize import Access, Alias, CopyableBufferType, Model, OverwritingModel, ReaderModel, bufferizable
 from mlopt.plugin.semantics import Buffer, Machine, computed, semantics
 
 
@@ -66,18 +66,20 @@ class PlaceAttr(AttrDef, name="toy.place"):
             raise ValueError("banks count from 0")
 
 
-class CellType(TypeDef, BufferLikeType, name="toy.cell"):
-    can_copy: bool
-
+class CellType(TypeDef, CopyableBufferType, name="toy.cell"):
     def copy(self, builder, buffer):
-        return builder.value(CloneOp(source=buffer)) if self.can_copy else None
+        return builder.value(CloneOp(source=buffer))
+
+
+class PortType(TypeDef, BufferLikeType, name="toy.port"):
+    pass
 
 
 class CounterType(TypeDef, TensorLikeType, name="toy.counter"):
     can_copy: bool
 
     def buffer_type(self):
-        return CellType(self.can_copy)
+        return CellType() if self.can_copy else PortType()
 
 
 class RowType(TypeDef, TensorLikeType, name="toy.row"):
@@ -103,6 +105,12 @@ class CloneOp(Allocating, name="toy.clone"):
     source: Operand[CellType]
     result: Result[CellType] = same_type_as("source")
     syntax = "$source attr-dict `:` type($source)"
+
+
+class WrapOp(Pure, name="toy.wrap"):
+    source: Operand[MemRefType]
+    result: Result[CellType]
+    syntax = "$source attr-dict `:` functional-type($source, $result)"
 
 
 class BumpOp(HasEffects, name="toy.bump"):
@@ -197,6 +205,11 @@ def new(op: NewOp, run: Machine):
 @semantics
 def clone(op: CloneOp, run: Machine):
     return holding(run, op.result.type, count(run, op.source))
+
+
+@semantics
+def wrap(op: WrapOp, run: Machine):
+    return run.buffer(op.source)
 
 
 @semantics

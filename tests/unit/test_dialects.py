@@ -176,23 +176,43 @@ func.func @main(%n: index, %p: i1) -> (i64, i64, i64, i64) {
 def test_own_tensors_become_own_buffers_through_calls_and_control_flow(passes):
     module, printed = after(COUNTERS, *passes)
     assert "toy.counter" not in printed
-    assert "@bump(%arg0: !toy.cell<true>)" in printed
+    assert "@bump(%arg0: !toy.cell)" in printed
     assert mlopt.execute(module, "main", [3, True]) == [1, 4, 5, 9]
     assert mlopt.execute(module, "main", [2, False]) == [1, 3, 1, 9]
 
 
 def test_own_tensors_cross_a_boundary_that_is_not_bufferized():
     _, printed = after(COUNTERS, "one-shot-bufferize{allow-return-allocs-from-loops}", "canonicalize")
-    assert "bufferization.to_buffer %arg0 : !toy.counter<true> to !toy.cell<true>" in printed
-    with pytest.raises(mlopt.DiagnosticError, match=r"expects '!toy\.cell<true>' as the buffer of"):
+    assert "bufferization.to_buffer %arg0 : !toy.counter<true> to !toy.cell" in printed
+    with pytest.raises(mlopt.DiagnosticError, match=r"expects '!toy\.cell' as the buffer of"):
         mlopt.parse(
             "!c = !toy.counter<true> func.func @f(%c: !c) { bufferization.to_buffer %c : !c to memref<i1>\nreturn }"
         )
 
 
 def test_a_copy_that_the_buffer_cannot_make_is_an_error():
-    with pytest.raises(mlopt.DiagnosticError, match=r"'!toy\.cell<false>' does not define `copy`"):
+    with pytest.raises(mlopt.DiagnosticError, match=r"'!toy\.port' is no CopyableBufferType"):
         after(COUNTERS.replace("<true>", "<false>"), "bufferize-pipeline")
+
+
+def test_a_memref_inside_an_own_buffer_is_neither_freed_early_nor_overlapped():
+    text = """
+    func.func private @cell(%x: i64) -> !toy.cell {
+      %memory = memref.alloc() : memref<i64>
+      memref.store %x, %memory[] : memref<i64>
+      %cell = toy.wrap %memory : (memref<i64>) -> !toy.cell
+      return %cell : !toy.cell
+    }
+    func.func @main(%x: i64, %y: i64) -> i64 {
+      %first = func.call @cell(%x) : (i64) -> !toy.cell
+      %second = func.call @cell(%y) : (i64) -> !toy.cell
+      toy.bump %second : (!toy.cell) -> ()
+      %held = toy.get %first : !toy.cell -> i64
+      return %held : i64
+    }"""
+    for first in ("inline", "cse"):
+        module, _ = after(text, first, "bufferize-pipeline", "optimize-allocation-liveness", "plan-memory")
+        assert mlopt.execute(module, "main", [3, 7]) == [3]
 
 
 def test_own_tensors_in_memrefs_are_copied_freed_and_planned():

@@ -9,9 +9,9 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.reasons import CopyReason
-from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.tensors import CopyableBufferType, is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
-from mlopt.ir import BaseMemRefType, BufferLikeType, Builder, MemRefType, TensorType, Use, Value
+from mlopt.ir import BaseMemRefType, Builder, MemRefType, TensorType, Use, Value
 
 _MATERIALIZED = CopyReason(
     "the source of bufferization.materialize_in_destination was not computed in place",
@@ -55,11 +55,10 @@ class AllocTensorModel(Model[ops.AllocTensorOp]):
 def _copy_own_buffer(op: ops.AllocTensorOp, builder: BufferBuilder) -> Value:
     assert op.copy
     original = builder.buffer_of(op.copy)
-    copy: Value | None = original.type_as(BufferLikeType).copy(builder, original)
-    if copy is None:
-        error = op.loc.error(f"a copy is needed here, but '{original.type}' does not define `copy`")
+    if not isinstance(original.type, CopyableBufferType):
+        error = op.loc.error(f"a copy is needed here, but '{original.type}' is no CopyableBufferType")
         raise error.hint(op.copy_reason.why) if op.copy_reason else error
-    return copy
+    return original.type.copy(builder, original)
 
 
 @bufferizable

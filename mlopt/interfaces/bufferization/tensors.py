@@ -5,7 +5,15 @@ from typing import TypeGuard
 
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.traits import Wrapper
-from mlopt.ir import BufferLikeType, Operation, TensorLikeType, TensorType, Type, Use, Value
+from mlopt.ir import BufferLikeType, Builder, Operation, TensorLikeType, TensorType, Type, Use, Value
+
+
+class CopyableBufferType(BufferLikeType):
+    """A dialect's own kind of buffer, whose tensors may be out of place."""
+
+    def copy(self, builder: Builder, buffer: Value) -> Value:
+        """Build a new buffer with the contents of `buffer`."""
+        raise NotImplementedError
 
 
 def is_tensor(value: Value) -> TypeGuard[Value[TensorLikeType]]:
