@@ -23,7 +23,7 @@ Addressable = Check("at most 2^32", lambda value: value <= 2**32)
 
 @dataclass(frozen=True, kw_only=True)
 class PlanMemory(Pass):
-    """Pack the statically sized temporaries of each function into one arena."""
+    """Pack the temporaries of each function into one arena."""
 
     alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
     limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
@@ -38,8 +38,11 @@ class PlanMemory(Pass):
             context.statistics["num-left-on-heap"] += len(plan.left)
             for arena in plan.arenas:
                 context.statistics["num-planned"] += len(arena.buffers)
-                context.statistics["arena-bytes"] += arena.size
-                context.statistics["peak-live-bytes"] += peak_of(arena.items).size
+                if arena.size.as_int is None:
+                    context.statistics["num-dynamic-arenas"] += 1
+                else:
+                    context.statistics["arena-bytes"] += arena.size.as_int
+                    context.statistics["peak-live-bytes"] += peak_of(arena.items).size
             if self.arena_argument:
                 context.diagnostics += _heap_warnings(plan)
         if limit is not None:

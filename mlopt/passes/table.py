@@ -35,6 +35,7 @@ PASSES: dict[str, str | type[Pass]] = {
     "fuse-for-memory": "fit_memory:FuseForMemory",
     "reorder-for-memory": "fit_memory:ReorderForMemory",
     "tile-for-memory": "fit_memory:TileForMemory",
+    "bound-arguments": "bound_arguments:BoundArguments",
     "plan-memory": "plan_memory:PlanMemory",
     "prepare-for-c": "prepare_for_c:PrepareForC",
     "arith-bufferize": "gradual:ArithBufferize",

@@ -18,13 +18,13 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 SCRIPT = "</script><script>document.body.remove()</script><img src=x>"
 
 PROGRAM = """
-func.func private @helper(%io: memref<64xf32>) {
+func.func @helper(%io: memref<64xf32>) {
   %scratch = memref.alloc() : memref<64xf32>
   memref.copy %io, %scratch : memref<64xf32> to memref<64xf32>
   memref.dealloc %scratch : memref<64xf32>
   return
 }
-func.func @"NAME"(%n: index) {
+func.func @"NAME"(%data: i32) { %n = arith.index_cast %data : i32 to index
   %rows = memref.alloc(%n) : memref<?x2xf32> loc("NAME":9:0)
   %a = memref.alloc() : memref<64xf32>
   %b = memref.alloc() : memref<64xf32>

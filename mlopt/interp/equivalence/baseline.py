@@ -12,7 +12,7 @@ from mlopt.interfaces import FunctionLike, symbol_name
 from mlopt.interp.data import Data
 from mlopt.interp.entry import typed_inputs
 from mlopt.interp.equivalence.comparison import differences
-from mlopt.interp.equivalence.observation import Observation, observe
+from mlopt.interp.equivalence.observation import Observation, OnlyForCallers, observe
 from mlopt.interp.equivalence.samples import TRIALS, SeededWeights, sample_inputs
 from mlopt.interp.faults import Fault, Stop, Unrunnable, spell_shape
 from mlopt.interp.machine import Machine, frees_buffers
@@ -134,6 +134,8 @@ class Baseline:
             try:
                 for trial in self.trials[key]:
                     self._compare(key, functions[key], trial, checks_leaks)
+            except OnlyForCallers:
+                continue
             except Unrunnable as stop:
                 self._gap(functions[key], f"@{key[0]} was not checked: it cannot be run after the passes", stop)
 

@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlopt.interfaces import FunctionLike, symbol_name
+from mlopt.interfaces.arenas import arena_size, is_arena
 from mlopt.interfaces.donation import all_results, results_in_arguments
 from mlopt.interp.conformity import as_builtin, can_hold
-from mlopt.interp.data import Data
+from mlopt.interp.data import Data, index_data
 from mlopt.interp.entry import as_argument, contents, require_no_leak
 from mlopt.interp.faults import Leak, Unrunnable
 from mlopt.interp.machine import Machine, Runtime
 from mlopt.interp.memory import Buffer, row_major
 from mlopt.interp.numbers import numbers_of
-from mlopt.ir import BaseMemRefType, IntegerType, MemRefType, StridedLayout, Type, bool_attr, dynamic_layout
+from mlopt.ir import BaseMemRefType, MemRefType, StridedLayout, Type, bool_attr, dynamic_layout
+
+
+class OnlyForCallers(Unrunnable):
+    """A private function that now needs what only its callers know. Their runs check it."""
 
 
 @dataclass
@@ -50,7 +55,7 @@ def observe(
         freed = {n for n, buffer in buffers.items() if buffer.allocation.freed_by}
         return Observation(
             results=[contents(result) for result in results],
-            out_params=[contents(arguments[n]) for n in appended if not _is_arena(function, n)],
+            out_params=[contents(arguments[n]) for n in appended if not is_arena(function, n)],
             is_public=function.visibility == "public",
             buffers={n: buffer.read() for n, buffer in buffers.items() if n not in freed},
             lent={n for n, buffer in buffers.items() if buffer.allocation.is_lent},
@@ -86,17 +91,20 @@ def _arguments(
         if was_tensor and isinstance(argument, Buffer):
             writable = function.argument_attr(position, "bufferization.writable")
             argument.allocation.is_constant = writable is bool_attr(False)
-    return arguments + _added_arguments(run, function, len(inputs), before)
+    return arguments + _added_arguments(run, function, arguments, before)
 
 
-def _added_arguments(run: Machine, function: FunctionLike, first: int, before: Observation | None) -> list[Runtime]:
-    """Undefined memory for the arenas and out parameters from position `first` on, which passes have added."""
-    arguments: list[Runtime] = []
+def _added_arguments(
+    run: Machine, function: FunctionLike, given: list[Runtime], before: Observation | None
+) -> list[Runtime]:
+    """Undefined memory for the arenas and out parameters that passes have added after the `given` arguments."""
+    arguments, first = list[Runtime](), len(given)
     results = iter(before.results if before else ())
     numbers = {position: number for number, position in results_in_arguments(function).items()}
     for position, type in enumerate(function.signature.inputs[first:], first):
-        if isinstance(type, MemRefType) and _is_arena(function, position):
-            arguments.append(as_argument(run, run.undefined(type, type.shape), type))
+        if isinstance(type, MemRefType) and is_arena(function, position):
+            size = _arena_bytes(run, function, position, given + arguments)
+            arguments.append(as_argument(run, run.undefined(type, (size,)), type))
             continue
         if before and position in numbers:
             results = iter(before.results[numbers[position] :])
@@ -107,11 +115,20 @@ def _added_arguments(run: Machine, function: FunctionLike, first: int, before: O
     return arguments
 
 
-def _is_arena(function: FunctionLike, position: int) -> bool:
-    """Of an appended argument: whether it is the scratch memory of `--plan-memory`, and so no out parameter."""
+def _arena_bytes(run: Machine, function: FunctionLike, position: int, arguments: Sequence[Runtime]) -> int:
     type = function.signature.inputs[position]
-    is_bytes = isinstance(type, MemRefType) and type.has_static_shape and type.element is IntegerType(8)
-    return is_bytes and function.argument_attr(position, "llvm.align") is not None
+    assert isinstance(type, MemRefType)
+    if type.has_static_shape:
+        return type.shape[0]
+    if (size := arena_size(function, position)) is None:
+        raise OnlyForCallers("only its callers know the size of its arena")
+    inputs = [index_data(_size(arguments[n], dim)) for n, dim in size.inputs]
+    return int(contents(run.call(size.function, inputs)[0]).array)
+
+
+def _size(argument: Runtime, dim: int | None) -> int:
+    assert isinstance(argument, Data | Buffer)
+    return int(contents(argument).array) if dim is None else argument.shape[dim]
 
 
 def _accepts(type: Type, data: Data) -> bool:

@@ -1,7 +1,4 @@
-"""Packing the temporaries of each function into one arena per memory space.
-
-Invariant: two buffers share bytes of an arena only if the periods in which they are needed do not meet.
-"""
+"""Moving the temporaries of each function into one arena per memory space."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,52 +6,24 @@ from typing import NamedTuple
 
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.manager import Analyses
-from mlopt.analysis.sizes import natural_alignment, size_of
-from mlopt.dialects.arith.ops import index_value
+from mlopt.analysis.sizes import size_of
+from mlopt.analysis.symbolic import constant, has_bounds, largest
 from mlopt.dialects.func.callers import updatable_calls
-from mlopt.dialects.func.ops import CallOp, FuncOp
+from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from mlopt.interfaces import CallLike, constant_int, data_layout
-from mlopt.ir import (
-    Attribute,
-    Builder,
-    DictionaryAttr,
-    FunctionType,
-    InsertPoint,
-    IntegerAttr,
-    IntegerType,
-    MemRefType,
-    Operation,
-    Value,
-    types_of,
-)
+from mlopt.interfaces import CallLike, Symbols, constant_int
+from mlopt.ir import Attribute, Builder, MemRefType, Operation, Value
+from mlopt.memory.planning.arguments import receive
+from mlopt.memory.planning.arithmetic import Calculator
+from mlopt.memory.planning.bounding import assert_bounds
+from mlopt.memory.planning.layout import Arena, lay_out
 from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
 from mlopt.memory.planning.usage import Usage, usages_in
-from mlopt.packing import Item, extent, find_fault, pack, peak_of
+from mlopt.packing import peak_of
 
-_BYTE = IntegerType(8)
+_MAX_SHARED_ATOMS = 256
 _MAX_SIZE = 2**63 - 1
 _MAX_LISTED = 10
-
-
-class Arena(NamedTuple):
-    """`buffers`, `items` and `offsets` run in parallel."""
-
-    buffers: Sequence[Value]
-    items: Sequence[Item]
-    offsets: Sequence[int]
-
-    @property
-    def size(self) -> int:
-        return extent(self.items, self.offsets)
-
-    @property
-    def alignment(self) -> int:
-        return max(item.alignment for item in self.items)
-
-    @property
-    def type(self) -> MemRefType:
-        return MemRefType(_BYTE, (self.size,), None, self.buffers[0].type_as(MemRefType).space)
 
 
 class Plan(NamedTuple):
@@ -69,50 +38,55 @@ def plan_memory(
     root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool
 ) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
-    graph = analyses.get(CallGraph, root)
+    graph, symbols = analyses.get(CallGraph, root), Symbols()
     for usage in usages_in(root, analyses):
         function, obstacles = usage.function, obstacles_in(usage)
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
         for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
             by_space[buffer.type_as(MemRefType).space].append(buffer)
-        arenas = [_packed(buffers, usage, alignment) for buffers in by_space.values()]
+        arenas = [lay_out(buffers, usage, alignment) for buffers in by_space.values()]
         for arena in arenas:
             _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE))
-        # A recursive function would need an arena that holds itself.
-        calls = updatable_calls(function, graph) if as_argument and function not in graph.recursive else None
-        _rewrite(usage, arenas, calls)
+        calls = None if function is root else _supplying_calls(function, arenas, graph, as_argument)
+        _rewrite(usage, arenas, calls, symbols)
         left = {buffer: obstacle for buffer, obstacle in obstacles.items() if obstacle}
         yield Plan(function, arenas, left, calls is not None)
 
 
+def _supplying_calls(
+    function: FuncOp, arenas: Sequence[Arena], graph: CallGraph, always: bool
+) -> list[CallLike] | None:
+    """The calls that are to pass the function its arenas. None if it allocates them itself."""
+    # A recursive function would need an arena that holds itself.
+    if not (always or function.visibility == "private") or function in graph.recursive:
+        return None
+    calls = updatable_calls(function, graph)
+    # Each caller's formula holds those of its callees, so a tree of calls could make them grow without end.
+    is_small = all(len(arena.size.atoms()) <= _MAX_SHARED_ATOMS for arena in arenas)
+    return calls if always or (calls and is_small) else None
+
+
 def views_into(buffer: Value) -> dict[Value, int]:
-    """If `buffer` is an arena, the buffers in it with their offsets: nothing but static views may use it."""
+    """If `buffer` is an arena, the buffers in it with their offsets: only views at constant offsets may use it."""
     views: dict[Value, int] = {}
     for op in (use.op for use in buffer.use_set if not isinstance(use.op, DeallocOp)):
-        if not isinstance(op, ViewOp) or op.sizes or (offset := constant_int(op.byte_shift)) is None:
+        if not isinstance(op, ViewOp) or (offset := constant_int(op.byte_shift)) is None:
             return {}
         views[op.result] = offset
     return views if size_of(buffer) is not None else {}
 
 
-def _packed(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
-    items, layout = [], data_layout(usage.function)
-    for buffer in buffers:
-        assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
-        items.append(Item(*usage.needed(buffer), size_of(buffer) or 0, strictest))
-    arena = Arena(buffers, items, pack(items))
-    if fault := find_fault(items, arena.offsets, arena.size):
-        raise AssertionError(f"invalid packing: {fault}")
-    return arena
-
-
 def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
-    if arena.size <= limit:
+    if arena.gated_size <= limit:
         return
     peak = peak_of(arena.items)
+    needed = f"{arena.gated_size} bytes"
+    if largest(arena.size) is None:
+        needed = f"at least {needed}"
+    elif not all(buffer.type_as(MemRefType).has_static_shape for buffer in arena.buffers):
+        needed += " at the bounds" * has_bounds(function)
     error = function.loc.error(
-        f"the arena of @{function.sym_name} needs {arena.size} bytes, over the limit of {limit}; "
+        f"the arena of @{function.sym_name} needs {needed}, over the limit of {limit}; "
         f"{peak.size} bytes are live at the peak"
     )
     live = [(item.size, it) for item, it in zip(arena.items, arena.buffers, strict=True) if item.is_live_at(peak.time)]
@@ -125,7 +99,7 @@ def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
     raise error
 
 
-def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | None) -> None:
+def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | None, symbols: Symbols) -> None:
     """`calls` are those to the function if it is to take its arenas as arguments, and else None."""
     function = usage.function
     if calls is None:
@@ -136,13 +110,19 @@ def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | 
     for free in usage.frees:
         if free.memref not in staying:
             free.erase()
-    builder = Builder(InsertPoint.start_of(function.body.entry), function.loc)
-    offsets = {offset: index_value(builder, offset) for offset in sorted({n for it in arenas for n in it.offsets})}
+    builder = Builder(assert_bounds(function), function.loc)
+    calculator = Calculator(builder, function.body.entry.args)
+    for number in sorted({n for arena in arenas for offset in arena.offsets if (n := offset.as_int) is not None}):
+        calculator.value(constant(number))
     for arena in arenas:
-        memory = _allocate(arena, function, builder) if calls is None else _receive(arena, function, calls)
-        for buffer, offset in zip(arena.buffers, arena.offsets, strict=True):
-            assert buffer.op
-            view = ViewOp(source=memory, byte_shift=offsets[offset], sizes=[], result=buffer.type)
+        offsets = [calculator.value(offset) for offset in arena.offsets]
+        if calls is None:
+            memory = _allocate(arena, function, builder, calculator)
+        else:
+            memory = receive(arena, function, calls, symbols)
+        for buffer, offset in zip(arena.buffers, offsets, strict=True):
+            assert isinstance(buffer.op, AllocOp)
+            view = ViewOp(source=memory, byte_shift=offset, sizes=buffer.op.dynamic_sizes, result=buffer.type)
             buffer.replace_all_uses_with(Builder().move_before(buffer.op).value(view))
     for buffer in planned:
         assert buffer.op
@@ -152,32 +132,14 @@ def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | 
 def _is_finished(arena: Arena, usage: Usage) -> bool:
     (buffer,) = arena.buffers
     is_aligned = isinstance(buffer.op, AllocOp) and buffer.op.alignment == arena.alignment
-    return is_aligned and usage.ranges.is_freed(buffer) and bool(views_into(buffer))
+    users = [op for op in buffer.users if not isinstance(op, DeallocOp)]
+    return is_aligned and usage.ranges.is_freed(buffer) and bool(users) and all(isinstance(op, ViewOp) for op in users)
 
 
-def _new_memory(arena: Arena, builder: Builder) -> Value:
-    return builder.value(AllocOp(alignment=arena.alignment, memref=arena.type))
-
-
-def _allocate(arena: Arena, function: FuncOp, builder: Builder) -> Value:
-    memory = _new_memory(arena, builder)
+def _allocate(arena: Arena, function: FuncOp, builder: Builder, calculator: Calculator) -> Value:
+    sizes = [calculator.value(arena.size)] if arena.size.as_int is None else []
+    memory = builder.value(AllocOp(dynamic_sizes=sizes, alignment=arena.alignment, memref=arena.type))
     for block in function.body.blocks:
         if not block.successors:
             Builder().move_before(block.terminator).add(DeallocOp(memref=memory))
     return memory
-
-
-def _receive(arena: Arena, function: FuncOp, calls: Sequence[CallLike]) -> Value:
-    """Each call gets a temporary to pass, which joins the caller's own arena when the caller's turn comes."""
-    entry = function.body.entry
-    attrs = function.arg_attrs or [DictionaryAttr()] * len(entry.args)
-    function.arg_attrs = [*attrs, DictionaryAttr.of({"llvm.align": IntegerAttr(arena.alignment)})]
-    argument = entry.add_arg(arena.type, function.loc)
-    function.function_type = FunctionType(types_of(entry.args), function.function_type.results)
-    for call in calls:
-        memory = _new_memory(arena, Builder().move_before(call))
-        if isinstance(call, CallOp) and call.arg_attrs:
-            call.arg_attrs = [*call.arg_attrs, DictionaryAttr()]
-        call.set_operands([*call.operands, memory])
-        Builder(InsertPoint.after(call), call.loc).add(DeallocOp(memref=memory))
-    return argument

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mlopt.analysis.aliases import allocation_of, buffers_among, is_heap_allocation
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.sizes import size_of
+from mlopt.analysis.symbolic import largest
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import CallLike
@@ -24,8 +25,8 @@ def memory_outside(graph: CallGraph, plans: Sequence[Plan], limit: int) -> Itera
     held: dict[Operation, int] = {}
     """The bytes of arena that a call of each function allocates, with those of the calls that it makes."""
     for plan in plans:
-        function, own = plan.function, max((arena.size for arena in plan.arenas), default=0)
-        found = [*_buffers(plan), *_tensors(function)]
+        function, own = plan.function, max((arena.gated_size for arena in plan.arenas), default=0)
+        found = [*_dynamic_arenas(plan, graph), *_buffers(plan), *_tensors(function)]
         deepest = 0
         for call in function.find_all(CallLike):
             callee = graph.definition(call)
@@ -43,6 +44,16 @@ def memory_outside(graph: CallGraph, plans: Sequence[Plan], limit: int) -> Itera
         held[function] = deepest + (0 if plan.takes_arenas else own)
         if found:
             yield function, found
+
+
+def _dynamic_arenas(plan: Plan, graph: CallGraph) -> Iterator[Unbounded]:
+    """One that only the calls in the module supply is part of their arenas."""
+    function = plan.function
+    if not (plan.takes_arenas and function.visibility == "private" and graph.calls_to(function)):
+        for arena in plan.arenas:
+            if largest(arena.size) is None:
+                names = ", ".join(str(it) for it in arena.size.parameters if it.bound is None)
+                yield Unbounded(function, f"its arena grows with {names}; --bound-arguments gives it a largest size")
 
 
 def _buffers(plan: Plan) -> Iterator[Unbounded]:

@@ -4,18 +4,21 @@ from enum import Enum
 from itertools import takewhile
 
 from mlopt.analysis.aliases import frees_of
-from mlopt.analysis.loops import has_known_control_flow
-from mlopt.analysis.sizes import size_of
+from mlopt.analysis.loops import has_known_control_flow, is_loop
+from mlopt.analysis.sizes import byte_size, size_of
 from mlopt.dialects.memref.ops import AllocOp
-from mlopt.interfaces import ParallelLoop
-from mlopt.ir import Value
+from mlopt.interfaces import ParallelLoop, data_layout
+from mlopt.ir import MemRefType, Operation, Value
 from mlopt.memory.planning.usage import Usage
 
 
 class Obstacle(Enum):
     """Each value completes "it stays on the heap, since"."""
 
-    DYNAMIC = "its size is dynamic"
+    DATA = "its size depends on data"
+    ELEMENT = "the size of its elements is not known"
+    UNBOUNDED = "its size changes from trip to trip, with no known bound"
+    GUARDED = "its size depends on an integer argument, which the branch around it may rule out"
     LAYOUT = "its layout is not the identity"
     RETURNED = "it is returned"
     PARALLEL = "each iteration of a parallel loop needs its own"
@@ -35,8 +38,9 @@ def obstacles_in(usage: Usage) -> dict[Value, Obstacle | None]:
 
 def _obstacle(alloc: AllocOp, usage: Usage) -> Obstacle | None:
     buffer, around = alloc.memref, list(takewhile(lambda op: op is not usage.function, alloc.ancestors()))
+    if size_of(buffer) is None and buffer not in usage.returned and (obstacle := _size_obstacle(alloc, around, usage)):
+        return obstacle
     checks = {
-        Obstacle.DYNAMIC: size_of(buffer) is None,
         Obstacle.LAYOUT: not buffer.type.has_identity_layout,
         Obstacle.RETURNED: buffer in usage.returned,
         Obstacle.PARALLEL: any(isinstance(op, ParallelLoop) for op in around),
@@ -47,3 +51,17 @@ def _obstacle(alloc: AllocOp, usage: Usage) -> Obstacle | None:
         Obstacle.LENT: buffer in usage.lent and not any(free.block is alloc.block for free in frees_of(buffer)),
     }
     return next((obstacle for obstacle, applies in checks.items() if applies), None)
+
+
+def _size_obstacle(alloc: AllocOp, around: list[Operation], usage: Usage) -> Obstacle | None:
+    buffer, element = alloc.memref, alloc.memref.type.element
+    if isinstance(element, MemRefType) or byte_size(element, data_layout(alloc)) is None:
+        return Obstacle.ELEMENT
+    if not usage.sizes.bytes(buffer).is_known:
+        return Obstacle.DATA
+    if not (size := usage.sizes.most_bytes(buffer)).is_known:
+        return Obstacle.UNBOUNDED
+    # Unlike a dimension, such a number need not be the size of anything that fits in memory.
+    is_wild = any(it.dim is None and it.bound is None for it in size.parameters)
+    always_runs = all(map(is_loop, around)) and all(op.block and op.block.is_entry for op in (alloc, *around))
+    return Obstacle.GUARDED if is_wild and not always_runs else None

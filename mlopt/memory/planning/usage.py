@@ -13,6 +13,7 @@ from mlopt.analysis.graphs import postorder
 from mlopt.analysis.live_ranges import LiveRanges
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.order import Period
+from mlopt.analysis.symbolic import SymbolicSizes
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, CapturesBuffers, FunctionLike, HasEffects, RegionBranch, Terminator
@@ -24,9 +25,10 @@ from mlopt.ods import UnregisteredOp
 def usages_in(root: Operation, analyses: Analyses) -> Iterator["Usage"]:
     """Callees come first. A function is analysed only when its turn has come, so it may change until then."""
     graph, usages = analyses.get(CallGraph, root), dict[Operation | None, Usage]()
+    sizes = SymbolicSizes(root, analyses)
     for function in postorder(root.find_all(FunctionLike), graph.callees):
         if isinstance(function, FuncOp) and not function.is_declaration:
-            usages[function] = Usage(function, analyses, graph, usages)
+            usages[function] = Usage(function, analyses, graph, sizes, usages)
             if root.contains(function):
                 yield usages[function]
 
@@ -45,9 +47,14 @@ class Usage:
     freed: set[Value]
 
     def __init__(
-        self, function: FuncOp, analyses: Analyses, graph: CallGraph, done: Mapping[Operation | None, "Usage"]
+        self,
+        function: FuncOp,
+        analyses: Analyses,
+        graph: CallGraph,
+        sizes: SymbolicSizes,
+        done: Mapping[Operation | None, "Usage"],
     ) -> None:
-        self.function = function
+        self.function, self.sizes = function, sizes
         self._flow = flow = analyses.get(BufferFlow, function)
         self._sources = dict(flow.sources)
         self._targets: defaultdict[Value, list[Value]] = defaultdict(list)

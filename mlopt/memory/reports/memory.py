@@ -144,10 +144,11 @@ def _buffers_of_call(call: CallLike, time: int, usage: Usage, callees: Mapping[F
 def _buffers_inside(memory: Value, usage: Usage) -> list[Buffer]:
     """None unless `memory` is an arena. Views that share bytes while both are live are not separate buffers."""
     offsets = views_into(memory)
-    if any(map(usage.ranges.is_carried, offsets)):
+    sizes = {view: usage.sizes.bytes_at_bounds(view) for view in offsets}
+    if any(map(usage.ranges.is_carried, offsets)) or None in sizes.values():
         return []
     buffers = [
-        Buffer(Home.ARENA, bytes_of(view), usage.needed(view), view.loc, view.type, offset)
+        Buffer(Home.ARENA, Amount(sizes[view] or 0), usage.needed(view), view.loc, view.type, offset)
         for view, offset in offsets.items()
     ]
     if find_fault([buffer.item for buffer in buffers], list(offsets.values()), bytes_of(memory).factor):

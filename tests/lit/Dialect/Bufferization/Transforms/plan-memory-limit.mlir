@@ -11,12 +11,13 @@ func.func @covered() {
 }
 
 // CHECK: warning: the limit of 100 bytes does not cover all the memory of @buffers
-// CHECK: note: a 'memref<?xf32>' stays on the heap, since its size is dynamic
+// CHECK: note: a 'memref<?xf32>' stays on the heap, since its size depends on data
 // CHECK: note: a 'memref<400xf32>' of 1600 bytes stays on the heap, since it is returned
 // CHECK: note: a 'memref<300xf32>' of 1200 bytes is on the stack
 // CHECK: note: a 'memref<400xf32>' of 1600 bytes stays on the heap, since 'bufferization.clone' allocates it
 // CHECK: note: a buffer comes from a function whose body is not known
-func.func @buffers(%n: index) -> memref<400xf32> {
+func.func @buffers(%count: memref<index>) -> memref<400xf32> {
+  %n = memref.load %count[] : memref<index>
   %dynamic = memref.alloc(%n) : memref<?xf32>
   %result = memref.alloc() : memref<400xf32>
   %stack = memref.alloca() : memref<300xf32>

@@ -1,7 +1,7 @@
 // RUN: mlopt %s --plan-memory=arena-argument 2> %t | FileCheck %s
 // RUN: FileCheck %s --check-prefix=HEAP < %t
 // RUN: mlopt %s --plan-memory=arena-argument --verify-semantics 2>&1 | FileCheck %s --check-prefix=RUNS
-// RUN: mlopt %s --plan-memory=limit=128 -o %t
+// RUN: mlopt %s --plan-memory=limit=192 -o %t
 // RUN: not mlopt %s --plan-memory=limit=127 2>&1 | FileCheck %s --check-prefix=LIMIT
 // RUN: not mlopt %s --plan-memory=alignment=48 2>&1 | FileCheck %s --check-prefix=ALIGNMENT
 

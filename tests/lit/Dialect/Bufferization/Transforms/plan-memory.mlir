@@ -106,7 +106,8 @@ func.func @one_arena_for_each_space() {
 // CHECK-LABEL: func.func @these_stay
 // CHECK-NOT:     memref.view
 // CHECK:         return
-func.func @these_stay(%io: memref<16xf32>, %n: index) -> memref<16xf32> {
+func.func @these_stay(%io: memref<16xf32>, %count: memref<index>) -> memref<16xf32> {
+  %n = memref.load %count[] : memref<index>
   %dynamic = memref.alloc(%n) : memref<?xf32>
   %strided = memref.alloc() : memref<4xf32, strided<[2]>>
   %returned = memref.alloc() : memref<16xf32>
