@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.ops import FuncOp
+from mlopt.fitting.costs import launches_of, total, work_of
 from mlopt.fitting.estimate import estimated_footprint
 from mlopt.fitting.record import Changes
 from mlopt.interfaces import LoopLike
@@ -51,6 +52,14 @@ class Draft:
     @cached_property
     def estimate(self) -> int:
         return estimated_footprint(self.install())
+
+    @cached_property
+    def work(self) -> int:
+        return total(work_of, self.install())
+
+    @cached_property
+    def launches(self) -> int:
+        return total(launches_of, self.install())
 
 
 Drafts = tuple[Draft, ...]

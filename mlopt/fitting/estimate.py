@@ -8,8 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from mlopt.dialects.func.ops import ReturnOp
+from mlopt.dialects.func.ops import FuncOp, ReturnOp
+from mlopt.dialects.linalg.ops import StructuredOp
+from mlopt.dialects.tensor.ops import DimOp
+from mlopt.fitting.costs import bytes_of
 from mlopt.fitting.graph import Graph, Step, blocks_of
+from mlopt.interfaces import RegionBranch
 from mlopt.ir import Operation, Value
 
 
@@ -90,3 +94,16 @@ def estimates_of(function: Operation) -> list[tuple[Estimate, int]]:
 def estimated_footprint(function: Operation) -> int:
     estimates = estimates_of(function)
     return max(it.peak + around for it, around in estimates) + max(it.returned for it, _ in estimates)
+
+
+def footprint_floor(function: FuncOp) -> int:
+    """Bytes below which no bufferization gets: those of a sum that the results need, and that fits in no argument."""
+    graph = Graph(function.body.entry)
+    room = max((bytes_of(argument, graph.layout) for argument in graph.block.args), default=0)
+    needed, sums = set(graph.steps[-1].inputs), [0]
+    for step in reversed(graph.steps):
+        if len(step.op.results) == 1 and step.op.results[0] in needed and not isinstance(step.op, RegionBranch | DimOp):
+            needed.update(step.inputs)
+            if isinstance(step.op, StructuredOp) and not step.op.is_parallel:
+                sums.append(graph.bytes[step.op.results[0]])
+    return max(sums) if max(sums) > room and isinstance(graph.steps[-1].op, ReturnOp) else 0

@@ -40,12 +40,16 @@ class Changes(NamedTuple):
     loops: tuple[Loop, ...] = ()
 
 
+class Cost(NamedTuple):
+    bytes: int
+    work: int
+
+
 class Fitting(NamedTuple):
     function: FuncOp
     changes: Changes
-    bytes_before: int
-    bytes_after: int
+    before: Cost | None
+    """Measured only on request."""
+    after: Cost
     is_planned: bool
     """Whether the bytes are planned footprints. If a size is dynamic, they are estimates."""
-    work_before: int
-    work_after: int

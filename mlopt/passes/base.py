@@ -36,8 +36,8 @@ class PassContext:
 
     statistics: Counter[str] = field(default_factory=Counter)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    findings: list[object] = field(default_factory=list)
-    """Records of what the pass did. A report picks those of the types that it knows."""
+    findings: list[object] | None = None
+    """Records of what the pass did. They may take time to make, so a report asks for them by putting a list here."""
     analyses: Analyses = field(default_factory=Analyses)
 
 

@@ -1,10 +1,12 @@
 """`--fit-memory`, and its three steps as passes of their own."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 from mlopt.diagnostics import Diagnostic
-from mlopt.fitting.search import Goal, fit_memory
+from mlopt.fitting.fitter import Goal
+from mlopt.fitting.search import fit_memory
 from mlopt.ir import Operation
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
 from mlopt.passes.manager import run_pipeline
@@ -37,8 +39,10 @@ class FittingPass(Pass):
         placement = f"{{alignment={self.alignment} arena-argument={str(self.arena_argument).lower()}}}"
         _run(f"lower-front-ends{donation}", op)
         goal, planner = self.goal(), f"bufferize-pipeline{donation},plan-memory{placement}"
-        for fitting in fit_memory(op, goal, lambda module: _run(planner, module)):
-            context.findings.append(fitting)
+        fittings = fit_memory(op, goal, partial(_run, planner), compares=context.findings is not None)
+        if context.findings is not None:
+            context.findings += fittings
+        for fitting in fittings:
             context.statistics["num-fused"] += len(fitting.changes.fused)
             context.statistics["num-recomputed"] += len(fitting.changes.recomputed)
             context.statistics["num-tiled-chains"] += len(fitting.changes.loops)

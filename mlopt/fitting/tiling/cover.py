@@ -11,6 +11,7 @@ from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
 
+from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.fitting.costs import launches_of, work_of
 from mlopt.fitting.estimate import Estimate
 from mlopt.fitting.tiling.chains import MAX_LENGTH, Chain
@@ -19,6 +20,9 @@ from mlopt.fitting.tiling.routes import Routes
 _TRIPS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 _MAX_LAG = 4
 """In tiles. Each tile of lag peels two trips off the loop, so this bounds the code."""
+
+_MAX_REWORK = 0.1
+"""The share of the block's arithmetic that one trip may repeat."""
 
 _NEARLY = 0.8
 """A size that divides the extent is preferred down to this share, since it leaves no last tile to peel."""
@@ -32,7 +36,10 @@ class Choice(NamedTuple):
     axis: int
     """Among the cuts of the last step."""
     carries: bool
+    has_halos: bool
     size: int = 0
+    bytes: float = 0
+    """Of its tiles."""
 
 
 class Cover(NamedTuple):
@@ -67,7 +74,7 @@ class _Candidate(NamedTuple):
         size = self.sizes[max(fitting - 1, 0)]
         more = ceil(self.extent / size) - 1
         work, launches = earlier.work + more * self.rework, earlier.launches + more * self.launches
-        return Cover(work, launches, self.choice._replace(size=size), earlier)
+        return Cover(work, launches, self.choice._replace(size=size, bytes=size * self.slope), earlier)
 
 
 class Coverer:
@@ -78,7 +85,7 @@ class Coverer:
         self._routes = Routes(estimate.graph)
         self._ending_at = cache(self._candidates)
 
-    def cover(self, budget: float) -> Cover | None:
+    def cover(self, budget: float, halos: bool) -> Cover | None:
         """None if some step cannot be brought within the budget."""
         during, after = self.estimate.during, self.estimate.after
         best: list[Cover | None] = [Cover(0, 0)]
@@ -91,8 +98,9 @@ class Coverer:
             found = best[end] if live <= budget else None
             if after[end] <= budget and end - last_over < MAX_LENGTH and (found is None or found.launches):
                 for candidate in self._ending_at(end):
-                    start = candidate.choice.start
-                    if start <= last_over and candidate.least <= budget and (earlier := best[start]):
+                    if candidate.least > budget or (choice := candidate.choice).start > last_over:
+                        continue
+                    if (earlier := best[choice.start]) and (halos or not choice.has_halos):
                         cover = candidate.after(earlier, budget)
                         found = cover if found is None or cover[:2] < found[:2] else found
             best.append(found)
@@ -106,13 +114,23 @@ class Coverer:
 
     def _candidates(self, end: int) -> list[_Candidate]:
         found: list[_Candidate] = []
+        goes_on, with_halos = self._goes_on_in_place(end), set[int]()
         for axis, cut in enumerate(self._routes.cuts_of(self.estimate.steps[end])):
-            for carries in True, False:
-                chain = Chain(self.estimate, self._routes, end, cut, carries)
-                found += self._along(chain, axis)
-                if not chain.has_halo:
-                    break
+            # The columns of a square image are no better than its rows.
+            if cut.accumulates or not (goes_on or cut.extent in with_halos):
+                found += self._along(chain := Chain(self.estimate, self._routes, end, cut, carries=True), axis)
+                if chain.has_halo:
+                    with_halos.add(cut.extent)
+                    found += self._along(Chain(self.estimate, self._routes, end, cut, carries=False), axis)
         return found
+
+    def _goes_on_in_place(self, end: int) -> bool:
+        """Whether the next step only updates the result of this one, so that a chain might as well end there."""
+        this, following = self.estimate.steps[end], self.estimate.steps[min(end + 1, len(self.estimate.steps) - 1)]
+        is_elementwise = (
+            isinstance(following.op, StructuredOp) and following.op.is_parallel and not following.has_effects
+        )
+        return is_elementwise and [self.estimate.taken.get(it) for it in following.op.results] == list(this.op.results)
 
     def _along(self, chain: Chain, axis: int) -> Iterator[_Candidate]:
         """Each length of the chain at which tiles can need less than the steps do whole."""
@@ -120,12 +138,12 @@ class Coverer:
         peaks = list(accumulate(reversed(during[max(chain.end - MAX_LENGTH, 0) : chain.end + 1]), max))
         for start in chain.grow():
             sizes = _sizes(extent, chain.granule, ceil(chain.lag / _MAX_LAG))
-            if not sizes or chain.rework > self.work / 4:
+            if not sizes or chain.rework > self.work * _MAX_REWORK:
                 return
             slope, constant = chain.bytes_in_loop()
             least = max(slope * sizes[0] + constant, chain.bytes_before_loop())
             if least < peaks[chain.end - start] and (chain.carries or chain.has_halo):
-                choice = Choice(start, chain.end, axis, chain.carries)
+                choice = Choice(start, chain.end, axis, chain.carries, chain.has_halo)
                 yield _Candidate(choice, least, slope, constant, sizes, extent, chain.rework, chain.launches)
 
 

@@ -1,7 +1,7 @@
 """Tiles all blocks of a function to one budget of bytes."""
 
 from collections.abc import Sequence
-from math import inf
+from math import inf, sqrt
 from typing import NamedTuple
 
 from mlopt.fitting.costs import work_of
@@ -16,8 +16,25 @@ from mlopt.ir import Operation
 _PRECISION = 0.01
 """A budget that is lower by less than this share of the footprint is not worth more loops."""
 
-Tiling = Sequence[Sequence[Choice]]
-"""The loops of each block, from the last to the first."""
+
+_DEEPEST = 64
+"""The search starts from low budgets, under which few chains have to be looked at."""
+
+
+class Tiling(NamedTuple):
+    choices: Sequence[Sequence[Choice]]
+    """The loops of each block, from the last to the first."""
+    footprint: float
+    """What it was chosen to stay within."""
+
+    @property
+    def has_halos(self) -> bool:
+        return any(choice.has_halos for block in self.choices for choice in block)
+
+    @property
+    def tiles(self) -> float:
+        """The most bytes that the tiles of one loop take."""
+        return max((choice.bytes for block in self.choices for choice in block), default=0)
 
 
 class Allowance(NamedTuple):
@@ -25,6 +42,7 @@ class Allowance(NamedTuple):
 
     work: float = inf
     launches: float = inf
+    halos: bool = True
 
 
 class Tiler:
@@ -35,34 +53,32 @@ class Tiler:
 
     def within(self, budget: float, allowance: Allowance) -> Tiling | None:
         """The cheapest loops with which the temporaries need at most `budget` bytes, by the estimate."""
-        tiling = []
+        choices = []
         for coverer, around in self._blocks:
-            cover = coverer.cover(budget - around)
-            if cover is None:
+            cover = coverer.cover(budget - around, allowance.halos)
+            if cover is None or cover.work > allowance.work * (coverer.work or 1):
                 return None
-            if cover.work > allowance.work * (coverer.work or 1) or cover.launches > allowance.launches * (
-                coverer.launches or 1
-            ):
+            if cover.launches > max(allowance.launches, 0) * (coverer.launches or 1):
                 return None
-            tiling.append(list(cover.choices()))
-        return tiling
+            choices.append(list(cover.choices()))
+        return Tiling(choices, budget + self.returned)
 
     def least(self, allowance: Allowance) -> Tiling:
         """For the lowest budget that can be met, found by bisection."""
-        low, high, best = 0.0, float(self.peak), None
+        low, high, best = 0.0, float(self.peak), Tiling([[] for _ in self._blocks], self.peak + self.returned)
         while high - low > max(_PRECISION * (high + self.returned), 1):
-            if (tiling := self.within(middle := (low + high) / 2, allowance)) is None:
+            if (tiling := self.within(middle := sqrt(max(low, high / _DEEPEST) * high), allowance)) is None:
                 low = middle
             else:
                 high, best = middle, tiling
-        return best or [[] for _ in self._blocks]
+        return best
 
 
 def apply_tiling(function: Operation, tiling: Tiling) -> list[Loop]:
     """`function` must be the one that `tiling` was found for, or a copy. Returns the loops in order."""
     built: list[Loop] = []
     # A loop replaces only its own results, which no earlier step reads.
-    for (estimate, _), choices in reversed(list(zip(estimates_of(function), tiling, strict=True))):
+    for (estimate, _), choices in reversed(list(zip(estimates_of(function), tiling.choices, strict=True))):
         coverer = Coverer(estimate)
         for choice in choices:
             chain = coverer.chain_of(choice)
