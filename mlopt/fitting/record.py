@@ -53,3 +53,11 @@ class Fitting(NamedTuple):
     after: Cost
     is_planned: bool
     """Whether the bytes are planned footprints. If a size is dynamic, they are estimates."""
+
+    def then(self, later: "Fitting") -> "Fitting":
+        """Of two passes on one function, as if they were one."""
+        old, new = self.changes, later.changes
+        both = Changes(
+            old.fused + new.fused, old.recomputed + new.recomputed, old.split + new.split, old.loops + new.loops
+        )
+        return later._replace(changes=both, before=self.before)

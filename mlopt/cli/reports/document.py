@@ -1,12 +1,14 @@
 """The memory report as JSON. docs/memory-report.md describes the format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mlopt.cli.reports.fitting import steps_of
 from mlopt.cli.reports.places import CallSites, excerpt, users_line
 from mlopt.cli.reports.remedies import advice_for
+from mlopt.fitting.record import Fitting
 from mlopt.interfaces.donation import results_in_arguments
-from mlopt.ir import Location, Value
+from mlopt.ir import Location, Operation, Value
 from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total
 from mlopt.memory.reports.copies import Copy, by_cause
 from mlopt.memory.reports.memory import Account, Buffer
@@ -20,11 +22,13 @@ FORMAT_VERSION = 1
 _MAX_LINE = 240
 
 
-def document_of(accounts: Sequence[Account], input: str, pipeline: Pipeline) -> Json:
+def document_of(
+    accounts: Sequence[Account], fittings: Mapping[Operation, Fitting], input: str, pipeline: Pipeline
+) -> Json:
     return {
         "format_version": FORMAT_VERSION,
         "input": "<stdin>" if input == "-" else input,
-        "functions": [_function(account, pipeline) for account in accounts],
+        "functions": [_function(it, pipeline) | {"fitting": _fitting(fittings.get(it.function))} for it in accounts],
     }
 
 
@@ -61,6 +65,21 @@ def _function(account: Account, pipeline: Pipeline) -> Json:
                 "copies": [_copy(copy, sites) for copy in group],
             }
             for group in by_cause(account.copies)
+        ],
+    }
+
+
+def _fitting(fitting: Fitting | None) -> Json | None:
+    if fitting is None or fitting.before is None:
+        return None
+    sites = CallSites(step.loc for step in steps_of(fitting))
+    return {
+        "before": fitting.before._asdict(),
+        "after": fitting.after._asdict(),
+        "is_planned": fitting.is_planned,
+        "changes": [
+            {"kind": it.kind, "bytes": it.bytes, "what": it.what, "source": _source(it.loc, sites)}
+            for it in steps_of(fitting)
         ],
     }
 

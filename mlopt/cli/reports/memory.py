@@ -1,6 +1,8 @@
 """`--memory-report` and `--memory-report-baseline`."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from os.path import realpath
 from pathlib import Path
@@ -13,8 +15,11 @@ from mlopt.cli.reports.page import page_of
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.saving import Writer
 from mlopt.diagnostics import DiagnosticError
+from mlopt.fitting.record import Fitting
 from mlopt.ir import Operation
 from mlopt.memory.reports.memory import Account, accounts_of
+from mlopt.passes.base import PassContext
+from mlopt.passes.pipeline import Step
 
 _FORMATS = {".json": lambda document: json.dumps(document, indent=1) + "\n", ".html": page_of}
 
@@ -22,6 +27,7 @@ _FORMATS = {".json": lambda document: json.dumps(document, indent=1) + "\n", ".h
 class MemoryReport(CopyTracking):
     def start(self) -> None:
         self._accounts: list[Account] = []
+        self._fittings: dict[Operation, Fitting] = {}
         path, baseline = self._path, self.settings.memory_report_baseline
         if path and path.suffix.lower() not in _FORMATS:
             raise DiagnosticError(f"the name of the memory report '{path}' must end in .json or .html")
@@ -32,13 +38,22 @@ class MemoryReport(CopyTracking):
             raise DiagnosticError(f"the baseline '{baseline}' is also the input or the output")
         self._baseline = read_baseline(baseline) if baseline else None
 
+    @contextmanager
+    def around_pass(self, step: Step, op: Operation, context: PassContext) -> Iterator[None]:
+        context.findings = findings = list[object]()
+        with super().around_pass(step, op, context):
+            yield
+        for fitting in (finding for finding in findings if isinstance(finding, Fitting)):
+            earlier = self._fittings.get(fitting.function)
+            self._fittings[fitting.function] = earlier.then(fitting) if earlier else fitting
+
     def after_passes(self, module: Operation) -> None:
         accounts = accounts_of(module)
         self._accounts += accounts
         if self._path is None:
             from mlopt.cli.reports.table import show_table
 
-            show_table(accounts)
+            show_table(accounts, self._fittings)
 
     def finish(self) -> None:
         # The baseline holds the functions of all chunks. After a failure, there may be nothing to compare.
@@ -57,7 +72,7 @@ class MemoryReport(CopyTracking):
         return {str(path): text_writer([_FORMATS[path.suffix.lower()](document)])}
 
     def _document(self) -> Json:
-        return document_of(self._accounts, self.settings.input, self.pipeline)
+        return document_of(self._accounts, self._fittings, self.settings.input, self.pipeline)
 
     @property
     def _baseline_name(self) -> str:

@@ -273,6 +273,22 @@ function showCauses({ causes }) {
   byId("causes").replaceChildren(...causes.length ? causes.map(showCause) : ["This function copies nothing."]);
 }
 
+function showFitting({ fitting }) {
+  byId("fitting").hidden = !fitting;
+  if (!fitting) return;
+  const { before, after, is_planned, changes } = fitting, work = 100 * (after.work - before.work) / (before.work || 1);
+  const sizes = `footprint from ${inBytes(before.bytes)} to ${inBytes(after.bytes)}${is_planned ? "" : ", by estimate"}`;
+  byId("saving").textContent = `${sizes}; arithmetic ${work < 0 ? "" : "+"}${work.toFixed(1)}%`;
+  const showChange = (it) => html("div", "", html("b", "", `${inBytes(it.bytes)}: `), it.what, quoted(it.source));
+  const showKind = (kind) => {
+    const members = changes.filter((it) => it.kind === kind);
+    const summary = html("summary", "", html("b", "", `${counted(members.length, kind === "tiled" ? "chain" : "tensor")} ${kind}`), `, up to ${inBytes(members[0].bytes)}`);
+    return html("details", "", summary, ...members.slice(0, MAX_ROWS).map(showChange), html("div", "soft", more(members)));
+  };
+  const kinds = [...new Set(changes.map((it) => it.kind))];
+  byId("fitting-steps").replaceChildren(...kinds.length ? kinds.map(showKind) : ["Nothing was fused or tiled."]);
+}
+
 function show(number) {
   const account = report.functions[number], plot = new Plot(account, report.layouts[number]);
   byId("name").textContent = `@${account.name}`;
@@ -281,6 +297,7 @@ function show(number) {
   showFigures(account, comparison);
   showChanges(comparison, account, plot);
   showLive(account, plot);
+  showFitting(account);
   showCauses(account);
   plot.draw();
   plot.listen();

@@ -1,6 +1,7 @@
 """The memory report on a terminal. It goes to standard error, so that standard output stays IR."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from textwrap import shorten
 
 from rich import box
@@ -11,16 +12,19 @@ from rich.text import Text
 from mlopt.cli.files import write_stderr
 from mlopt.cli.rendering import printable
 from mlopt.cli.reports.comparison import Change, Comparison
+from mlopt.cli.reports.fitting import spell_saving, spell_work, steps_of
 from mlopt.cli.reports.places import CallSites
 from mlopt.cli.reports.wording import counted, in_bytes, spell_amount, spell_sum, spell_total
+from mlopt.fitting.record import Fitting
 from mlopt.interfaces.donation import results_in_arguments
-from mlopt.ir import Location
+from mlopt.ir import Location, Operation
 from mlopt.memory.reports.amounts import bytes_of, total
 from mlopt.memory.reports.memory import Account, Buffer
 
 _MAX_FUNCTIONS = 10
 _MAX_BUFFERS = 10
 _MAX_LINES = 10
+_MAX_STEPS = 4
 _MAX_LAYERS = 2
 _MAX_TEXT = 60
 _NUMBERS = "Bytes", "Before", "After", "Change", "At the peak", "All buffers", "Copied"
@@ -28,11 +32,14 @@ _NUMBERS = "Bytes", "Before", "After", "Change", "At the peak", "All buffers", "
 _WIDTH_OF_A_LOG = 160
 
 
-def show_table(accounts: Sequence[Account]) -> None:
+def show_table(accounts: Sequence[Account], fittings: Mapping[Operation, Fitting]) -> None:
     """The functions with the highest peak come first."""
-    notable = [it for it in accounts if it.buffers or it.copies or results_in_arguments(it.function)]
+    notable = [it for it in accounts if _is_notable(it) or it.function in fittings]
     shown = sorted(notable, key=lambda account: -account.footprint())
-    parts: list[Table | Text] = [table for account in shown[:_MAX_FUNCTIONS] for table in _tables(account)]
+    parts: list[Table | Text] = []
+    for account in shown[:_MAX_FUNCTIONS]:
+        parts += _tables(account) if _is_notable(account) else ()
+        parts += [_fitting_table(fittings[account.function])] if account.function in fittings else ()
     if rest := shown[_MAX_FUNCTIONS:]:
         parts.append(Text(f"and {counted(len(rest), 'smaller function')}, which a .json or .html report shows"))
     _show(parts or [Text("no function allocates or copies a buffer; tensors count once they are bufferized")])
@@ -55,6 +62,10 @@ def _show(parts: Sequence[Table | Text]) -> None:
         for part in parts:
             console.print(part)
     write_stderr("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+
+
+def _is_notable(account: Account) -> bool:
+    return bool(account.buffers or account.copies or results_in_arguments(account.function))
 
 
 def _tables(account: Account) -> Iterator[Table]:
@@ -125,6 +136,21 @@ def _growth(change: Change) -> str:
 def _change_in_full(change: Change) -> str:
     has_both = change.before and change.after and change.before != change.after
     return _growth(change) + (f"\n{spell_sum(change.before)} to {spell_sum(change.after)}" if has_both else "")
+
+
+def _fitting_table(fitting: Fitting) -> Table:
+    assert fitting.before
+    table = _table(f"Fitting @{fitting.function.sym_name}", "Step", "Bytes", "Details", "Source")
+    saved, sites = max(fitting.before.bytes - fitting.after.bytes, 0), CallSites([it.loc for it in steps_of(fitting)])
+    _add(table, "saved", in_bytes(saved), f"footprint {spell_saving(fitting)}")
+    _add(table, "work", "", spell_work(fitting))
+    for kind, group in groupby(steps_of(fitting), lambda change: change.kind):
+        changes = list(group)
+        for change in changes[:_MAX_STEPS]:
+            _add(table, kind, in_bytes(change.bytes), printable(change.what), _place(change.loc, sites))
+        if rest := changes[_MAX_STEPS:]:
+            _add(table, kind, in_bytes(sum(change.bytes for change in rest)), f"and {len(rest):,} more")
+    return table
 
 
 def _table(title: str, *headers: str) -> Table:

@@ -141,7 +141,8 @@ class Chain:
         self._read(step, cut, computed)
         self.tiled[step] = cut
         self.launches += launches_of(step.op)
-        self.granule = lcm(self.granule, scale.denominator)
+        groups = (Fraction(scale * link.stride, link.group) for link in cut.links if link and link.group > 1)
+        self.granule = lcm(self.granule, scale.denominator, *(it.denominator for it in groups))
         self.lag = max(self.lag, float(max(abs(computed.before), abs(beyond)) / scale))
         if computed.halo:
             self.rework += work_of(step.op) * computed.halo / cut.extent

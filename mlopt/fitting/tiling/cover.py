@@ -18,7 +18,7 @@ from mlopt.fitting.tiling.chains import MAX_LENGTH, Chain
 from mlopt.fitting.tiling.routes import Routes
 
 _TRIPS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
-_MAX_LAG = 4
+_MAX_LAG = 3
 """In tiles. Each tile of lag peels two trips off the loop, so this bounds the code."""
 
 _MAX_REWORK = 0.1
