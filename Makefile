@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := .venv-demo/bin
-PLAN := $(DEMO)/mlopt examples/resnet.mlir --bufferize-pipeline --plan-memory
+LIMIT ?= 16384
+PLAN := $(DEMO)/mlopt examples/resnet.mlir --fit-memory=limit=$(LIMIT) --bufferize-pipeline --plan-memory=limit=$(LIMIT)
 COUNT ?= 10000
 SEED ?= 0
 
@@ -15,7 +16,7 @@ demo: .venv-demo/installed
 	$(PLAN) --verify-semantics --memory-report=build/resnet.html -o build/resnet.mlir
 	@$(DEMO)/mlopt build/resnet.mlir --mlir-elide-elementsattrs-if-larger=16 --mlir-elide-resource-strings-if-larger=0
 	@$(PLAN) --memory-report -o /dev/null
-	@echo "The planned model is build/resnet.mlir. Open build/resnet.html to see its buffers over time."
+	@echo "The model now fits in $(LIMIT) bytes, and is build/resnet.mlir. Open build/resnet.html to see its buffers over time."
 
 test: lint unit lit
 
@@ -36,6 +37,7 @@ wheel: .venv/installed
 
 fuzz: .venv/installed
 	$(BIN)/python -m tests.fuzz --count $(COUNT) --seed $(SEED)
+	$(BIN)/python -m tests.fuzz.fitting --count $(COUNT) --seed $(SEED)
 
 mutants: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev,mutants]'

@@ -27,10 +27,11 @@ def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float
     """Time mlopt beside mlir-opt, on all rows or those whose names start with a ROW. Fails if a target is missed."""
     races = [row for row in rows.RACES if row.name.startswith(patterns or "")]
     growths = [row for row in rows.GROWTHS if row.name.startswith(patterns or "")]
-    if not races and not growths:
+    natives = [row for row in rows.NATIVES if row.name.startswith(patterns or "")]
+    if not (races or growths or natives):
         raise click.UsageError("no row has such a name; --list shows them")
     if only_lists:
-        click.echo("\n".join(row.name for row in (*races, *growths)))
+        click.echo("\n".join(row.name for row in (*races, *growths, *natives)))
         return
     absent = "".join(f" {tool} is not installed." for tool, path in TOOLS.items() if not path)
     click.echo(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.{absent}")
@@ -42,6 +43,7 @@ def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float
         costs = [f"{tool}, N = {count:,}" for tool in ("mlopt", "mlir-opt") for count in bench.sizes]
         factors = f"Time, at most {rows.MAX_TIME_FACTOR}x", f"Memory, at most {rows.MAX_MEMORY_FACTOR}x"
         verdicts += _table(["Row", *costs, *factors], map(bench.growth, growths))
+        verdicts += _table(["Row", "Plain", "Fitted", "Result", "Target"], map(bench.native, natives))
     click.echo(f"\nTargets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
     sys.exit(False in verdicts)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from benchmarks import rows
 from benchmarks.measure import Command, Cost, side_by_side
+from benchmarks.native import seconds_of_call
 from benchmarks.shapes import program
 
 _MODELS = Path(__file__).parent / "models"
@@ -35,24 +36,42 @@ class Bench:
 
     def race(self, row: rows.Race) -> Line:
         path = self._input(row.pipeline, row.input, row.count)
-        ours, upstream, xdsl, imports = side_by_side(
+        own_rival = _command("mlopt", row.rival, path) if row.rival in rows.PIPELINES else None
+        ours, upstream, xdsl, other = side_by_side(
             _command("mlopt", row.pipeline, path),
-            _command("mlir-opt", row.pipeline, path),
+            None if own_rival else _command("mlir-opt", row.pipeline, path),
             _command("xdsl-opt", row.pipeline, path) if row.pipeline == "round-trip" else None,
-            Command([sys.executable, "-c", "import lark, click"], _LIMIT) if row.rival == "imports" else None,
+            Command([sys.executable, "-c", "import lark, click"], _LIMIT) if row.rival == "imports" else own_rival,
         )
-        rival, result = imports or upstream, None
+        rival, result = other or upstream, None
         target = row.max_ratio and _spell_ratio(row.max_ratio)
         is_met = None if _is_done(ours) else False
         if ours and _is_done(ours) and rival and rival.outcome != "failed":
             ratio = ours.seconds / rival.seconds
             result = "at least " * (rival.outcome == "stopped") + _spell_ratio(ratio)
-            result += f" of the imports' {rival.seconds:.3f} s" * (rival is imports)
+            result += f" of {row.rival} ({rival.seconds:.3f} s)" * (rival is other)
             if row.max_ratio:
                 is_met = ratio <= row.max_ratio and ours.megabytes < (row.max_megabytes or float("inf"))
         if row.max_megabytes:
             target = f"{target}, under {row.max_megabytes} MB"
         return Line([row.name, _with_complaint(ours), upstream, xdsl, result, target], is_met)
+
+    def native(self, row: rows.Native) -> Line:
+        path, seconds = self._input("", row.model, 0), []
+        for front in [], ["--fit-memory"]:
+            command = [sys.executable, "-m", "mlopt", path, *front, "--bufferize-pipeline", "--plan-memory"]
+            seconds.append(seconds_of_call(subprocess.check_output(command, text=True)))
+        plain, fitted = seconds
+        if plain is None or fitted is None:
+            return Line([row.name, None, None, None, f"{row.max_ratio}x"], None)
+        cells: list[object] = [
+            row.name,
+            f"{plain:.2f} s",
+            f"{fitted:.2f} s",
+            f"{fitted / plain:.2f}x",
+            f"{row.max_ratio}x",
+        ]
+        return Line(cells, fitted <= plain * row.max_ratio)
 
     def growth(self, row: rows.Growth) -> Line:
         paths = [self._input(row.pipeline, row.shape, size) for size in self.sizes]

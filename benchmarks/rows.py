@@ -20,6 +20,7 @@ PIPELINES = {
         "--optimize-allocation-liveness",
     ],
     "bufferize-pipeline": ["--bufferize-pipeline"],
+    "fit-memory": ["--fit-memory", "--bufferize-pipeline"],
     "fusion": ["--linalg-fuse-elementwise-ops"],
     "unit-dims": ["--linalg-fold-unit-extent-dims"],
     "result-dims": ["--resolve-shaped-type-result-dims"],
@@ -44,7 +45,7 @@ PIPELINES |= {flag: [f"--{flag}"] for flag in _SINGLE_PASSES}
 PREPARATIONS = {"deallocation": [_IDENTITY_LAYOUTS]} | {flag: passes for flag, (_, passes) in _SINGLE_PASSES.items()}
 """Passes that the input of a pipeline goes through before the clock starts."""
 
-ONLY_IN_MLOPT = {"bufferize-pipeline"}
+ONLY_IN_MLOPT = {"bufferize-pipeline", "fit-memory"}
 
 
 class Race(NamedTuple):
@@ -57,6 +58,7 @@ class Race(NamedTuple):
     """The most that mlopt's time may be, over the rival's."""
     max_megabytes: int | None = None
     rival: str = "mlir-opt"
+    """Or `imports`, or another of mlopt's pipelines."""
 
     @property
     def name(self) -> str:
@@ -74,6 +76,17 @@ class Growth(NamedTuple):
         return f"growth/{self.pipeline}/{self.shape}"
 
 
+class Native(NamedTuple):
+    """A model that is compiled with and without `--fit-memory`."""
+
+    model: str
+    max_ratio: float = 1.25
+
+    @property
+    def name(self) -> str:
+        return f"native/{self.model}"
+
+
 RACES = [
     Race("round-trip", "empty", max_ratio=1.3, rival="imports"),
     Race("round-trip", "resnet50", max_ratio=5),
@@ -87,7 +100,13 @@ RACES = [
     Race("one-shot", "ifs", 100, max_ratio=1 / 3),
     Race("one-shot", "residual", 1000, max_ratio=1 / 15),
     Race("deallocation", "fresh_empty", 10_000, max_ratio=1 / 3),
+    *(
+        Race("fit-memory", model, max_ratio=4, rival="bufferize-pipeline")
+        for model in ("resnet18", "resnet50", "bert_base", "llama_32l")
+    ),
 ]
+
+NATIVES = [Native("resnet18"), Native("bert_base")]
 
 GROWTHS = [
     Growth(pipeline, shape)
@@ -97,6 +116,7 @@ GROWTHS = [
 ]
 GROWTHS += [
     *(Growth("fusion", shape) for shape in ("fresh_empty", "residual", "weights", "ladder", "rows")),
+    Growth("fit-memory", "wide_layers"),
     Growth("unit-dims", "rows"),
     Growth("result-dims", "rows"),
     Growth("tensor-to-linalg", "pads"),

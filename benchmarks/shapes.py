@@ -191,6 +191,26 @@ def slices(i: int, old: str, new: str) -> str:
     return part + inserts(i, f"{old}.part", new)
 
 
+def wide_layers(i: int, old: str, new: str) -> str:
+    """A residual layer whose hidden tensor is 64 times as large as its input, and worth tiling."""
+    hidden, maps = f"tensor<{SIZE}x{SIZE}xi32>", "affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>, #same2"
+    return (
+        f"  %mixing = arith.constant dense<1> : {hidden}\n" * (i == 0)
+        + f"""\
+  {new}.empty = tensor.empty() : {hidden}
+  {new}.hidden = linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "parallel"]}}
+      ins({old}, %v0 : {WHOLE}, {WHOLE}) outs({new}.empty : {hidden}) {{
+  ^bb0(%left: i32, %right: i32, %out: i32):
+    %both = arith.xori %left, %right : i32
+    linalg.yield %both : i32
+  }} -> {hidden}
+  {new}.zeros = linalg.fill ins(%k : i32) outs({new}.empty : {hidden}) -> {hidden}
+  {new}.mixed = linalg.matmul ins({new}.hidden, %mixing : {hidden}, {hidden}) outs({new}.zeros : {hidden}) -> {hidden}
+  {new} = linalg.matvec ins({new}.mixed, %v0 : {hidden}, {WHOLE}) outs({old} : {WHOLE}) -> {WHOLE}
+"""
+    )
+
+
 def _one_function(step: Step, count: int) -> Iterator[str]:
     yield f"func.func @work{SIGNATURE} {{\n"
     for position in range(SIZE):
@@ -212,7 +232,9 @@ def _chain_of_calls(count: int) -> Iterator[str]:
 
 _STEPS = {step.__name__: step for step in (inserts, tiles, shared_empty, residual, fresh_empty, loops, ifs, conflicts)}
 SHAPES = [*_STEPS, "calls"]
-_STEPS |= {step.__name__: step for step in (weights, ladder, rows, pads, casts, tile_loops, foralls, slices)}
+_STEPS |= {
+    step.__name__: step for step in (weights, ladder, rows, pads, casts, tile_loops, foralls, slices, wide_layers)
+}
 """These serve only the rows of single passes."""
 
 

@@ -8,7 +8,7 @@
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import islice
 
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, IndexOp, StructuredOp
@@ -86,9 +86,9 @@ class _Fusion(Rewriter):
         if isinstance(op, StructuredOp) and op.block is self._block:
             self._latest = op
 
-    def replace_uses(self, old: Value, new: Value, only: object = None) -> None:
+    def replace_uses(self, old: Value, new: Value, only: Callable[[Use], bool] | None = None) -> None:
         self._original.setdefault(new, self._source_of(old))
-        super().replace_uses(old, new)
+        super().replace_uses(old, new, only)
 
     def _tidy(self, op: StructuredOp) -> bool:
         return isinstance(op, GenericOp) and op.is_used and any(tidy(op, self.move_before(op)) for tidy in _TIDYING)

@@ -13,9 +13,9 @@ from mlopt.fitting.estimate import footprint_floor
 from mlopt.fitting.fitter import Fitter, Goal
 from mlopt.fitting.record import Changes, Cost, Fitting
 from mlopt.ir import Operation
+from mlopt.memory.planning.arenas import with_live_buffers
 
 _MAX_CORRECTIONS = 4
-_MAX_LISTED = 10
 
 
 def fit_memory(module: Operation, goal: Goal, planner: Planner, compares: bool = False) -> list[Fitting]:
@@ -90,9 +90,5 @@ def _over_limit(least: Footprint, limit: int, goal: Goal) -> DiagnosticError:
     error = function.loc.error(
         f"@{function.sym_name} does not fit in {limit} bytes: the least footprint found is {least.bytes} bytes"
     )
-    for buffer in live[:_MAX_LISTED]:
-        what = f"'{buffer.type}'" if buffer.type else "a call"
-        buffer.loc.hint(error, f"live at the peak: {buffer.size.factor} bytes of {what}")
-    if rest := live[_MAX_LISTED:]:
-        error.hint(f"and {len(rest)} more, of {sum(buffer.size.factor for buffer in rest)} bytes in all")
+    with_live_buffers(error, [(it.size.factor, f"'{it.type}'" if it.type else "a call", it.loc) for it in live])
     return error if goal.tiles else error.hint("tiling is off, and may get lower")

@@ -12,7 +12,6 @@ import time
 from collections import Counter
 from itertools import islice
 from random import Random
-from unittest.mock import patch
 
 import click
 import numpy as np
@@ -57,9 +56,7 @@ def check_graph(seed):
 
 
 def _bits(module, inputs):
-    # The interpreter leaves the order of a long sum to NumPy.
-    with patch("mlopt.dialects.linalg.semantics.reductions._MAX_IN_ORDER", sys.maxsize):
-        return [result.tobytes() for result in mlopt.execute(module, "main", [array.copy() for array in inputs])]
+    return [result.tobytes() for result in mlopt.execute(module, "main", [array.copy() for array in inputs])]
 
 
 def _tile_at_random(function, random):
@@ -106,10 +103,12 @@ def _planned(module, options=""):
 @click.option("--show", is_flag=True, help="Print the graphs instead of checking them.")
 def main(count, first, show):
     """Check that random graphs keep their results bit for bit under --fit-memory."""
+    if show:
+        return click.echo("// -----\n".join(map(generate_graph, range(first, first + count))))
     tally, start = Counter(right=0, failed=0), time.process_time()
     for seed in range(first, first + count):
         try:
-            tally.update(["right", *check_graph(seed)] if not show else print(generate_graph(seed)))
+            tally.update(["right", *check_graph(seed)])
         except Exception as error:
             print(f"seed {seed}: {type(error).__name__}: {error}", flush=True)
             tally["failed"] += 1

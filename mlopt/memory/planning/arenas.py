@@ -8,11 +8,12 @@ from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.sizes import size_of
 from mlopt.analysis.symbolic import constant, has_bounds, largest
+from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from mlopt.interfaces import CallLike, Symbols, constant_int
-from mlopt.ir import Attribute, Builder, MemRefType, Operation, Value
+from mlopt.ir import Attribute, Builder, Location, MemRefType, Operation, Value
 from mlopt.memory.planning.arguments import receive
 from mlopt.memory.planning.arithmetic import Calculator
 from mlopt.memory.planning.bounding import assert_bounds
@@ -90,13 +91,18 @@ def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
         f"{peak.size} bytes are live at the peak"
     )
     live = [(item.size, it) for item, it in zip(arena.items, arena.buffers, strict=True) if item.is_live_at(peak.time)]
-    live.sort(key=lambda pair: -pair[0])
-    for size, buffer in live[:_MAX_LISTED]:
-        origin = f", from {buffer.loc.origin.body(str)}" if buffer.loc.origin else ""
-        error.hint(f"live at the peak: {size} bytes of '{buffer.type}'{origin}", buffer.loc.span)
+    raise with_live_buffers(error, [(size, f"'{buffer.type}'", buffer.loc) for size, buffer in live])
+
+
+def with_live_buffers(error: DiagnosticError, live: Sequence[tuple[int, str, Location]]) -> DiagnosticError:
+    """Name the largest buffers at the peak, each given by its bytes, what it is, and its place."""
+    live = sorted(live, key=lambda buffer: -buffer[0])
+    for size, what, loc in live[:_MAX_LISTED]:
+        origin = f", from {loc.origin.body(str)}" if loc.origin else ""
+        error.hint(f"live at the peak: {size} bytes of {what}{origin}", loc.span)
     if rest := live[_MAX_LISTED:]:
-        error.hint(f"and {len(rest)} more, of {sum(size for size, _ in rest)} bytes in all")
-    raise error
+        error.hint(f"and {len(rest)} more, of {sum(size for size, _, _ in rest)} bytes in all")
+    return error
 
 
 def _rewrite(usage: Usage, arenas: Sequence[Arena], calls: Sequence[CallLike] | None, symbols: Symbols) -> None:

@@ -1,4 +1,4 @@
-"""Long reductions, which NumPy does in an order of its own."""
+"""Long reductions, which NumPy does at once. Only in a large nest does it add floats in an order of its own."""
 
 from collections.abc import Callable
 from math import prod
@@ -15,6 +15,11 @@ from mlopt.ir import Operation, Value
 _MAX_IN_ORDER = 16
 """A reduction this short is as quick in order, and then rounds exactly as compiled code does."""
 
+_MAX_EXACT_POINTS = 2**20
+"""Up to this many iterations in all, sums and products of floats round as compiled code does."""
+
+_IN_ORDER: dict[type[Operation], np.ufunc] = {AddFOp: np.add, MulFOp: np.multiply}
+
 _MAX_POINTS = 2**26
 """The most points that may each have an element in memory."""
 
@@ -25,7 +30,8 @@ def reduce_at_once(nest: Nest, loops: list[int]) -> bool:
     if found is None:
         return False
     (combine, item), run, total = found, nest.run, nest.payload.args[-1]
-    product = item.op if isinstance(combine, AddFOp | AddIOp) and _is_product(item) else None
+    in_order = _IN_ORDER.get(type(combine)) if prod(nest.sizes) <= _MAX_EXACT_POINTS else None
+    product = item.op if not in_order and isinstance(combine, AddFOp | AddIOp) and _is_product(item) else None
     others = [op for op in nest.payload if op not in (combine, product, nest.payload.last)]
     if prod(nest.sizes) > _MAX_POINTS and not (product and all(len(op.operand_uses) < 2 for op in others)):
         return False
@@ -40,13 +46,16 @@ def reduce_at_once(nest: Nest, loops: list[int]) -> bool:
     initial = run.data(total)
     for op in others:
         run.execute(op)
-    if product:
-        items = _sum_of_products([run.data(value) for value in product.operands], nest, loops, numbers_of(item.type))
+    if in_order:
+        result = _one_by_one(in_order, initial, run.data(item).broadcast(nest.sizes), loops)
+    elif product:
+        factors = [run.data(value) for value in product.operands]
+        result = combined(initial, _sum_of_products(factors, nest, loops, numbers_of(item.type)))
     else:
         items = run.data(item).broadcast(nest.sizes)
         for loop in loops:
             items = _by_halves(items, loop, combined)
-    result = combined(initial, items)
+        result = combined(initial, items)
     run.memory.op = owner
     nest.write(nest.first_init, None, result)
     return True
@@ -75,6 +84,16 @@ def _is_product(item: Value) -> bool:
     if not isinstance(item.op, MulFOp | MulIOp):
         return False
     return item.has_one_use and not _has_flags(item.op) and numbers_of(item.type).dtype.kind in "if"
+
+
+def _one_by_one(combine: np.ufunc, initial: Data, items: Data, loops: list[int]) -> Data:
+    """Combine the items along `loops` in the order of the nest. Those axes are left with size 1."""
+    shape = tuple(1 if axis in loops else size for axis, size in enumerate(items.shape))
+    count, first = prod(items.shape[loop] for loop in loops), initial.broadcast(shape)
+    terms = np.moveaxis(items.array, loops, range(len(loops))).reshape(count, *shape)
+    total = combine.accumulate(np.concatenate([first.array[np.newaxis], terms]))[-1]
+    marks = [] if items.marks is None else [items.marks.max(tuple(loops), keepdims=True)]
+    return computed(total, [first, *(Data(mark, mark) for mark in marks)])
 
 
 def _by_halves(items: Data, axis: int, combined: Callable[[Data, Data], Data]) -> Data:

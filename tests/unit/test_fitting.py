@@ -1,0 +1,146 @@
+"""`--fit-memory` on whole models, under limits, and in the report."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mlopt
+from mlopt.diagnostics import DiagnosticError
+from mlopt.dialects.scf.ops import ForOp
+from mlopt.fitting.costs import total, work_of
+from mlopt.memory.reports.memory import accounts_of
+from tests.fuzz.fitting import check_graph
+
+RESNET = Path(__file__).parents[2] / "examples/resnet.mlir"
+
+BATCH = """
+func.func @main(%x: tensor<2x64x4xf32>, %up: tensor<2x4x64xf32>, %down: tensor<2x64x4xf32>, %sum: tensor<f32>)
+    -> tensor<f32> {
+  %zero = arith.constant 0.0 : f32
+  %e = tensor.empty() : tensor<2x64x64xf32>
+  %z = linalg.fill ins(%zero : f32) outs(%e : tensor<2x64x64xf32>) -> tensor<2x64x64xf32>
+  %h = linalg.batch_matmul ins(%x, %up : tensor<2x64x4xf32>, tensor<2x4x64xf32>)
+    outs(%z : tensor<2x64x64xf32>) -> tensor<2x64x64xf32>
+  %r = linalg.reduce { arith.addf } ins(%h : tensor<2x64x64xf32>) outs(%sum : tensor<f32>) dimensions = [0, 1, 2]
+  return %r : tensor<f32>
+}
+"""
+CALLER = """
+func.func @outer(%x: tensor<2x64x4xf32>, %up: tensor<2x4x64xf32>, %sum: tensor<f32>)
+    -> (tensor<f32>, tensor<2x64x4xf32>) {
+  %y = math.exp %x : tensor<2x64x4xf32>
+  %r = call @main(%y, %up, %y, %sum)
+    : (tensor<2x64x4xf32>, tensor<2x4x64xf32>, tensor<2x64x4xf32>, tensor<f32>) -> tensor<f32>
+  return %r, %y : tensor<f32>, tensor<2x64x4xf32>
+}
+"""
+CACHE = """
+func.func @main(%cache: tensor<1024xf32>, %new: tensor<4xf32>) -> tensor<1024xf32> {
+  %r = tensor.insert_slice %new into %cache[8] [4] [1] : tensor<4xf32> into tensor<1024xf32>
+  return %r : tensor<1024xf32>
+}
+"""
+SLICES = """
+func.func @main(%x: tensor<16x4xf32>, %w: tensor<4x128xf32>, %sum: tensor<f32>) -> tensor<f32> {
+  %zero = arith.constant 0.0 : f32
+  %e = tensor.empty() : tensor<16x128xf32>
+  %z = linalg.fill ins(%zero : f32) outs(%e : tensor<16x128xf32>) -> tensor<16x128xf32>
+  %both = linalg.matmul ins(%x, %w : tensor<16x4xf32>, tensor<4x128xf32>)
+    outs(%z : tensor<16x128xf32>) -> tensor<16x128xf32>
+  %a = tensor.extract_slice %both[0, 0] [16, 64] [1, 1] : tensor<16x128xf32> to tensor<16x64xf32>
+  %b = tensor.extract_slice %both[0, 64] [16, 64] [1, 1] : tensor<16x128xf32> to tensor<16x64xf32>
+  %s = linalg.reduce { arith.addf } ins(%a : tensor<16x64xf32>) outs(%sum : tensor<f32>) dimensions = [0, 1]
+  %t = linalg.reduce { arith.addf } ins(%b : tensor<16x64xf32>) outs(%s : tensor<f32>) dimensions = [0, 1]
+  return %t : tensor<f32>
+}
+"""
+
+
+def fitted(text, *passes):
+    module = mlopt.parse(text)
+    mlopt.run_passes(module, *passes)
+    return module
+
+
+def footprint(text, *front):
+    return max(it.footprint() for it in accounts_of(fitted(text, *front, "--bufferize-pipeline", "--plan-memory")))
+
+
+def test_random_graphs_keep_their_bits_and_their_limits():
+    seen = set().union(*map(check_graph, range(10)))
+    assert seen >= {"carried halo", "several outputs", "cut sum", "tiled for a limit"}
+
+
+def test_a_cnn_shrinks_fivefold_with_no_extra_work():
+    text = RESNET.read_text()
+    module = fitted(text, "--fit-memory=extra-work=0")
+    assert total(work_of, module) == total(work_of, mlopt.parse(text))
+    assert footprint(mlopt.to_text(module)) * 5 < footprint(text)
+
+
+def test_tiles_are_cut_again_when_one_dimension_is_too_short():
+    loops = fitted(BATCH, "--fit-memory").find_all(ForOp)
+    assert any(isinstance(loop.parent, ForOp) for loop in loops)
+
+
+def test_slices_of_one_product_are_computed_apart():
+    assert "16x128" not in mlopt.to_text(fitted(SLICES, "--fit-memory=limit=4200"))
+
+
+def test_a_callee_that_fits_shrinks_for_its_caller():
+    limit = footprint(BATCH)
+    assert footprint(BATCH + CALLER) > limit
+    assert footprint(BATCH + CALLER, f"--fit-memory=limit={limit}") <= limit
+
+
+def test_a_refusal_changes_nothing_and_names_a_limit_that_holds():
+    module = mlopt.parse(BATCH)
+    before = mlopt.to_text(module)
+    with pytest.raises(DiagnosticError, match="does not fit in 16 bytes") as refusal:
+        mlopt.run_passes(module, "--fit-memory=limit=16")
+    assert mlopt.to_text(module) == before
+    least = int(re.search(r"found is (\d+)", str(refusal.value))[1])
+    assert footprint(BATCH, f"--fit-memory=limit={least}") == least
+
+
+def test_it_expects_the_options_of_later_passes():
+    fitted(CACHE, "--fit-memory=limit=0", "--bufferize-pipeline=donate-arguments")
+    with pytest.raises(DiagnosticError, match="found is 4096 bytes"):
+        fitted(CACHE, "--fit-memory=limit=0", "--bufferize-pipeline")
+
+
+def test_what_cannot_be_bufferized_is_still_fitted():
+    text = BATCH.replace("  return", '  "other.op"(%r) : (tensor<f32>) -> ()\n  return')
+    module = mlopt.parse(text, allow_unregistered=True)
+    mlopt.run_passes(module, "--fit-memory")
+    assert module.find_all(ForOp)
+
+
+def test_every_new_op_has_the_place_of_an_old_one():
+    module = fitted(BATCH, "--fit-memory")
+    assert {op.loc.span.line for op in module.walk() if op.name == "linalg.batch_matmul"} == {7}
+    assert all(op.loc.span for loop in module.find_all(ForOp) for op in loop.walk())
+
+
+def test_the_report_says_what_was_done_and_saved(tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "mlopt",
+        RESNET,
+        "--fit-memory=limit=16384",
+        "--bufferize-pipeline",
+        "--plan-memory",
+    ]
+    subprocess.run([*command, f"--memory-report={tmp_path / 'r.json'}"], check=True, capture_output=True)
+    (function,) = json.loads((tmp_path / "r.json").read_text())["functions"]
+    fitting = function["fitting"]
+    assert fitting["before"]["bytes"] == footprint(RESNET.read_text())
+    assert fitting["after"]["bytes"] == function["footprint_bytes"] <= 16384
+    assert {change["kind"] for change in fitting["changes"]} == {"tiled", "fused"}
+    table = subprocess.run([*command, "--memory-report"], check=True, capture_output=True, text=True).stderr
+    assert re.search(r"saved .* footprint from 40.1 KiB to", table)
