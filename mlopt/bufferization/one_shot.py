@@ -22,7 +22,7 @@ from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import SymbolTable
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.tensors import tensor_positions
+from mlopt.interfaces.bufferization.tensors import tensor_positions, touches_tensors
 from mlopt.ir import Operation
 
 
@@ -47,7 +47,7 @@ def _scopes(root: Operation, context: Context) -> Iterator[tuple[Operation, Call
         return
     yield root, call_order(root)
     for op in others:
-        if op.regions and (context.options.nested_modules or not isinstance(op, SymbolTable)):
+        if (op.regions or touches_tensors(op)) and (context.options.nested_modules or not isinstance(op, SymbolTable)):
             yield from _scopes(op, context)
 
 
@@ -82,6 +82,8 @@ def bufferize(root: Operation, options: Options) -> Outcome:
 def _insert_planned_copies(analysis: Analysis, builder: BufferBuilder) -> int:
     """Returns the number of operands that are out of place, as does `_copy_each_write`."""
     yields = non_equivalent_yields(analysis) if builder.options.copy_back_in_loops else []
+    for op, model in analysis.modelled:
+        model.note_facts(op, analysis, builder.context)
     insert_copies(planned_copies(analysis) + copies_of_inits(yields, analysis), builder)
     copy_back(yields)
     return len(analysis.copies)

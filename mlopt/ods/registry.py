@@ -20,7 +20,8 @@ Its second argument parses a builtin attribute, for bodies that contain some.
 
 BUILTIN_DIALECTS = (
     "affine", "arith", "bufferization", "builtin", "cf", "chlo", "complex", "func", "gml_st", "index", "linalg",
-    "lmhlo", "math", "memref", "mhlo", "scf", "sdy", "shape", "stablehlo", "tensor", "ub", "vector",
+    "lmhlo", "math", "memref", "mhlo", "ml_program", "scf", "sdy", "shape", "stablehlo", "tensor", "tm_tensor", "ub",
+    "vector",
 )  # fmt: skip
 
 LOADING = RLock()

@@ -27,12 +27,23 @@ class StablehloLegalizeToLinalg(Pass):
 
 @dataclass(frozen=True, kw_only=True)
 class LowerFrontEnds(Pass):
-    """If the module has StableHLO, inline its small private functions and lower it. Otherwise do nothing."""
+    """Lower tm_tensor, and StableHLO after inlining its small private functions. Without them, do nothing."""
 
     donate_arguments: _Donation = False
 
     def run(self, op: Operation, context: PassContext) -> None:
         _legalize_stablehlo(op, self.donate_arguments, inline=True)
+        if legalize_tm_tensor(op) and not self.donate_arguments:
+            _protect_arguments(op)
+
+
+def legalize_tm_tensor(root: Operation) -> bool:
+    """Returns whether there was any to lower."""
+    if found := [op for op in root.walk_postorder() if op.name.startswith("tm_tensor.")]:
+        from mlopt.convert.tm_tensor import lower_tm_tensor
+
+        lower_tm_tensor(found)
+    return bool(found)
 
 
 def _is_stablehlo(op: Operation) -> bool:
@@ -43,7 +54,7 @@ def _is_stablehlo(op: Operation) -> bool:
 def _legalize_stablehlo(root: Operation, donate_arguments: bool, inline: bool) -> None:
     if not any(map(_is_stablehlo, root.walk())):
         return
-    from mlopt.convert.stablehlo import lower_stablehlo, prepare_stablehlo, protect_arguments
+    from mlopt.convert.stablehlo import lower_stablehlo, prepare_stablehlo
     from mlopt.transforms.symbol_dce import erase_dead_symbols
 
     prepare_stablehlo(root)
@@ -52,7 +63,15 @@ def _legalize_stablehlo(root: Operation, donate_arguments: bool, inline: bool) -
     lower_stablehlo(root)
     if inline and isinstance(root, SymbolTable):
         erase_dead_symbols(root)  # Those that only a custom call named.
-    for function in () if donate_arguments else root.find_all(FunctionLike):
+    if not donate_arguments:
+        _protect_arguments(root)
+
+
+def _protect_arguments(root: Operation) -> None:
+    """An exported function leaves its arguments as they were, whatever its ops name as their destinations."""
+    from mlopt.convert.stablehlo import protect_arguments
+
+    for function in root.find_all(FunctionLike):
         if function.visibility == "public" and not function.is_declaration:
             protect_arguments(function)
 

@@ -12,6 +12,7 @@ from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces.bufferization.options import Heuristic, Layouts, Options
 from mlopt.ir import Operation
 from mlopt.passes.base import Check, Help, Pass, PassContext
+from mlopt.passes.front_ends import legalize_tm_tensor
 
 Alignment = Check("0 or a power of two", lambda value: value >= 0 and value & (value - 1) == 0)
 
@@ -54,6 +55,8 @@ class OneShotBufferize(Pass):
     def run(self, op: Operation, context: PassContext) -> None:
         if fault := self._fault():
             raise op.loc.error(fault)
+        if not self.dialect_filter:
+            legalize_tm_tensor(op)
         if self.test_analysis_only:
             annotate(op, self._options(), conflicts=self.print_conflicts, alias_sets=self.dump_alias_sets)
             return

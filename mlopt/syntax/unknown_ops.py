@@ -3,6 +3,7 @@
 import re
 
 from mlopt.diagnostics import DiagnosticError
+from mlopt.diagnostics.exporters import advice_for_dialect
 from mlopt.diagnostics.suggestions import closest
 from mlopt.ir import Location
 from mlopt.ods import ops_of
@@ -21,6 +22,8 @@ def unknown_custom_op(written: str, name: str, loc: Location) -> DiagnosticError
         error = loc.error(f"custom op '{written}' is unknown{tried}")
     else:
         error = loc.error(f"Dialect `{dialect}' not found for custom op '{written}' ")
+    if advice := advice_for_dialect(dialect):
+        return error.hint(advice)
     return _suggest(error, name).hint(
         "mlopt reads an op that it does not know only in generic form: "
         "print the input with --mlir-print-op-generic, and pass --allow-unregistered-dialect or --declare-ops"
@@ -40,7 +43,8 @@ def check_unregistered(name: str, loc: Location, is_allowed: bool) -> None:
         "operation being parsed with an unregistered dialect. If this is intended, please use "
         "-allow-unregistered-dialect with the MLIR tool used"
     )
-    raise _suggest(error, name).hint(_DECLARE)
+    advice = advice_for_dialect(dialect)
+    raise error.hint(advice) if advice else _suggest(error, name).hint(_DECLARE)
 
 
 def _suggest(error: DiagnosticError, name: str) -> DiagnosticError:

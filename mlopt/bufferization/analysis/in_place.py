@@ -24,6 +24,7 @@ class Analysis:
 
     def __init__(self, root: Operation, context: Context) -> None:
         self.flow = flow = Dataflow(root, context)
+        self.options = context.options
         self.copies: dict[Use, Hazard] = {}
         self._test = ConflictTest(flow)
         self._classes = {value: AliasClass(value, flow.is_writable(value)) for value in flow.values}
@@ -179,6 +180,9 @@ class Analysis:
         return self._leaders.get(value, value)
 
     # Facts
+
+    def access_of(self, use: Use) -> Access:
+        return self.flow.accesses[use]
 
     def are_equivalent(self, a: Value, b: Value) -> bool:
         return self._leader(a) is self._leader(b)

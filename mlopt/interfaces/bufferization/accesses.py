@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import FunctionLike, Slice
+from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import tensor_positions
 from mlopt.ir import Builder, Use, Value
 
@@ -86,6 +87,9 @@ class FunctionSummary(NamedTuple):
 class Facts(Protocol):
     """What the finished analysis knows."""
 
+    @property
+    def options(self) -> Options: ...
+    def access_of(self, use: Use) -> Access: ...
     def are_equivalent(self, a: Value, b: Value) -> bool: ...
     def may_alias(self, a: Value, b: Value) -> bool: ...
     def aliases_of(self, value: Value) -> Iterable[Value]: ...

@@ -44,6 +44,9 @@ class ResultHooks(Generic[OpT]):
         """Pairs of results that may share a buffer whatever the operands are."""
         return ()
 
+    def note_facts(self, op: OpT, facts: Facts, context: Context) -> None:
+        """For a result in memory that the analysis does not follow: keep in `context.scratch` if it needs a copy."""
+
 
 class ConflictHooks(Generic[OpT]):
     """Proofs that a read and a write of one buffer do not conflict. They only ever save copies."""

@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 from typing import TypeGuard
 
-from mlopt.interfaces import FunctionLike
+from mlopt.interfaces import FunctionLike, Symbol
 from mlopt.interfaces.traits import Wrapper
 from mlopt.ir import BufferLikeType, Builder, Operation, TensorLikeType, TensorType, Type, Use, Value
+
+
+class GlobalVariable(Symbol):
+    """Holds a value between calls. If that is a tensor it is bufferized, though it has no operand or result."""
+
+    @property
+    def held_type(self) -> Type:
+        raise NotImplementedError
 
 
 class CopyableBufferType(BufferLikeType):
@@ -48,6 +56,8 @@ def tensors_defined_by(op: Operation) -> list[Value]:
 def touches_tensors(op: Operation) -> bool:
     if tensor_uses(op) or tensors_defined_by(op):
         return True
+    if isinstance(op, GlobalVariable):
+        return isinstance(op.held_type, TensorType)
     types = (*op.signature.inputs, *op.signature.results) if isinstance(op, FunctionLike) else ()
     return any(isinstance(type, TensorLikeType) for type in types)
 
