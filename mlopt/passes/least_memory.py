@@ -32,7 +32,7 @@ class BufferizePipeline(PassPipeline):
             f"choose-destinations{{donate-arguments={donate}}}",
             "pin-results",
             "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
-            " nested-modules allow-return-allocs-from-loops copy-back-in-loops compare-slices"
+            " nested-modules allow-return-allocs-from-loops copy-back-in-loops compare-slices update-globals"
             f" donate-arguments={donate}}}",
             # A slice that was updated in place is copied onto itself, which shows once its two subviews are one.
             "cse",

@@ -49,6 +49,7 @@ class OneShotBufferize(Pass):
     compare_slices: Annotated[bool, Help("see no conflict between slices that provably do not overlap")] = False
     copy_back_in_loops: Annotated[bool, Help("copy what a loop yields into the buffer of its argument")] = False
     donate_arguments: Annotated[bool, Help("let copy-back-in-loops write to a function's arguments")] = False
+    update_globals: Annotated[bool, Help("let ops write to a tensor that is loaded from a global")] = False
     nested_modules: Annotated[bool, Help("bufferize function boundaries in nested modules too")] = False
     allow_return_allocs: Annotated[bool, Help("MLIR 16's name for allow-return-allocs-from-loops")] = False
 

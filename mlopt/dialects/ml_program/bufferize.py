@@ -45,7 +45,7 @@ class ConstantLoadModel(Model[ops.GlobalLoadConstOp]):
 class LoadModel(Model[ops.GlobalLoadOp]):
     def is_writable(self, op: ops.GlobalLoadOp, value: Value, context: Context) -> bool:
         definition = context.symbols.lookup(op, op.symbol)
-        return isinstance(definition, ops.GlobalOp) and definition.is_mutable
+        return context.options.update_globals and isinstance(definition, ops.GlobalOp) and definition.is_mutable
 
     def buffer_type(self, op: ops.GlobalLoadOp, value: Value, builder: BufferBuilder) -> TypeRule:
         return _global_of(op, builder.context).type

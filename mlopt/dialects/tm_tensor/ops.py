@@ -30,8 +30,15 @@ from mlopt.ods import (
     region,
 )
 
+
+def _read_switch(word: str) -> bool:
+    if word not in ("true", "false"):
+        raise ValueError("expected 'true' or 'false'")
+    return word == "true"
+
+
 Switch = Annotated[
-    bool, kind_of(Boolean)._replace(spelling=Spelling('"true" | "false"', "true".__eq__, lambda on: str(on).lower()))
+    bool, kind_of(Boolean)._replace(spelling=Spelling("KEYWORD", _read_switch, lambda on: str(on).lower()))
 ]
 
 _OPERANDS = "(`ins` `(` $inputs^ `:` type($inputs) `)`)? `outs` `(` $outputs `:` type($outputs) `)`"
@@ -47,7 +54,7 @@ class TMTensorOp(DestinationStyle):
 
     @property
     def init_uses(self) -> list[Use]:
-        return self.uses(TMTensorOp.outputs)
+        return self.operand_uses[len(self.inputs) :]
 
     def require(self, holds: object, message: str) -> None:
         if not holds:

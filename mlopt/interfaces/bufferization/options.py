@@ -33,6 +33,7 @@ class Options:
     no_analysis_func_filter: tuple[str, ...] = ()
     strict_boundaries: bool = False
     unknown_type_conversion: Layouts = "fully-dynamic-layout-map"
+    update_globals: bool = False
     use_encoding_for_memory_space: bool = False
 
     align_layout_copies: bool = True
