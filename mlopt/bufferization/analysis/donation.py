@@ -12,3 +12,8 @@ def is_kept_by_caller(value: Value, donated: bool = False) -> bool:
         return False
     mark = function.argument_attr(value.index, "bufferization.writable")
     return not (donated or is_donated(function, value.index)) if mark is None else mark is not bool_attr(True)
+
+
+def is_read_only_argument(value: Value) -> bool:
+    """Whether it is the caller's to keep even when every other argument is donated."""
+    return is_kept_by_caller(value, donated=True)

@@ -4,35 +4,36 @@ Invariant: only an init whose contents the op ignores is replaced, and by a tens
 A wrong guess costs memory: the in-place analysis still has the last word.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 
-from mlopt.bufferization.analysis.donation import is_kept_by_caller
+from mlopt.bufferization.analysis.donation import is_kept_by_caller, is_read_only_argument
 from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors
-from mlopt.bufferization.prepare.pinned_results import pins_of
+from mlopt.bufferization.prepare.lifetimes import Lifetimes, are_exclusive, runs_at_most_once_in
+from mlopt.bufferization.prepare.postponement import postpone_updates
+from mlopt.bufferization.prepare.rematerialization import rematerialize_fills
+from mlopt.bufferization.prepare.ties import chosen_values, pins_in, tied_values
+from mlopt.bufferization.prepare.while_states import align_while_states
+from mlopt.bufferization.rewrite.loop_yields import CALLERS_INIT
 from mlopt.dialects.arith.ops import ConstantOp
-from mlopt.dialects.func.ops import FuncOp
-from mlopt.dialects.linalg.ops import FillOp
+from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, RegionBranch, RegionTerminator, is_pure
-from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
+from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, is_pure
+from mlopt.interfaces.bufferization.reasons import add_explained
+from mlopt.interfaces.bufferization.tensors import has_static_shape, is_builtin_tensor, is_tensor
 from mlopt.interfaces.destinations import ElementwiseAccess, FillLike, FreshTensor, Reshaping
 from mlopt.ir import (
     Builder,
-    DenseElementsAttr,
     Operation,
-    RankedTensorType,
-    ShapedType,
     Use,
     Value,
-    element_type,
 )
-from mlopt.ods import is_float, is_signless_or_index
 
 
 def choose_destinations(root: Operation, donate_arguments: bool) -> None:
-    for op in reversed(root.walk()):
-        if isinstance(op, FillLike | tensor.EmptyOp | ConstantOp) and op.results:
-            _rematerialize_at_each_use(op)
+    align_while_states(root)
+    rematerialize_fills(root)
+    if postpone_updates(root):
+        rematerialize_fills(root)
     _DestinationChooser(root, donate_arguments).run()
     # Making a tensor earlier could raise the peak. `build_in_place` weighs that, once the buffers are known.
     eliminate_empty_tensors(
@@ -40,99 +41,39 @@ def choose_destinations(root: Operation, donate_arguments: bool) -> None:
     )
 
 
-# Tensors that are cheaper to make again than to keep or to copy
-
-
-def _rematerialize_at_each_use(op: Operation) -> None:
-    """Users come before definitions here, so the copies of a fill are users of its empty tensor in turn."""
-    (result,) = op.results
-    if not isinstance(result.type, RankedTensorType) or not _can_rematerialize(op):
-        return
-    for use in result.uses:
-        is_near = use.op.block is op.block and not isinstance(op, ConstantOp)
-        if _is_destination(use) or (is_near and not isinstance(use.op, tensor.DimOp)):
-            use.set(_rematerialize(op, use.op))
-    if not result.is_used:
-        op.erase()
-
-
-def _can_rematerialize(op: Operation) -> bool:
-    if isinstance(op, ConstantOp):
-        value, element = op.value, element_type(op.result.type)
-        return (
-            isinstance(value, DenseElementsAttr)
-            and value.is_splat
-            and (is_float(element) or is_signless_or_index(element))
-        )
-    return not isinstance(op, DestinationStyle) or isinstance(op.init_uses[0].value.op, tensor.EmptyOp)
-
-
-def _is_destination(use: Use) -> bool:
-    return isinstance(use.op, DestinationStyle | LoopLike) and use in use.op.init_uses
-
-
-def _rematerialize(op: Operation, user: Operation) -> Value:
-    """The new ops take the location of the use, so that a report names the op that a buffer is for."""
-    builder = Builder().move_before(with_wrapper(user))
-    builder.loc = user.loc
-    if not isinstance(op, ConstantOp):
-        again = op.clone()
-        again.loc = builder.loc
-        return builder.value(again)
-    splat = op.value
-    assert isinstance(splat, DenseElementsAttr)
-    scalar = builder.value(ConstantOp(value=splat.at(0)))
-    return builder.value(FillOp.of(scalar, builder.value(tensor.EmptyOp(dynamic_sizes=(), result=op.result.type))))
-
-
-# Elementwise ops overwrite a dying input
-
-
 class _DestinationChooser:
+    """An op overwrites an input that dies there, or computes in the argument that its result is pinned to."""
+
     def __init__(self, root: Operation, donate_arguments: bool) -> None:
         self._ops = root.walk()
         self._donated = donate_arguments
-        self._viewed: dict[Value, Value] = {}
-        """For a reshape or a slice, the value that it is a view of."""
-        self._last_user: dict[Value, Operation | None] = {}
-        """The op of a value's own block after which no view of it is needed, or None if other blocks use it."""
+        self._lifetimes = Lifetimes(self._ops)
         self._reusable: set[Value] = set()
         """Values that fill a whole buffer, which the function may reuse."""
+        self._borrowed: dict[Value, Use] = {}
+        """For a value in a buffer that a loop has from the caller, the init to copy before that is reused."""
         self._pinned_to: dict[Value, Value] = {}
-        """For a value whose buffer could go on to hold a pinned result, the argument that this is pinned to."""
+        """For a value whose buffer could go on to hold a pinned one, the argument that this is pinned to."""
         self._lives_in: dict[Value, Value] = {}
-        """For a value in the buffer of an argument that a result is pinned to, that argument."""
-        self._taken: set[Value] = set()
-        """The pinned arguments that have become a destination."""
-        for op in self._ops:
-            self._record_uses(op)
-        for function in root.find_all(FuncOp):
-            self._follow_pins(function)
+        """For a value in the buffer of an argument that something is pinned to, that argument."""
+        self._takers: dict[Value, list[Operation]] = defaultdict(list)
+        """For such an argument, the ops that have it as their destination."""
+        for op in reversed(root.walk_postorder()):
+            self._follow_pins(op)
 
-    def _record_uses(self, op: Operation) -> None:
-        if isinstance(op, Reshaping | tensor.ExtractSliceOp):
-            source = op.operand_uses[0].value
-            self._viewed[op.results[0]] = self._viewed.get(source, source)
-        for value in () if isinstance(op, tensor.DimOp) else filter(is_tensor, op.operands):
-            whole = self._viewed.get(value, value)
-            if self._last_user.get(whole, op) is not None:
-                self._last_user[whole] = whole.block.ancestor_of(op)
-
-    def _follow_pins(self, function: FuncOp) -> None:
-        """Go back from each pinned result, through the ops that could hand a buffer on to it."""
-        if not (pins := pins_of(function)):
+    def _follow_pins(self, op: Operation) -> None:
+        """One step back from each pinned value, through the ops that could hand a buffer on to it."""
+        for argument, use in pins_in(op):
+            self._lives_in[argument] = argument
+            self._pinned_to.setdefault(use.value, argument)
+        if not any(result in self._pinned_to for result in op.results):
             return
-        self._lives_in.update({argument: argument for argument in pins.values()})
-        self._pinned_to.update({op.values[n]: argument for op in function.returns for n, argument in pins.items()})
-        for op in reversed(list(function.body.ops())):
-            steps = [(use.value, tied) for use, tied in _tied_values(op)]
-            if isinstance(op, Reshaping):
-                steps.append((op.operands[0], op.results[0]))
-            elif isinstance(op, ElementwiseAccess):
-                steps += [(value, op.results[0]) for value in self._dying_inputs(op)]
-            for value, tied in steps:
-                if tied in self._pinned_to:
-                    self._pinned_to.setdefault(value, self._pinned_to[tied])
+        steps = [(use.value, tied) for use, tied in tied_values(op)] + list(chosen_values(op))
+        if isinstance(op, ElementwiseAccess):
+            steps += [(value, op.results[0]) for value in self._dying_inputs(op)]
+        for value, tied in steps:
+            if tied in self._pinned_to:
+                self._pinned_to.setdefault(value, self._pinned_to[tied])
 
     def run(self) -> None:
         for op in self._ops:
@@ -142,28 +83,63 @@ class _DestinationChooser:
                 self._compute_in_argument(op)
             self._track(op)
 
+    # What is known of each buffer goes on to the values that will live in it
+
     def _track(self, op: Operation) -> None:
-        """Carry `_reusable` from each buffer to the values that will live in it."""
         if isinstance(op, FunctionLike) and not op.is_declaration:
             self._reusable.update(arg for arg in op.code.entry.args if not is_kept_by_caller(arg, self._donated))
         elif isinstance(op, FreshTensor):
             self._reusable.update(op.results)
-        elif isinstance(op, Reshaping):
-            if op.operands[0] in self._reusable:
-                self._reusable.update(op.results)
-            if op.operands[0] in self._lives_in:
-                self._lives_in[op.results[0]] = self._lives_in[op.operands[0]]
-        else:
-            for use, tied in _tied_values(op):
-                if argument := self._lives_in.get(use.value):
-                    self._lives_in[tied] = argument
-                    self._taken.add(argument)
-                # A write to a constant goes to a copy, which is reusable.
-                if use.value in self._reusable or use.value.defined_by(ConstantOp):
-                    self._reusable.add(tied)
+        for use, tied in tied_values(op):
+            self._hand_on(use.value, tied)
+            if isinstance(op, Reshaping):
+                continue
+            if argument := self._lives_in.get(use.value):
+                self._takers[argument].append(op)
+            if use.value.defined_by(ConstantOp) or is_read_only_argument(use.value):
+                self._reusable.add(tied)  # A write to either goes to a copy.
+            elif isinstance(op, LoopLike) and use.value not in self._reusable:
+                self._borrow(use, tied)
 
-    def _dies_at(self, value: Value, op: Operation) -> bool:
-        return self._last_user.get(self._viewed.get(value, value)) is op
+    def _hand_on(self, value: Value, tied: Value) -> None:
+        if value in self._reusable:
+            self._reusable.add(tied)
+        if value in self._borrowed:
+            self._borrowed[tied] = self._borrowed[value]
+        if value in self._lives_in:
+            self._lives_in.setdefault(tied, self._lives_in[value])
+
+    def _borrow(self, init: Use, tied: Value) -> None:
+        """A loop that starts from the caller's argument can have a copy of it, once, instead of one in each trip."""
+        if is_builtin_tensor(tied) and is_kept_by_caller(self._lifetimes.whole(init.value), self._donated):
+            self._reusable.add(tied)
+            self._borrowed[tied] = init
+
+    def _is_reusable(self, value: Value, op: Operation) -> bool:
+        """Only an op inside the loop is worth the copy of a borrowed buffer."""
+        init = self._borrowed.get(value)
+        return value in self._reusable and (init is None or _is_copy(init) or init.op.contains(op))
+
+    def _reuse(self, value: Value, init: Use) -> None:
+        if (borrowed := self._borrowed.get(value)) and not _is_copy(borrowed):
+            copy = AllocTensorOp(copy=borrowed.value, result=borrowed.value.type)
+            borrowed.set(add_explained(Builder().move_before(borrowed.op), copy, CALLERS_INIT).result)
+        _set_init(init, value)
+
+    # Overwriting an input
+
+    def _overwrite_input(self, op: ElementwiseAccess) -> None:
+        dying = self._dying_inputs(op)
+        candidates = [value for value in dying if self._is_reusable(value, op) and self._may_take(op, value)]
+        if not candidates:
+            return
+        # A pinned argument goes first. Next is a loop's argument, so that the loop yields the buffer that it got.
+        chosen = min(candidates, key=lambda value: (value not in self._lives_in, value.op is not None))
+        (init,) = op.init_uses
+        for use in op.input_uses:
+            if use.value is chosen:
+                op.make_elementwise(use, init)
+        self._reuse(chosen, init)
 
     def _dying_inputs(self, op: ElementwiseAccess) -> list[Value]:
         """The inputs that could stand for the init, whoever owns their buffers."""
@@ -178,49 +154,43 @@ class _DestinationChooser:
         producer = init.value.op
         if isinstance(producer, tensor.EmptyOp) or _filled(producer):
             return False
-        return self._dies_at(init.value, init.op) or isinstance(producer, tensor.ExtractSliceOp)
-
-    def _overwrite_input(self, op: ElementwiseAccess) -> None:
-        candidates = [
-            value for value in self._dying_inputs(op) if value in self._reusable and self._may_take(op, value)
-        ]
-        if not candidates:
-            return
-        # A pinned argument goes first. Next is a loop's argument, so that the loop yields the buffer that it got.
-        chosen = min(candidates, key=lambda value: (value not in self._lives_in, value.op is not None))
-        (init,) = op.init_uses
-        for use in op.input_uses:
-            if use.value is chosen:
-                op.make_elementwise(use, init)
-        _set_init(init, chosen)
-
-    def _may_take(self, op: Operation, value: Value) -> bool:
-        """A pinned argument is kept for its result: anything else in there would be in the way."""
-        argument = self._lives_in.get(value)
-        return argument is None or op.block is not argument.block or self._pinned_to.get(op.results[0]) is argument
-
-    def _compute_in_argument(self, op: DestinationStyle) -> None:
-        """Compute a value on its way to a pinned argument in there, if the old contents are no longer needed."""
-        argument = self._pinned_to.get(op.results[0])
-        if argument is None or argument in self._taken or op.block is not argument.block:
-            return
-        last, init = self._last_user.get(argument), op.tied_init(op.results[0])
-        is_free = last.is_before(op) if last else argument not in self._last_user
-        is_ignored = isinstance(op, ElementwiseAccess) and op.ignores_contents(init)
-        is_unread = is_ignored or isinstance(init.value.op, tensor.EmptyOp)
-        if is_free and is_unread and init.value.type is argument.type and argument.type_as(ShapedType).has_static_shape:
-            _set_init(init, argument)
+        return self._lifetimes.dies_at(init.value, init.op) or isinstance(producer, tensor.ExtractSliceOp)
 
     def _can_overwrite(self, value: Value, op: ElementwiseAccess) -> bool:
         """Whether `value` dies at `op`, which reaches its buffer only through elementwise inputs."""
-        whole = self._viewed.get(value, value)
-        if not self._dies_at(value, op):
+        lifetimes, whole = self._lifetimes, self._lifetimes.whole(value)
+        if not (lifetimes.dies_at(value, op) or (value in self._lives_in and not lifetimes.is_used_after(value, op))):
             return False
-        inner = (operand for nested in op.walk()[1:] for operand in nested.operands)
-        if any(self._viewed.get(operand, operand) is whole for operand in inner):
+        if any(lifetimes.whole(operand) is whole for nested in op.walk()[1:] for operand in nested.operands):
             return False
-        rivals = [use for use in op.input_uses if self._viewed.get(use.value, use.value) is whole]
+        rivals = [use for use in op.input_uses if lifetimes.whole(use.value) is whole]
         return all(use.value is value and op.can_be_elementwise(use, op.init_uses[0]) for use in rivals)
+
+    def _may_take(self, op: Operation, value: Value) -> bool:
+        """An argument is kept for what is pinned to it: anything else in there would be in the way."""
+        argument = self._lives_in.get(value)
+        if argument is None or not runs_at_most_once_in(op, argument.block):
+            return True
+        return self._pinned_to.get(op.results[0]) is argument
+
+    # Computing in an argument
+
+    def _compute_in_argument(self, op: DestinationStyle) -> None:
+        """Compute a value on its way to an argument in there, if the old contents are no longer needed."""
+        argument = self._pinned_to.get(op.results[0])
+        if argument is None or not self._is_reusable(argument, op):
+            return
+        init = op.tied_init(op.results[0])
+        is_ignored = isinstance(op, ElementwiseAccess) and op.ignores_contents(init)
+        is_unread = is_ignored or isinstance(init.value.op, tensor.EmptyOp)
+        fits = init.value.type is argument.type and has_static_shape(argument)
+        is_free = is_unread and fits and all(are_exclusive(taker, op) for taker in self._takers[argument])
+        if is_free and self._lifetimes.is_dead_before(argument, op):
+            self._reuse(argument, init)
+
+
+def _is_copy(init: Use) -> bool:
+    return isinstance(init.value.op, AllocTensorOp)
 
 
 def _filled(op: Operation | None) -> Value | None:
@@ -235,21 +205,3 @@ def _set_init(init: Use, value: Value) -> None:
     while old and (op := old.op) and not old.is_used and (isinstance(op, tensor.EmptyOp) or _filled(op)):
         old = _filled(op)
         op.erase()
-
-
-def _tied_values(op: Operation) -> Iterator[tuple[Use, Value]]:
-    """Each operand whose buffer the op hands on, with a result or block argument that gets it."""
-    if isinstance(op, LoopLike):
-        yield from zip(op.init_uses, op.iter_args, strict=False)
-        yield from zip(op.init_uses, op.loop_results or (), strict=False)
-    if isinstance(op, DestinationStyle):
-        yield from ((op.tied_init(result), result) for result in op.results if is_tensor(result))
-    elif isinstance(op, RegionTerminator) and isinstance(loop := op.parent, LoopLike) and loop.loop_results is None:
-        yield from _tied_by_exit(op, loop) if isinstance(loop, RegionBranch) else ()
-
-
-def _tied_by_exit(op: RegionTerminator, loop: RegionBranch) -> Iterator[tuple[Use, Value]]:
-    """A loop whose results are not tied to its inits gets them from the terminator that may leave it."""
-    targets = loop.targets(op.region)
-    for target in targets if None in targets else ():
-        yield from zip(op.forwarded_uses, loop.inputs_of(target), strict=False)

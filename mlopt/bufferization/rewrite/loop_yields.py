@@ -8,18 +8,18 @@ from typing import NamedTuple
 from mlopt.bufferization.analysis.donation import is_kept_by_caller
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import Copy
-from mlopt.dialects.bufferization.control_flow import ForModel
+from mlopt.dialects.bufferization.control_flow import LoopModel
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
-from mlopt.interfaces.bufferization.tensors import is_tensor
-from mlopt.ir import Builder, TensorType, Use, Value
+from mlopt.interfaces.bufferization.tensors import has_static_shape, is_tensor
+from mlopt.ir import Builder, Use, Value
 
 _NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
     "compute what the loop yields with its iter_arg as the destination",
 )
-_CALLERS_INIT = CopyReason(
+CALLERS_INIT = CopyReason(
     "a loop needs a buffer of its own, and the caller's argument is not donated",
     "mark the argument `bufferization.writable = true`",
     options=("donate-arguments",),
@@ -39,10 +39,9 @@ def non_equivalent_yields(analysis: Analysis) -> list[NonEquivalentYield]:
     return [
         NonEquivalentYield(init, arg, yielded)
         for op, model in analysis.modelled
-        if isinstance(model, ForModel)
-        for init, arg, yielded, _ in model.carried(op)
-        if isinstance(arg.type, TensorType) and arg.type.has_static_shape
-        if not analysis.are_equivalent(arg, yielded.value)
+        if isinstance(model, LoopModel)
+        for init, arg, yielded in model.round_trips(op)
+        if has_static_shape(arg) and not analysis.are_equivalent(arg, yielded.value)
     ]
 
 
@@ -51,8 +50,8 @@ def copies_of_inits(yields: list[NonEquivalentYield], analysis: Analysis) -> lis
     donated, root = analysis.flow.context.options.donate_arguments, analysis.flow.order.root
     arguments = root.code.entry.args if yields and isinstance(root, FunctionLike) else ()
     kept = [argument for argument in arguments if is_tensor(argument) and is_kept_by_caller(argument, donated)]
-    inits = [init for init, _, _ in yields if init not in analysis.copies]
-    return [Copy(init, _CALLERS_INIT) for init in inits if any(analysis.may_alias(init.value, each) for each in kept)]
+    inits = dict.fromkeys(init for init, _, _ in yields if init not in analysis.copies)
+    return [Copy(init, CALLERS_INIT) for init in inits if any(analysis.may_alias(init.value, each) for each in kept)]
 
 
 def copy_back(yields: list[NonEquivalentYield]) -> None:

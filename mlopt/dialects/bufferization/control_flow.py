@@ -79,7 +79,13 @@ class YieldModel(Model[OpT]):
             use.set(builder.cast(buffer, builder.buffer_type_of(self.target(op, use))))
 
 
-class ForModel(Model[LoopT]):
+class LoopModel(Model[LoopT]):
+    def round_trips(self, op: LoopT) -> Iterator[tuple[Use, Value, Use]]:
+        """For each tensor that could stay in its init's buffer: that init, a region's argument, and what it yields."""
+        raise NotImplementedError
+
+
+class ForModel(LoopModel[LoopT]):
     """A loop with one region, whose iteration arguments become its results.
 
     Inside, an argument is a buffer of its own: the loop as a whole writes to each init. That holds
@@ -94,6 +100,9 @@ class ForModel(Model[LoopT]):
         for row in zip(op.init_uses, op.iter_args, op.yielded_uses, op.results, strict=True):
             if is_tensor(row[1]):
                 yield row
+
+    def round_trips(self, op: LoopT) -> Iterator[tuple[Use, Value, Use]]:
+        return ((init, arg, yielded) for init, arg, yielded, _ in self.carried(op))
 
     def accesses(self, op: LoopT, context: Context) -> Iterator[Access]:
         for init, arg, yielded, result in self.carried(op):

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mlopt.dialects.bufferization import control_flow
 from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
+from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, LoopModel, YieldModel
 from mlopt.dialects.scf import ops as scf
 from mlopt.interfaces import Mixed, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
+from mlopt.interfaces.bufferization.tensors import has_static_shape, is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
 from mlopt.ir import BlockArgument, InsertPoint, Region, Use, Value
 
@@ -60,8 +60,15 @@ def _round_trips(op: scf.WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
 
 
 @bufferizable
-class WhileModel(Model[scf.WhileOp]):
+class WhileModel(LoopModel[scf.WhileOp]):
     """What the condition forwards is either a buffer that goes all the way round, or a new copy."""
+
+    def round_trips(self, op: scf.WhileOp) -> Iterator[tuple[Use, Value, Use]]:
+        positions = _round_trips(op)
+        for region in op.regions:
+            yield from (
+                (op.init_uses[arg.index], arg, use) for arg, use in _yields(region) if arg and arg.index in positions
+            )
 
     def accesses(self, op: scf.WhileOp, context: Context) -> Iterator[Access]:
         round_trips = _round_trips(op)
@@ -85,8 +92,15 @@ class WhileModel(Model[scf.WhileOp]):
 
     def extra_copies(self, op: scf.WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
         kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
-        copies = [use for _, use in _yields(op.before) if use.index - 1 not in kept]
-        if any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
+        copied_back = {
+            at
+            for at in _round_trips(op).keys() - kept
+            if facts.options.copy_back_in_loops and has_static_shape(op.results[at])
+        }
+        shared = control_flow.yields_to_copy(_yields(op.before), op.before, facts) if copied_back else []
+        forwarded = (use for _, use in _yields(op.before) if use.index - 1 not in kept)
+        copies = [use for use in forwarded if use.index - 1 not in copied_back or use in shared]
+        if copied_back or any(is_tensor(arg) and facts.is_written(arg) for arg in op.before.entry.args):
             copies += control_flow.yields_to_copy(_yields(op.after), op.after, facts)
         return [(use, control_flow.OWN_OR_NEW) for use in copies]
 

@@ -37,6 +37,10 @@ def own_buffer_type(type: Type) -> BufferLikeType | None:
     return type.buffer_type() if isinstance(type, TensorLikeType) and not isinstance(type, TensorType) else None
 
 
+def has_static_shape(value: Value) -> bool:
+    return isinstance(value.type, TensorType) and value.type.has_static_shape
+
+
 def tensor_positions(types: Sequence[Type]) -> list[int]:
     return [index for index, type in enumerate(types) if isinstance(type, TensorLikeType)]
 

@@ -23,6 +23,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
 from mlopt.interfaces import FunctionLike, effects_of, is_pure
 from mlopt.interfaces.destinations import ElementwiseAccess, Reshaping
+from mlopt.interfaces.donation import is_donated
 from mlopt.ir import Builder, MemRefType, Operation, Value
 from mlopt.memory.placement.pressure import Pressure
 from mlopt.memory.placement.relayout import view_types
@@ -209,10 +210,13 @@ def _footprint(view: Value) -> Footprint:
 
 
 def _may_alias(a: Value, b: Value, dominance: Dominance) -> bool:
-    """An allocation is no other allocation, and nothing that existed before it."""
+    """An allocation is no other allocation, and nothing that existed before it. A donated `b` is no other argument."""
 
     def is_newer(new: Value, other: Value) -> bool:
         alloc = new.defined_by(memref.AllocOp)
         return alloc is not None and (isinstance(other.op, memref.AllocOp) or dominance.is_available(other, alloc))
 
-    return a is b or not (is_newer(a, b) or is_newer(b, a))
+    function = b.block.parent
+    are_arguments = a.op is None and b.op is None and a.block is b.block and b.block.is_entry
+    is_apart = are_arguments and isinstance(function, FunctionLike) and is_donated(function, b.index)
+    return a is b or not (is_apart or is_newer(a, b) or is_newer(b, a))
