@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tests.fuzz import control, floats, fusible, hazards, hlo, lowering, structured, tensors  # noqa: F401 - they declare the statements
+from tests.fuzz import control, exports, floats, fusible, hazards, hlo, lowering, structured, tensors  # noqa: F401 - they declare the statements
 from tests.fuzz.writer import I1, I32, SHAPES, STATEMENTS, Function, Writer, commas, tensor_like, typed, types
 
 
@@ -17,12 +17,13 @@ def generate(seed, extra=(), without=()):
         for name, (_, weight, _) in STATEMENTS.items()
         if (weight or name in extra) and name not in without
     }
-    functions, lines = [], []
+    functions, lines, declarations = [], [], set()
     for name in [*(f"f{number}" for number in range(random.choice([0, 0, 1, 2]))), "main"]:
-        function, text = _function(Writer(random, weights, list(functions)), name)
+        function, text = _function(writer := Writer(random, weights, list(functions)), name)
+        declarations |= writer.declarations
         functions.append(function)
         lines += text
-    return "\n".join(lines) + "\n"
+    return "\n".join([*sorted(declarations), *lines]) + "\n"
 
 
 def _function(w, name):

@@ -83,6 +83,8 @@ class Writer:
         self.random = random
         self.callees = callees
         self.lines = []
+        self.declarations = set()
+        """The lines that the function needs at the top of its module."""
         self.scope = []
         self.blanks = []
         """Tensors with undefined contents, which may only be overwritten."""
