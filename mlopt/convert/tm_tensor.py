@@ -1,6 +1,7 @@
 """From tm_tensor to linalg, tensor and scf. Every op but attention becomes loops that update its outputs in place."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from mlopt.convert.stablehlo.conversions import convert, working_type
 from mlopt.convert.stablehlo.lowering import Lowering, Values, lowering
@@ -9,7 +10,7 @@ from mlopt.convert.stablehlo.shapes import Box
 from mlopt.convert.stablehlo.sorting import sorted_along
 from mlopt.convert.stablehlo.tensors import Access, identity, is_single, loops
 from mlopt.dialects.tm_tensor import ops
-from mlopt.interfaces import Symbols
+from mlopt.interfaces import IsolatedFromAbove, Symbols
 from mlopt.ir import I1, Operation, RankedTensorType, Value
 
 _MINUS_INFINITY = float("-inf")
@@ -17,9 +18,10 @@ _MINUS_INFINITY = float("-inf")
 
 def lower_tm_tensor(found: Iterable[Operation]) -> None:
     """Lower these ops, of which inner ones come first."""
+    builder_for = cache(lambda scope: Lowering(scope.regions[0].entry, Symbols()))
     for op in found:
-        if isinstance(op, ops.TMTensorOp) and op.block:
-            Lowering(op.block, Symbols()).lower(op)
+        if isinstance(op, ops.TMTensorOp):
+            builder_for(op.enclosing(IsolatedFromAbove)).lower(op)
 
 
 def _apply(b: Lowering, op: ops.RegionOp, *scalars: Scalar) -> Scalar:

@@ -17,6 +17,8 @@ PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.
 RUNNABLE = [
     "README.md",
     "docs/tutorial.md",
+    "docs/pytorch.md",
+    "docs/jax.md",
     "docs/fitting.md",
     "docs/architecture.md",
     "docs/interpreter.md",

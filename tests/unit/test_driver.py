@@ -37,6 +37,11 @@ def test_text_as_editors_save_it(mlopt, data):
         ("module {}".encode("utf-16"), "UTF-16", "iconv -f UTF-16 "),
         ("module {}".encode("utf-16-be"), "UTF-16", "iconv -f UTF-16BE"),
         (b"ML\xefR\x0d", "bytecode", "mlir-opt"),
+        (b"ML\xefR\x0dMLIR22\0builtin\0torch\0module\0", "bytecode", 'output_type="linalg-on-tensors"'),
+        (b"\x1c\0\0\0\x08\0ML\xefR\x0dStableHLO_v1\0builtin\0vhlo\0", "bytecode", "exported.mlir_module()"),
+        (b"%0 = torch.constant.int 1", "torch-mlir's own dialect", 'output_type="linalg-on-tensors"'),
+        (b'"tosa.yield"() : () -> ()', "TOSA", "tosa-to-linalg"),
+        (b"util.func public @f() { util.return }", "IREE", "as_text(debug_info=True)"),
     ],
 )
 def test_other_formats_are_named(mlopt, data, kind, way_out):

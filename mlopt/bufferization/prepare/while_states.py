@@ -49,8 +49,8 @@ def _reorder(op: Operation, before: list[int], after: list[int]) -> None:
     """Each list has the old positions of a region's arguments, in their new order."""
     first, second = (region.entry for region in op.regions)
     condition, *forwarded = first.terminator.operands
-    first.terminator.operands = [condition, *_picked(forwarded, after)]
-    second.terminator.operands = _picked(second.terminator.operands, before)
+    first.terminator.set_operands([condition, *_picked(forwarded, after)])
+    second.terminator.set_operands(_picked(second.terminator.operands, before))
     _reorder_arguments(first, before)
     _reorder_arguments(second, after)
     results = _picked(op.results, after)

@@ -9,7 +9,10 @@ from mlopt.convert.stablehlo.shapes import Box, line
 from mlopt.dialects.chlo.ops import TopKOp
 from mlopt.dialects.linalg.ops import CopyOp
 from mlopt.dialects.stablehlo import ops
+from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.ir import I64, Block, Type, Value, element_type
+
+_MERGED = CopyReason("each pass of a sort merges into a spare row, and copies that back")
 
 Precedes = Callable[[Sequence[Scalar], Sequence[Scalar]], Scalar]
 """Whether one place belongs before another, given the element of each input at both."""
@@ -70,7 +73,8 @@ def _sorted(b: Lowering, rows: Values, length: Size, precedes: Precedes) -> Valu
             ]
 
         spares = b.loop(length, [b.index(0).value, *spares], merge_one)[1:]
-        return [*(b.value(CopyOp.of(spare, row)) for spare, row in zip(spares, rows, strict=True)), *spares]
+        copies = [add_explained(b, CopyOp.of(spare, row), _MERGED) for spare, row in zip(spares, rows, strict=True)]
+        return [*(copy.results[0] for copy in copies), *spares]
 
     spares = [b.empty([length], element_type(row.type)) for row in rows]
     return b.loop(_levels(b, length), [*rows, *spares], merge_pass)[:count]

@@ -43,10 +43,9 @@ func.func @dying_input(%a: !t) -> !t {
 
 // The body's argument is the caller's tensor in the first trip.
 // CHECK-LABEL: func @argument_through_a_loop(
-// CHECK:           memref.alloc()
-// CHECK-NEXT:      memref.copy
+// CHECK:         %[[NEW:.*]] = memref.alloc()
+// CHECK-NEXT:    memref.copy %arg0, %[[NEW]]
 // CHECK:         } do {
-// CHECK:           %[[NEW:.*]] = memref.alloc()
 // CHECK-NEXT:      linalg.generic {{.*}} outs(%[[NEW]] :
 func.func @argument_through_a_loop(%a: !t, %go: i1) -> f32 {
   %c0 = arith.constant 0 : index
