@@ -72,8 +72,8 @@ class Footprint(NamedTuple):
 
     @property
     def is_complete(self) -> bool:
-        """Whether every size is static, so that `bytes` covers them all."""
-        return all(buffer.size.exact is not None for buffer in self.account.buffers)
+        """Whether every size is static or bounded, so that `bytes` covers them all."""
+        return self.account.is_bounded
 
 
 class Scales:
@@ -92,7 +92,10 @@ class Scales:
         self._planner(module)
         explain_the_rest(module, CopyReason("the input already has this copy"))
         accounts = {account.function: account for account in accounts_of(module)}
-        return [Footprint((it := accounts[functions[draft.function]]).footprint(), it) for draft in drafts]
+        return [
+            Footprint((it := accounts[functions[draft.function]]).footprint(at_sample=it.is_bounded), it)
+            for draft in drafts
+        ]
 
     def sizes(self, *versions: Drafts) -> list[tuple[list[int], bool]]:
         """For each function, the bytes of each version and whether they are planned. If not, they are estimates."""

@@ -86,9 +86,11 @@ class _Search:
 
 
 def _over_limit(least: Footprint, limit: int, goal: Goal) -> DiagnosticError:
-    function, (_, live) = least.account.function, least.account.peak()
+    function, (_, live) = least.account.function, least.account.peak(at_sample=least.is_complete)
     error = function.loc.error(
         f"@{function.sym_name} does not fit in {limit} bytes: the least footprint found is {least.bytes} bytes"
     )
-    with_live_buffers(error, [(it.size.factor, f"'{it.type}'" if it.type else "a call", it.loc) for it in live])
+    with_live_buffers(
+        error, [(it.size.at_bounds or it.size.factor, f"'{it.type}'" if it.type else "a call", it.loc) for it in live]
+    )
     return error if goal.tiles else error.hint("tiling is off, and may get lower")

@@ -4,7 +4,7 @@ One early mistake can cost a run for ever, so runs are cut short, and each next 
 where the last ones got stuck. Only a lower packing replaces a piece's own, and work is counted and never timed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from heapq import heapify, heapreplace
 from itertools import accumulate
 from math import gcd
@@ -17,10 +17,17 @@ from mlopt.packing.problem import Item, align_up, extent
 _MAX_ITEMS = 2000
 """The state of a run grows with the square of its items, so a larger piece stays as it is."""
 
-_DEAD_ENDS = 100
+_DEAD_ENDS = 150
 """In the shortest runs."""
 
 _FADING = 0.9
+"""What each run leaves of the blame from earlier ones."""
+
+_SHARE_OF_ALL_BLAME = 0.7
+_NOISE = 0.3
+_BLAME_OF_ANY_SECTION = 0.001
+"""Before the first dead end, this puts long lives first."""
+
 _AMBITIONS = 1, 2, 1, 4, 1, 16
 """In turn, a run tries to close the gap to the bound, or this fraction of it."""
 
@@ -35,15 +42,16 @@ def shrink(items: Sequence[Item], offsets: Sequence[int], bound: int, steps: int
         elif top > bound:
             searches.append((-top, len(searches), _PieceSearch(piece, items)))
     heapify(searches)
+    # Every offset is a multiple of this, so no target between two multiples is worth a run.
     unit = gcd(*(item.size for item in items), *(item.alignment for item in items if item.size % item.alignment))
     while searches and (top := -searches[0][0]) > bound and steps > 0:
         _, number, search = searches[0]
-        target = top - align_up(max((top - bound) // search.ambition, 1), unit)
-        run, outcome = search.run(target := max(target, bound), steps)
+        target = max(top - align_up(max((top - bound) // search.ambition, 1), unit), bound)
+        run, outcome = search.run(target, steps)
         steps -= run.steps
         if outcome:
             heapreplace(searches, (-search.adopt(run, offsets), number, search))
-        elif outcome is not None:
+        elif outcome is not None:  # No packing of this piece is that low.
             bound = target + unit
     return offsets
 
@@ -84,19 +92,16 @@ class _PieceSearch:
     def _next_order(self) -> list[int]:
         """No one rule suits all problems, so each run draws one."""
         blame, random = self._blame, self._random
-        before = list(accumulate((share + 0.001 for share in blame), initial=0.0))
-
-        def area(item: Item) -> float:
-            return (item.last - item.first + 1) * item.size * (1 + random())
+        before = list(accumulate((share + _BLAME_OF_ANY_SECTION for share in blame), initial=0.0))
 
         def all_blame(item: Item) -> tuple[float, ...]:
-            return ((before[item.last + 1] - before[item.first]) * (1 + 0.3 * random()),)
+            return ((before[item.last + 1] - before[item.first]) * (1 + _NOISE * random()),)
 
         def worst_blame(item: Item) -> tuple[float, ...]:
-            return max(blame[item.first : item.last + 1]), area(item)
+            area = (item.last - item.first + 1) * item.size
+            return max(blame[item.first : item.last + 1]), area * (1 + random())
 
-        rules: list[Callable[[Item], tuple[float, ...]]] = [all_blame, worst_blame]
-        ranks = list(map(rules[int(random() * len(rules))], self._items))
+        ranks = list(map(all_blame if random() < _SHARE_OF_ALL_BLAME else worst_blame, self._items))
         return sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True)
 
 

@@ -23,8 +23,8 @@ _MIN_TRIES = 4
 
 _MAX_PAIRS_PER_ITEM = 100
 
-_HIGH_EFFORT_STEPS = 40_000_000
-"""About 15 seconds."""
+_HIGH_EFFORT_STEPS = 45_000_000
+"""About 20 seconds."""
 
 
 def pack(items: Sequence[Item], effort: Effort = "normal") -> list[int]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
-from mlopt.diagnostics import Diagnostic
 from mlopt.fitting.fitter import Goal
 from mlopt.fitting.search import fit_memory
 from mlopt.ir import Operation
@@ -50,7 +49,7 @@ class FittingPass(Pass):
                 message = (
                     f"the limit of {goal.limit} bytes does not cover the dynamic sizes of @{fitting.function.sym_name}"
                 )
-                context.diagnostics.append(Diagnostic("warning", message, fitting.function.loc.span))
+                context.diagnostics.append(fitting.function.loc.warning(message))
 
 
 def _run(passes: str, module: Operation) -> None:

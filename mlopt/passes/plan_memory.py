@@ -12,7 +12,7 @@ from mlopt.ir import Operation
 from mlopt.memory.planning.arenas import Plan, plan_memory
 from mlopt.memory.planning.outside import Unbounded, memory_outside
 from mlopt.memory.planning.temporaries import Obstacle
-from mlopt.packing import peak_of
+from mlopt.packing import Effort, peak_of
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
 
 NO_LIMIT = -1
@@ -28,12 +28,13 @@ class PlanMemory(Pass):
     alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
     limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
     arena_argument: Annotated[bool, Help("take the arena as a last argument instead of allocating it")] = False
+    effort: Annotated[Effort, Help("how long to search for a smaller static arena")] = "normal"
 
     def run(self, op: Operation, context: PassContext) -> None:
         if self.arena_argument and isinstance(op, FunctionLike):
             raise op.loc.error("'arena-argument' changes the callers of a function, so it must run on the module")
         limit = None if self.limit == NO_LIMIT else self.limit
-        plans = list(plan_memory(op, context.analyses, self.alignment, limit, self.arena_argument))
+        plans = list(plan_memory(op, context.analyses, self.alignment, limit, self.arena_argument, self.effort))
         for plan in plans:
             context.statistics["num-left-on-heap"] += len(plan.left)
             for arena in plan.arenas:
@@ -53,11 +54,11 @@ class PlanMemory(Pass):
 
 def _limit_warning(function: FuncOp, unbounded: list[Unbounded], limit: int) -> Diagnostic:
     """A limit serves as a gate, so passing it must not look like a bound on all memory."""
-    notes = [Diagnostic("note", what, op.loc.span) for op, what in unbounded[:_MAX_NOTES]]
+    notes = [op.loc.note(what) for op, what in unbounded[:_MAX_NOTES]]
     if rest := unbounded[_MAX_NOTES:]:
         notes.append(Diagnostic("note", f"and {len(rest)} more"))
     message = f"the limit of {limit} bytes does not cover all the memory of @{function.sym_name}"
-    return Diagnostic("warning", message, function.loc.span, hints=tuple(notes))
+    return function.loc.warning(message, *notes)
 
 
 def _heap_warnings(plan: Plan) -> Iterator[Diagnostic]:
@@ -65,9 +66,9 @@ def _heap_warnings(plan: Plan) -> Iterator[Diagnostic]:
     function = plan.function
     if plan.arenas and not plan.takes_arenas:
         message = f"@{function.sym_name} allocates its own arena, since it is recursive or its address is taken"
-        yield Diagnostic("warning", message, function.loc.span)
+        yield function.loc.warning(message)
     for buffer, obstacle in plan.left.items():
         way_out = Diagnostic("note", "run --buffer-results-to-out-params first to have the caller pass it in")
         hints = (way_out,) if obstacle is Obstacle.RETURNED else ()
         message = f"this buffer stays on the heap, since {obstacle.value}"
-        yield Diagnostic("warning", message, buffer.loc.span, hints=hints)
+        yield buffer.loc.warning(message, *hints)

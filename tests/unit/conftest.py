@@ -1,7 +1,34 @@
+import json
 import sys
 
+import pytest
 from hypothesis import settings
+
+from mlopt.cli.command import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 sys.setrecursionlimit(20_000)
+
+
+@pytest.fixture
+def report(mlopt, tmp_path):
+    """The JSON memory report of a text."""
+
+    def call(text, *flags):
+        status, _, errors = mlopt(text, *flags, f"--memory-report={tmp_path / 'report.json'}")
+        assert status == 0, errors
+        return json.loads((tmp_path / "report.json").read_text())
+
+    return call
+
+
+@pytest.fixture
+def mlopt(tmp_path, capfd):
+    """Runs the command on a text. Gives its status, its output and its errors."""
+
+    def call(text, *flags):
+        (tmp_path / "in.mlir").write_text(text)
+        return run([str(tmp_path / "in.mlir"), *flags]), *capfd.readouterr()
+
+    return call

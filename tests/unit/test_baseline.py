@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlopt.cli.command import run
-from mlopt.cli.reports.baseline import Line, Place, Summary, summaries_of
+from mlopt.cli.reports.baseline import Line, Place, Summary, report_of
 from mlopt.cli.reports.comparison import compare
 
 STORED = Path(__file__).parent / "stored"
@@ -135,7 +135,7 @@ def test_no_wrong_value_anywhere_in_a_baseline_is_a_crash():
             for wrong in (None, -1, "x", [None]):
                 holder[key] = wrong
                 try:
-                    summaries_of(document)
+                    report_of(document)
                 except ValueError:
                     refusals += 1
             holder[key] = right

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.packing import cut_rectangle
+import mlopt
+from benchmarks.packing import CAPACITY, cut_rectangle
 from mlopt.packing import Item, extent, find_fault, pack, peak_of
 from mlopt.packing.greedy import find_interference, first_fit, sweep
 from mlopt.packing.restarts import shrink
@@ -118,6 +119,19 @@ def test_high_effort_finds_a_perfect_packing_and_always_the_same(monkeypatch):
     assert extent(items, pack(items)) > peak
     assert find_fault(items, offsets, peak) is None
     assert pack(items, "high") == offsets
+
+
+def test_the_planner_offers_high_effort_when_that_may_meet_its_limit(monkeypatch):
+    monkeypatch.setattr("mlopt.packing.solver._HIGH_EFFORT_STEPS", 10**6)
+    events = []
+    for n, (first, last, size, _) in enumerate(cut_rectangle(100, seed=0)):
+        read = f"memref.load %m{n}[%i] : memref<{size}xi8>"
+        events += [(first, 0, f"%m{n} = memref.alloc() : memref<{size}xi8>\n{read}"), (last, 1, read)]
+    text = "\n".join(["func.func @f(%i: index) {", *(op for _, _, op in sorted(events)), "return }"])
+    with pytest.raises(mlopt.DiagnosticError, match="effort=high may find"):
+        mlopt.run_passes(mlopt.parse(text), f"plan-memory{{limit={CAPACITY}}}")
+    mlopt.run_passes(module := mlopt.parse(text), f"plan-memory{{limit={CAPACITY} effort=high}}")
+    assert f"memref.alloc() {{alignment = 64 : i64}} : memref<{CAPACITY}xi8>" in mlopt.to_text(module)
 
 
 def test_interference_is_found_up_to_the_limit_on_pairs():

@@ -48,13 +48,23 @@ class Summary(NamedTuple):
 
     name: str
     figures: dict[str, Bytes]
+    """Without `arena` and `footprint` if an arena's size is not known."""
     lines: list[Line]
 
 
-def read_baseline(path: str) -> list[Summary]:
+class Report(NamedTuple):
+    """Summed up in two ways, as a report of the first release has no sample."""
+
+    by_factors: list[Summary]
+    at_sample: list[Summary]
+    sample: str | None
+    """`bounds` if a dimension has one, or else `sample`. None if no function has a sample."""
+
+
+def read_baseline(path: str) -> Report:
     source = read_source(path)
     try:
-        return summaries_of(json.loads(source.text))
+        return report_of(json.loads(source.text))
     except json.JSONDecodeError as fault:
         error = DiagnosticError(f"the baseline is not JSON: {fault.msg}", Span(source, fault.pos))
     except RecursionError:
@@ -64,19 +74,26 @@ def read_baseline(path: str) -> list[Summary]:
     raise error.hint("a baseline is a file that --memory-report=FILE.json wrote")
 
 
-def summaries_of(document: object) -> list[Summary]:
+def report_of(document: object) -> Report:
     """Raises `ValueError` if `document` is no report."""
     report = _Node(document, "")
     if (version := report["format_version"].get(int)) != FORMAT_VERSION:
         raise ValueError(f"its format_version is {version}, and this mlopt reads only {FORMAT_VERSION}")
-    return [_summary(function) for function in report["functions"].each()]
+    functions = report["functions"].each()
+    by_factors = [_summary(function, at_sample=False) for function in functions]
+    if not (samples := [function["sample"] for function in functions if function["sample"].value is not None]):
+        return Report(by_factors, by_factors, None)
+    has_bounds = any(it["bound"].value is not None for sample in samples for it in sample["dimensions"].each())
+    at_sample = [_summary(function, at_sample=True) for function in functions]
+    return Report(by_factors, at_sample, "bounds" if has_bounds else "sample")
 
 
-def _summary(function: "_Node") -> Summary:
+def _summary(function: "_Node", at_sample: bool) -> Summary:
+    whole = function["sample"] if at_sample and function["sample"].value is not None else function
     lines: dict[Place, Line] = {}
 
     def count(entry: _Node, *figures: str) -> Line:
-        source, amount = entry["source"], _amount(entry)
+        source, amount = entry["source"], _amount(entry, at_sample)
         place = _place(source)
         line = lines.setdefault(place, Line(place, source["text"].get(str, "")))
         line.types.append(entry["type"].get(str, ""))
@@ -86,15 +103,17 @@ def _summary(function: "_Node") -> Summary:
             line.figures[figure][amount.unknowns] += amount.factor
         return line
 
-    live = {number.get(int) for number in function["peak"]["live"].each()}
+    live = {number.get(int) for number in whole["peak"]["live"].each()}
     for number, buffer in enumerate(function["buffers"].each()):
         count(buffer, "buffers", *["peak"] * (number in live)).buffer_numbers.append(number)
     for cause in function["causes"].each():
         for copy in cause["copies"].each():
             count(copy, "copied")
     figures = {name: _sum(line.figures[name] for line in lines.values()) for name in LINE_FIGURES}
-    figures["arena"] = Bytes({0: sum(arena["bytes"].get(int) for arena in function["arenas"].each())})
-    figures["footprint"] = Bytes({0: function["footprint_bytes"].get(int)})
+    arenas = [it["sample"] if at_sample and it["sample"].value else it for it in function["arenas"].each()]
+    if not any(arena["sample"].value for arena in arenas):
+        figures["arena"] = Bytes({0: sum(arena["bytes"].get(int) for arena in arenas)})
+        figures["footprint"] = Bytes({0: whole["footprint_bytes"].get(int)})
     return Summary(function["name"].get(str), figures, [lines[place] for place in sorted(lines)])
 
 
@@ -105,7 +124,9 @@ def _sum(terms: Iterable[Bytes]) -> Bytes:
     return total
 
 
-def _amount(entry: "_Node") -> Amount:
+def _amount(entry: "_Node", at_sample: bool) -> Amount:
+    if at_sample and entry["bytes_at_sample"].value is not None:
+        return Amount(entry["bytes_at_sample"].get(int))
     if (dynamic := entry["dynamic"]).value is None:
         return Amount(entry["bytes"].get(int))
     return Amount(dynamic["factor"].get(int), min(dynamic["unknowns"].get(int), _MAX_UNKNOWNS))

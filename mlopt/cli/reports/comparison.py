@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from mlopt.cli.reports.baseline import LINE_FIGURES, Bytes, Line, Place, Summary
+from mlopt.cli.reports.baseline import LINE_FIGURES, Bytes, Line, Place, Report, Summary
 from mlopt.cli.reports.document import Json
 
 T = TypeVar("T")
@@ -63,23 +63,42 @@ class Comparison(NamedTuple):
         return bool(self.lines) or _differ(self.figures)
 
 
+class Changes(NamedTuple):
+    baseline: str
+    sample: str | None
+    """Where dynamic sizes were taken, if both reports have them there. Else their factors are compared."""
+    functions: list[Comparison]
+
+    @property
+    def title(self) -> str:
+        return f"since {self.baseline}" + (f", with dynamic sizes at the {self.sample}" if self.sample else "")
+
+
+def changes_between(baseline: str, old: Report, new: Report) -> Changes:
+    if old.sample == new.sample:
+        return Changes(baseline, new.sample, compare(old.at_sample, new.at_sample))
+    return Changes(baseline, None, compare(old.by_factors, new.by_factors))
+
+
 def compare(baseline: Sequence[Summary], current: Sequence[Summary]) -> list[Comparison]:
     old, new = dict(enumerate(baseline)), dict(enumerate(current))
     partners = _pair_up(old, new, lambda summary: summary.name)
     if len(old) == len(new) == 1:  # The function was renamed.
         partners |= _pair_up(old, new, lambda _: None)
     found = [_compared(partners.get(number), summary, number) for number, summary in enumerate(current)]
-    return found + [_compared(summary, Summary(summary.name, {}, []), None) for summary in old.values()]
+    return found + [_compared(summary, None, None) for summary in old.values()]
 
 
-def _compared(old: Summary | None, new: Summary, number: int | None) -> Comparison:
+def _compared(old: Summary | None, new: Summary | None, number: int | None) -> Comparison:
+    sides = [side for side in (old, new) if side]
     lines = [
         LineChange(before, after, figures)
-        for before, after in _paired_lines(old.lines if old else [], new.lines)
+        for before, after in _paired_lines(old.lines if old else [], new.lines if new else [])
         if _differ(figures := _changes(before, after, LINE_FIGURES))
     ]
     lines.sort(key=lambda line: [-abs(change.growth) for change in line.figures.values()])
-    return Comparison(new.name, number, old is None, _changes(old, new, _FIGURES), lines)
+    shared = [name for name in _FIGURES if all(name in side.figures for side in sides)]
+    return Comparison(sides[-1].name, number, old is None, _changes(old, new, shared), lines)
 
 
 def _changes(old: Line | Summary | None, new: Line | Summary | None, names: Sequence[str]) -> dict[str, Change]:
@@ -140,11 +159,11 @@ def _spell(place: Place) -> str:
     return f"input line {place.line}" if place.line else "made by a pass"
 
 
-def comparison_document(path: str, comparisons: Sequence[Comparison]) -> Json:
+def comparison_document(changes: Changes) -> Json:
     """What the key `baseline` of a report holds."""
 
-    def figures(changes: dict[str, Change]) -> Json:
-        return {name: {side: _bytes(it) for side, it in change._asdict().items()} for name, change in changes.items()}
+    def figures(named: dict[str, Change]) -> Json:
+        return {name: {side: _bytes(it) for side, it in change._asdict().items()} for name, change in named.items()}
 
     def line(change: LineChange) -> Json:
         old, new = (side and _spell(side.place) for side in (change.old, change.new))
@@ -161,9 +180,9 @@ def comparison_document(path: str, comparisons: Sequence[Comparison]) -> Json:
     functions = [
         {"name": it.name, "function": it.number, "is_new": it.is_new, **figures(it.figures)}
         | {"lines": list(map(line, it.lines))}
-        for it in comparisons
+        for it in changes.functions
     ]
-    return {"input": path, "functions": functions}
+    return {"input": changes.baseline, "sample": changes.sample, "functions": functions}
 
 
 def _bytes(sum: Bytes) -> Json:

@@ -6,12 +6,14 @@ from typing import Any
 from mlopt.cli.reports.fitting import steps_of
 from mlopt.cli.reports.places import CallSites, excerpt, users_line
 from mlopt.cli.reports.remedies import advice_for
+from mlopt.cli.reports.wording import spell_formula
 from mlopt.fitting.record import Fitting
 from mlopt.interfaces.donation import results_in_arguments
 from mlopt.ir import Location, Operation, Value
 from mlopt.memory.reports.amounts import Amount, Total, bytes_of, total
 from mlopt.memory.reports.copies import Copy, by_cause
-from mlopt.memory.reports.memory import Account, Buffer
+from mlopt.memory.reports.gauge import sample_of
+from mlopt.memory.reports.memory import Account, Arena, Buffer
 from mlopt.passes.pipeline import Pipeline
 
 Json = dict[str, Any]
@@ -33,7 +35,6 @@ def document_of(
 
 
 def _function(account: Account, pipeline: Pipeline) -> Json:
-    time, live = account.peak()
     sites = CallSites(account.locations)
     homes = [number for number, arena in enumerate(account.arenas) for _ in arena.buffers]
     buffers = list(zip(account.buffers, [*homes, *[None] * len(account.others)], strict=True))
@@ -41,22 +42,14 @@ def _function(account: Account, pipeline: Pipeline) -> Json:
         "name": account.function.sym_name,
         "allocations": {"count": len(account.allocations), **_total(total(account.allocations))},
         "copied": {"count": len(account.copies), **_total(total(copy.moved for copy in account.copies))},
-        "peak": {
-            **_total(total(buffer.size for buffer in live)),
-            "time": time,
-            "op": account.ops[time].name,
-            "source": _source(account.ops[time].loc, sites),
-            "live": [number for number, (buffer, _) in enumerate(buffers) if buffer.period.holds(time)],
-        },
+        "peak": _peak(account, sites, at_sample=False),
         "footprint_bytes": account.footprint(),
+        "sample": _sample(account, sites) if account.has_sample else None,
         "results_in_arguments": [
             _result_in(account.function.body.entry.args[argument], result)
             for result, argument in results_in_arguments(account.function).items()
         ],
-        "arenas": [
-            {"bytes": it.size, "peak_bytes": it.peak, "gap_bytes": it.size - it.peak, "is_argument": it.is_argument}
-            for it in account.arenas
-        ],
+        "arenas": list(map(_arena, account.arenas)),
         "buffers": [_buffer(buffer, arena, sites) for buffer, arena in buffers],
         "causes": [
             {
@@ -84,6 +77,34 @@ def _fitting(fitting: Fitting | None) -> Json | None:
     }
 
 
+def _peak(account: Account, sites: CallSites, at_sample: bool) -> Json:
+    time, live = account.peak(at_sample)
+    return {
+        **_total(total(buffer.size for buffer in live)),
+        "time": time,
+        "op": account.ops[time].name,
+        "source": _source(account.ops[time].loc, sites),
+        "live": [number for number, buffer in enumerate(account.buffers) if buffer.period.holds(time)],
+    }
+
+
+def _sample(account: Account, sites: CallSites) -> Json:
+    return {
+        "dimensions": [{"name": str(it), "size": sample_of(it), "bound": it.bound} for it in account.parameters],
+        "peak": _peak(account, sites, at_sample=True),
+        "footprint_bytes": account.footprint(at_sample=True),
+        "is_bounded": account.is_bounded,
+    }
+
+
+def _arena(arena: Arena) -> Json:
+    sizes = {"bytes": arena.size, "peak_bytes": arena.peak, "gap_bytes": arena.size - arena.peak}
+    if arena.whole.size.exact is not None:
+        return {**sizes, "is_argument": arena.is_argument}
+    formula = spell_formula(arena.whole.size.formula)
+    return {**dict.fromkeys(sizes), "is_argument": arena.is_argument, "formula": formula, "sample": sizes}
+
+
 def _result_in(argument: Value, result: int) -> Json:
     return {"result": result, "argument": argument.index, "type": str(argument.type), **_amount(bytes_of(argument))}
 
@@ -95,6 +116,7 @@ def _buffer(buffer: Buffer, arena: int | None, sites: CallSites) -> Json:
         "home": buffer.home,
         "arena": arena,
         "offset": buffer.offset,
+        **({} if buffer.sample_offset == buffer.offset else {"offset_at_sample": buffer.sample_offset}),
         **buffer.period._asdict(),
         "note": buffer.note,
         "source": _source(buffer.loc, sites),
@@ -112,11 +134,28 @@ def _copy(copy: Copy, sites: CallSites) -> Json:
 
 
 def _amount(amount: Amount) -> Json:
-    return {"bytes": amount.exact, "dynamic": None if amount.exact is not None else amount._asdict()}
+    if amount.exact is not None:
+        return {"bytes": amount.exact, "dynamic": None}
+    return {
+        "bytes": None,
+        "dynamic": {"factor": amount.factor, "unknowns": amount.unknowns},
+        "formula": spell_formula(amount.formula),
+        "bytes_at_bounds": amount.most,
+        "bytes_at_sample": amount.sample,
+        "depends_on_data": amount.depends_on_data,
+    }
 
 
 def _total(total: Total) -> Json:
-    return {"bytes": total.static, "num_dynamic": total.num_dynamic}
+    counts = {"bytes": total.static, "num_dynamic": len(total.dynamic)}
+    if not total.dynamic:
+        return counts
+    return counts | {
+        "formula": spell_formula(total.formula) if total.formula.terms else None,
+        "num_without_formula": sum(amount.formula is None for amount in total.dynamic),
+        "bytes_at_bounds": total.at_bounds,
+        "bytes_at_sample": total.at_sample,
+    }
 
 
 def _source(loc: Location, sites: CallSites) -> Json | None:

@@ -5,6 +5,8 @@ from textwrap import wrap
 
 import click
 
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.symbolic import SymbolicSizes
 from mlopt.cli.rendering import printable, show_styled
 from mlopt.cli.reports.places import CallSites, excerpt
 from mlopt.cli.reports.remedies import advice_for
@@ -15,6 +17,7 @@ from mlopt.interfaces.bufferization.reasons import Witness
 from mlopt.ir import MemRefType, Operation
 from mlopt.memory.reports.amounts import Amount, total
 from mlopt.memory.reports.copies import Copy, by_cause, copies_in
+from mlopt.memory.reports.gauge import Gauge
 
 _IN_FULL = 3
 _IN_BRIEF = 5
@@ -24,7 +27,7 @@ _MARGIN = " " * 13
 
 class ExplainCopies(CopyTracking):
     def after_passes(self, module: Operation) -> None:
-        copies = copies_in(module)
+        copies = copies_in(module, Gauge(SymbolicSizes(module, Analyses())))
         groups, sites = by_cause(copies), CallSites(copy.op.loc for copy in copies)
         heading = f"{_summary(copies)}, for {counted(len(groups), 'cause')}" if copies else "no copies"
         lines = [click.style(heading, bold=True)]
@@ -51,7 +54,7 @@ class ExplainCopies(CopyTracking):
 
 def _summary(copies: Sequence[Copy]) -> str:
     moved = total(copy.moved for copy in copies)
-    size = "dynamic size" if moved.num_dynamic == len(copies) else spell_total(moved)
+    size = "dynamic size" if all(copy.moved.at_sample is None for copy in copies) else spell_total(moved)
     return f"{counted(len(copies), 'copy', 'copies')} of {size}"
 
 

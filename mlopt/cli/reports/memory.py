@@ -8,8 +8,8 @@ from os.path import realpath
 from pathlib import Path
 
 from mlopt.cli.files import text_writer
-from mlopt.cli.reports.baseline import read_baseline, summaries_of
-from mlopt.cli.reports.comparison import compare, comparison_document
+from mlopt.cli.reports.baseline import Report, read_baseline, report_of
+from mlopt.cli.reports.comparison import Changes, changes_between, comparison_document
 from mlopt.cli.reports.document import Json, document_of
 from mlopt.cli.reports.page import page_of
 from mlopt.cli.reports.tracking import CopyTracking
@@ -60,23 +60,21 @@ class MemoryReport(CopyTracking):
         if self._path is None and self._baseline is not None and self._accounts:
             from mlopt.cli.reports.table import show_changes
 
-            show_changes(self._baseline_name, compare(self._baseline, summaries_of(self._document())))
+            show_changes(self._changes(self._baseline, self._document()))
 
     def files(self) -> dict[str, Writer]:
         if (path := self._path) is None:
             return {}
         document = self._document()
         if self._baseline is not None:
-            comparisons = compare(self._baseline, summaries_of(document))
-            document["baseline"] = comparison_document(self._baseline_name, comparisons)
+            document["baseline"] = comparison_document(self._changes(self._baseline, document))
         return {str(path): text_writer([_FORMATS[path.suffix.lower()](document)])}
 
     def _document(self) -> Json:
         return document_of(self._accounts, self._fittings, self.settings.input, self.pipeline)
 
-    @property
-    def _baseline_name(self) -> str:
-        return self.settings.memory_report_baseline or ""
+    def _changes(self, baseline: Report, document: Json) -> Changes:
+        return changes_between(self.settings.memory_report_baseline or "", baseline, report_of(document))
 
     @cached_property
     def _path(self) -> Path | None:

@@ -1,187 +1,3 @@
-"use strict";
-// Text from the program only ever becomes text nodes, never markup.
-
-const report = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const MAX_ROWS = 200;
-const LEFT = 72, RIGHT = 8, HEADING = 24, CURVE = 56, BANDS = 300, MIN_BAND = 28, ROW = 9;
-
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.filter((child) => child));
-  return node;
-}
-const html = (tag, classes, ...children) => filled(document.createElement(tag), classes ? { class: classes } : {}, children);
-const svg = (tag, attributes, ...children) => filled(document.createElementNS(byId("plot").namespaceURI, tag), attributes, children);
-const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), 0);
-
-// Words
-
-const counted = (number, one, many = one + "s") => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
-
-function inBytes(number) {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-  const power = Math.min(Math.floor(Math.log2(Math.max(number, 1)) / 10), units.length - 1);
-  return `${(number / 1024 ** power).toFixed(power ? 1 : 0)} ${units[power]}`;
-}
-const sizeOf = ({ bytes, dynamic }) => dynamic ? `dynamic: ${"? × ".repeat(dynamic.unknowns)}${inBytes(dynamic.factor)}` : inBytes(bytes);
-const weightOf = ({ bytes, dynamic }) => dynamic ? dynamic.factor : bytes;
-const totalOf = ({ bytes, num_dynamic }) => [(bytes || !num_dynamic) && inBytes(bytes), num_dynamic && `${num_dynamic} dynamic`].filter(Boolean).join(" + ");
-const phrases = (...pairs) => pairs.filter(([, fact]) => fact).map((pair) => pair.join(" ")).join(", ");
-const placeOf = (source, callers = source?.call_site) => !source ? "made by a pass"
-  : phrases(["line", source.line], ["from", source.origin], ["called from", callers], ["in layer", source.layer]);
-const quoted = (source, role = "") =>
-  html("div", "", html("span", "soft", `${role} ${placeOf(source, source?.callers.join(" ← "))}`), source && html("pre", "", source.text));
-const homeOf = (buffer) => html("span", `home ${buffer.home}`, buffer.offset === null ? buffer.home : `arena +${buffer.offset.toLocaleString("en")}`);
-const typeOf = (buffer) => html("code", "", buffer.type ?? "all that the called function holds");
-const more = (items) => items.length > MAX_ROWS && `and ${(items.length - MAX_ROWS).toLocaleString("en")} more, which a .json report lists`;
-
-// The plot
-
-class Plot {
-  constructor(account, layout) {
-    Object.assign(this, { account, layout, live: new Set(account.peak.live), shapes: new Map() });
-    // One step for each time at which a buffer begins or ends.
-    const times = [...new Set(account.buffers.flatMap(({ first, last }) => [first, last + 1]))].sort((a, b) => a - b);
-    this.steps = new Map(times.map((time, step) => [time, step]));
-    this.window = this.whole = [0, Math.max(times.length - 1, 1)];
-    this.chosen = [...this.live].sort((a, b) => weightOf(account.buffers[b]) - weightOf(account.buffers[a]))[0];
-  }
-
-  x(step) {
-    const [start, stop] = this.window;
-    return LEFT + Math.min(Math.max((step - start) / (stop - start), 0), 1) * (this.width - LEFT - RIGHT);
-  }
-
-  bands() {
-    const { buffers, arenas } = this.account;
-    const band = (title, belongs, extent, isRows = false) => {
-      const members = [...buffers.keys()].filter((number) => belongs(buffers[number]));
-      extent ??= largest(members.map((number) => this.layout[number] + (buffers[number].bytes ?? 1)));
-      return { title, members, extent: Math.max(extent, 1), isRows };
-    };
-    return [
-      ...arenas.map((arena, number) => band(`Arena${arenas.length > 1 ? ` ${number}` : ""}, by offset`, (it) => it.arena === number, arena.bytes)),
-      band("Outside any arena, packed for this picture", (it) => it.arena === null && !it.dynamic),
-      band("Dynamic sizes, not to scale", (it) => it.dynamic, null, true),
-    ].filter(({ members }) => members.length);
-  }
-
-  draw() {
-    const plot = byId("plot"), bands = this.bands();
-    const scale = BANDS / bands.reduce((sum, band) => sum + (band.isRows ? 0 : band.extent), 0);
-    this.width = Math.max(plot.getBoundingClientRect().width, 320);
-    plot.replaceChildren();
-    let y = this.drawCurve(HEADING);
-    for (const band of bands) {
-      const height = band.isRows ? Math.min(band.extent * ROW, BANDS) : band.extent * scale;
-      y = this.drawBand(band, y + HEADING, Math.max(height, MIN_BAND));
-    }
-    const step = this.steps.get(this.account.peak.time);
-    if (this.live.size && step >= this.window[0] && step < this.window[1]) {
-      const x = this.x(step + 0.5), isLate = x > this.width / 2;
-      plot.append(
-        svg("line", { class: "peak", x1: x, x2: x, y1: HEADING, y2: y + 18 }),
-        svg("text", { class: "peak", x: x + (isLate ? -6 : 6), y: y + 16, "text-anchor": isLate ? "end" : "start" }, `peak, at ${this.account.peak.op}`),
-      );
-    }
-    plot.append(svg("text", { x: LEFT - 8, y: y + 16, "text-anchor": "end" }, "time →"));
-    plot.setAttribute("height", y + 22);
-    this.choose(this.chosen);
-  }
-
-  drawFrame(title, top, height, extent) {
-    const plot = byId("plot"), ticks = !extent ? [] : height > 120 ? [0, 0.25, 0.5, 0.75, 1] : [0, 1];
-    plot.append(
-      svg("text", { class: "title", x: LEFT, y: top - 7 }, title),
-      svg("rect", { class: "band", x: LEFT, y: top, width: this.width - LEFT - RIGHT, height }),
-    );
-    for (const tick of ticks) {
-      const y = top + height * (1 - tick);
-      plot.append(
-        svg("line", { class: "rule", x1: LEFT - 4, x2: this.width - RIGHT, y1: y, y2: y }),
-        svg("text", { x: LEFT - 8, y: y + 4, "text-anchor": "end" }, inBytes(extent * tick)),
-      );
-    }
-  }
-
-  drawCurve(top) {
-    const changes = new Array(this.steps.size).fill(0), bottom = top + CURVE, peak = this.account.peak.bytes;
-    for (const { first, last, bytes } of this.account.buffers) {
-      changes[this.steps.get(first)] += bytes ?? 0;
-      changes[this.steps.get(last + 1)] -= bytes ?? 0;
-    }
-    let live = 0;
-    const stairs = changes.map((change, step) => `H${this.x(step)}V${bottom - CURVE * (live += change) / (peak || 1)}`);
-    this.drawFrame("Live bytes of static size", top, CURVE, peak);
-    byId("plot").append(svg("path", { class: "curve", d: `M${LEFT},${bottom}${stairs.join("")}Z` }));
-    return bottom;
-  }
-
-  drawBand({ title, members, extent, isRows }, top, height) {
-    this.drawFrame(title, top, height, isRows ? 0 : extent);
-    for (const number of members) {
-      const buffer = this.account.buffers[number];
-      const left = this.x(this.steps.get(buffer.first)), right = this.x(this.steps.get(buffer.last + 1));
-      const tall = Math.max(height * (buffer.bytes ?? 1) / extent, 2);
-      const shape = svg("rect", {
-        class: `buffer ${buffer.home}${buffer.dynamic ? " dynamic" : ""}${this.live.has(number) ? " live" : ""}`,
-        x: left, width: right - left, y: Math.max(top + height * (1 - this.layout[number] / extent) - tall, top), height: tall, rx: 1.5,
-      }, svg("title", {}, `${sizeOf(buffer)}, ${placeOf(buffer.source)}`));
-      shape.onpointerenter = () => this.describe(number);
-      shape.onpointerleave = () => this.describe(this.chosen);
-      shape.onclick = () => this.choose(number);
-      this.shapes.set(number, shape);
-      byId("plot").append(shape);
-    }
-    return top + height;
-  }
-
-  choose(number) {
-    this.shapes.get(this.chosen)?.classList.remove("chosen");
-    this.shapes.get(this.chosen = number)?.classList.add("chosen");
-    this.describe(number);
-  }
-
-  reveal(number) {
-    this.choose(number);
-    byId("detail").scrollIntoView({ block: "nearest" });
-  }
-
-  describe(number) {
-    const buffer = this.account.buffers[number];
-    if (!buffer) return byId("detail").replaceChildren("This function has no buffers of its own.");
-    const facts = [html("b", "", sizeOf(buffer)), typeOf(buffer), homeOf(buffer), html("span", "soft", buffer.note)];
-    byId("detail").replaceChildren(html("div", "", ...facts), quoted(buffer.source));
-  }
-
-  zoom(window) {
-    this.window = window;
-    this.draw();
-  }
-
-  listen() {
-    const plot = byId("plot"), brush = svg("rect", { class: "brush", height: "100%" });
-    const xOf = (event) => Math.min(Math.max(event.clientX - plot.getBoundingClientRect().left, LEFT), this.width - RIGHT);
-    const stepAt = (x) => this.window[0] + (x - LEFT) / (this.width - LEFT - RIGHT) * (this.window[1] - this.window[0]);
-    let anchor = null;
-    const dragged = (event) => anchor !== null && Math.abs(xOf(event) - anchor) > 5 && [anchor, xOf(event)].sort((a, b) => a - b);
-    plot.onpointerdown = (event) => { anchor = xOf(event); };
-    window.onpointermove = (event) => {
-      const range = dragged(event);
-      if (range) plot.append(filled(brush, { x: range[0], width: range[1] - range[0] }, []));
-    };
-    window.onpointerup = (event) => {
-      const range = dragged(event);
-      anchor = null;
-      brush.remove();
-      if (range) this.zoom([Math.floor(stepAt(range[0])), Math.ceil(stepAt(range[1]))]);
-    };
-    plot.ondblclick = () => this.zoom(this.whole);
-    window.onresize = () => this.draw();
-  }
-}
-
 // Changes since a baseline. A sum of amounts is a list of factors, by the number of unknowns.
 
 function factorsOf({ bytes, dynamic }) {
@@ -201,6 +17,7 @@ function growthOf({ before, after }) {
 function showChanges(comparison, account, plot) {
   byId("comparison").hidden = !comparison;
   if (!comparison) return;
+  const { input, sample } = report.baseline;
   const cell = (change) => {
     const growth = growthOf(change);
     return html("td", "", ...growth, growth.length && html("small", "", `${sumOf(change.before)} → ${sumOf(change.after)}`));
@@ -215,7 +32,7 @@ function showChanges(comparison, account, plot) {
   });
   fillTable("changed-lines", ["At the peak", "All buffers", "Copied", "Source"], rows, comparison.lines);
   if (!rows.length) byId("changed-lines").replaceChildren(html("caption", "", "No line grew or shrank."));
-  byId("baseline").textContent = `since ${report.baseline.input}${comparison.is_new ? ", which lacks this function" : ""}`;
+  byId("baseline").textContent = `since ${input}${comparison.is_new ? ", which lacks this function" : ""}${sample ? `, with dynamic sizes at the ${sample}` : ""}`;
   const gone = report.baseline.functions.filter((it) => it.function === null).map((it) => `@${it.name} (peak ${sumOf(it.peak.before)})`);
   byId("gone").textContent = gone.length ? `Only in the baseline: ${gone.join(", ")}` : "";
 }
@@ -227,28 +44,36 @@ function fillTable(id, titles, rows, items) {
   byId(id).replaceChildren(heading, ...rows, ...more(items) ? [html("caption", "soft", more(items))] : []);
 }
 
-function showFigures({ peak, allocations, copied, arenas, footprint_bytes, results_in_arguments }, comparison) {
-  const figure = (title, value, note, change) => {
-    const [known, dynamic] = value.split(" + ");
-    const amount = html("b", "", known, dynamic && html("span", "", ` + ${dynamic}`));
-    return html("div", "figure", html("span", "soft", title), amount, html("small", "", note), change && html("div", "", ...growthOf(change)));
+function showFigures({ peak, sample, allocations, copied, arenas, footprint_bytes, results_in_arguments }, comparison) {
+  const figure = (title, [number, at, formula], note, change) => {
+    const [known, ...dynamic] = number.split(" + "), rest = dynamic.map((term) => ` + ${term}`).join("");
+    const details = [formula && html("code", "formula", formula), html("small", "", note), change && html("div", "", ...growthOf(change))];
+    return html("div", "figure", html("span", "soft", at ? `${title} ${at}` : title), html("b", "", known, rest && html("span", "", rest)), ...details);
   };
+  const arena = (it) => {
+    const { bytes, peak_bytes, gap_bytes } = it.sample ?? it, gap = `gap ${inBytes(gap_bytes)}, ${(bytes / (peak_bytes || 1)).toFixed(3)}× its peak`;
+    return figure("Arena", [inBytes(bytes), it.sample && "at the sample", formulaOf(it)], gap, arenas.length === 1 && comparison?.arena);
+  };
+  const footprint = [inBytes(footprint_bytes), sample && (sample.is_bounded ? "at the bounds" : "at the sample")];
   byId("figures").replaceChildren(
-    figure("Peak", totalOf(peak), `${counted(peak.live.length, "buffer")} live`, comparison?.peak),
-    ...arenas.map((it) => figure("Arena", inBytes(it.bytes), `gap ${inBytes(it.gap_bytes)}, ${(it.bytes / (it.peak_bytes || 1)).toFixed(3)}× its peak`, arenas.length === 1 && comparison?.arena)),
-    ...arenas.length ? [figure("Footprint", inBytes(footprint_bytes), "static sizes, arenas in full", comparison?.footprint)] : [],
-    figure("Allocated", totalOf(allocations), counted(allocations.count, "allocation")),
-    figure("Copied", totalOf(copied), counted(copied.count, "copy", "copies"), comparison?.copied),
-    ...results_in_arguments.map((it) => figure(`Result ${it.result}`, sizeOf(it), `leaves in argument ${it.argument}`)),
+    figure("Peak", totalParts(peak), `${counted(peak.live.length, "buffer")} live`, comparison?.peak),
+    ...arenas.map(arena),
+    ...arenas.length ? [figure("Footprint", footprint, `${sample ? "known" : "static"} sizes, arenas in full`, comparison?.footprint)] : [],
+    figure("Allocated", totalParts(allocations), counted(allocations.count, "allocation")),
+    figure("Copied", totalParts(copied), counted(copied.count, "copy", "copies"), comparison?.copied),
+    ...results_in_arguments.map((it) => figure(`Result ${it.result}`, sizeParts(it), `leaves in argument ${it.argument}`)),
   );
+  const dimensions = sample?.dimensions ?? [], sizes = dimensions.map(({ name, size, bound }) => `${name} ${bound === null ? "=" : "≤"} ${size}`).join(", ");
+  const isFree = dimensions.some(({ bound }) => bound === null);
+  byId("sample").textContent = !sizes ? "" : isFree ? `The sample: ${sizes}. To have the worst case, give bounds with --bound-arguments.` : `The bounds: ${sizes}.`;
 }
 
 function showLive({ peak, buffers }, plot) {
   const live = [...peak.live].sort((a, b) => weightOf(buffers[b]) - weightOf(buffers[a]));
   const rows = live.slice(0, MAX_ROWS).map((number) => {
-    const buffer = buffers[number], share = buffer.bytes && html("span", `share ${buffer.home}`);
-    if (share) share.style.width = `${100 * buffer.bytes / peak.bytes}%`;
-    const cells = [homeOf(buffer), sizeOf(buffer), share, typeOf(buffer), placeOf(buffer.source)];
+    const buffer = buffers[number], share = scaleOf(buffer) && html("span", `share ${buffer.home}`);
+    if (share) share.style.width = `${100 * scaleOf(buffer) / scaleOf(peak)}%`;
+    const cells = [homeOf(buffer), stacked(sizeParts(buffer)), share, typeOf(buffer), placeOf(buffer.source)];
     const row = html("tr", "", ...cells.map((cell) => html("td", "", cell)));
     row.onclick = () => plot.reveal(number);
     return row;
@@ -264,8 +89,9 @@ function showCauses({ causes }) {
     return html("div", "", html("b", "", sizeOf(copy)), " of ", typeOf(copy), runs, ...spans.length ? spans : [quoted(copy.source)]);
   };
   const showCause = ({ why, remedy, declined, copies }) => {
-    const total = { bytes: copies.reduce((sum, it) => sum + it.bytes, 0), num_dynamic: copies.filter((it) => it.dynamic).length };
-    const size = total.num_dynamic === copies.length ? "dynamic size" : totalOf(total);
+    const known = copies.filter((it) => scaleOf(it) !== null), dynamic = known.filter((it) => it.dynamic), others = copies.length - known.length;
+    const at = !dynamic.length ? "" : dynamic.every(isBounded) ? " at the bounds" : " at the sample";
+    const size = !known.length ? "dynamic size" : inBytes(known.reduce((sum, it) => sum + scaleOf(it), 0)) + at + (others ? ` + ${others} dynamic` : "");
     const summary = html("summary", "", html("b", "", `${counted(copies.length, "copy", "copies")} of ${size}: `), why);
     const advice = [["Remedy: ", remedy], ["Tried: ", declined]].map(([label, text]) => text && html("div", "", html("b", "", label), text));
     return html("details", "", summary, ...advice, ...copies.slice(0, MAX_ROWS).map(showCopy), html("div", "soft", more(copies)));
@@ -303,10 +129,14 @@ function show(number) {
   plot.listen();
 }
 
+// Where a function has a sample, its peak and footprint are shown there.
+for (const account of report.functions.filter((it) => it.sample)) {
+  Object.assign(account, { peak: account.sample.peak, footprint_bytes: account.sample.footprint_bytes });
+}
 const order = [...report.functions.keys()].sort((a, b) => report.functions[b].footprint_bytes - report.functions[a].footprint_bytes);
 for (const number of order) {
   const { name, peak } = report.functions[number];
-  byId("functions").add(new Option(`@${name}: ${totalOf(peak)}`, number));
+  byId("functions").add(new Option(`@${name}: ${totalParts(peak)[0]}`, number));
 }
 byId("input").textContent = report.input;
 byId("functions").hidden = order.length < 2;

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.manager import Analyses
-from mlopt.analysis.sizes import size_of
 from mlopt.analysis.symbolic import constant, has_bounds, largest
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from mlopt.interfaces import CallLike, Symbols, constant_int
+from mlopt.interfaces import CallLike, Symbols
 from mlopt.ir import Attribute, Builder, Location, MemRefType, Operation, Value
 from mlopt.memory.planning.arguments import receive
 from mlopt.memory.planning.arithmetic import Calculator
@@ -20,7 +19,8 @@ from mlopt.memory.planning.bounding import assert_bounds
 from mlopt.memory.planning.layout import Arena, lay_out
 from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
 from mlopt.memory.planning.usage import Usage, usages_in
-from mlopt.packing import peak_of
+from mlopt.packing import Effort, peak_of
+from mlopt.packing.problem import align_up
 
 _MAX_SHARED_ATOMS = 256
 _MAX_SIZE = 2**63 - 1
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 
 
 def plan_memory(
-    root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool
+    root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool, effort: Effort = "normal"
 ) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
     graph, symbols = analyses.get(CallGraph, root), Symbols()
@@ -45,9 +45,9 @@ def plan_memory(
         by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
         for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
             by_space[buffer.type_as(MemRefType).space].append(buffer)
-        arenas = [lay_out(buffers, usage, alignment) for buffers in by_space.values()]
+        arenas = [lay_out(buffers, usage, alignment, effort) for buffers in by_space.values()]
         for arena in arenas:
-            _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE))
+            _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE), effort)
         calls = None if function is root else _supplying_calls(function, arenas, graph, as_argument)
         _rewrite(usage, arenas, calls, symbols)
         left = {buffer: obstacle for buffer, obstacle in obstacles.items() if obstacle}
@@ -67,17 +67,7 @@ def _supplying_calls(
     return calls if always or (calls and is_small) else None
 
 
-def views_into(buffer: Value) -> dict[Value, int]:
-    """If `buffer` is an arena, the buffers in it with their offsets: only views at constant offsets may use it."""
-    views: dict[Value, int] = {}
-    for op in (use.op for use in buffer.use_set if not isinstance(use.op, DeallocOp)):
-        if not isinstance(op, ViewOp) or (offset := constant_int(op.byte_shift)) is None:
-            return {}
-        views[op.result] = offset
-    return views if size_of(buffer) is not None else {}
-
-
-def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
+def _check_size(arena: Arena, function: FuncOp, limit: int, effort: Effort) -> None:
     if arena.gated_size <= limit:
         return
     peak = peak_of(arena.items)
@@ -91,15 +81,17 @@ def _check_size(arena: Arena, function: FuncOp, limit: int) -> None:
         f"{peak.size} bytes are live at the peak"
     )
     live = [(item.size, it) for item, it in zip(arena.items, arena.buffers, strict=True) if item.is_live_at(peak.time)]
-    raise with_live_buffers(error, [(size, f"'{buffer.type}'", buffer.loc) for size, buffer in live])
+    with_live_buffers(error, [(size, f"'{buffer.type}'", buffer.loc) for size, buffer in live])
+    if effort == "normal" and arena.size.as_int and sum(align_up(size, arena.alignment) for size, _ in live) <= limit:
+        error.hint("the peak is within the limit, so effort=high may find a packing that is too")
+    raise error
 
 
 def with_live_buffers(error: DiagnosticError, live: Sequence[tuple[int, str, Location]]) -> DiagnosticError:
     """Name the largest buffers at the peak, each given by its bytes, what it is, and its place."""
     live = sorted(live, key=lambda buffer: -buffer[0])
     for size, what, loc in live[:_MAX_LISTED]:
-        origin = f", from {loc.origin.body(str)}" if loc.origin else ""
-        error.hint(f"live at the peak: {size} bytes of {what}{origin}", loc.span)
+        loc.hint(error, f"live at the peak: {size} bytes of {what}")
     if rest := live[_MAX_LISTED:]:
         error.hint(f"and {len(rest)} more, of {sum(size for size, _, _ in rest)} bytes in all")
     return error

@@ -13,7 +13,7 @@ from mlopt.interfaces import data_layout
 from mlopt.ir import DYNAMIC, I8, MemRefType, Value
 from mlopt.memory.planning.stacking import stack
 from mlopt.memory.planning.usage import Usage
-from mlopt.packing import Item, extent, find_fault, pack
+from mlopt.packing import Effort, Item, extent, find_fault, pack
 
 
 class Arena(NamedTuple):
@@ -40,7 +40,7 @@ class Arena(NamedTuple):
         return _most_or_least(self.size)
 
 
-def lay_out(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
+def lay_out(buffers: Sequence[Value], usage: Usage, alignment: int, effort: Effort) -> Arena:
     """The arena is static if the sizes are, or if the function's bounds cover them all."""
     sizes = [usage.sizes.most_bytes(buffer) for buffer in buffers]
     numbers, layout, items = {it: _most_or_least(it) for it in dict.fromkeys(sizes)}, data_layout(usage.function), []
@@ -51,7 +51,7 @@ def lay_out(buffers: Sequence[Value], usage: Usage, alignment: int) -> Arena:
     dynamic = [size for size in numbers if size.as_int is None]
     if dynamic and (not has_bounds(usage.function) or None in map(largest, dynamic)):
         return Arena(buffers, items, *stack(items, sizes))
-    offsets = pack(items)
+    offsets = pack(items, effort)
     if fault := find_fault(items, offsets, total := extent(items, offsets)):
         raise AssertionError(f"invalid packing: {fault}")
     return Arena(buffers, items, [constant(offset) for offset in offsets], constant(total))

@@ -13,6 +13,7 @@ from mlopt.interfaces import ViewLike
 from mlopt.interfaces.bufferization.reasons import CopyLike, CopyReason, Witness
 from mlopt.ir import BaseMemRefType, Operation, Value
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
+from mlopt.memory.reports.gauge import Gauge
 
 _ONTO_ITSELF = CopyReason("a buffer that was updated in place is copied onto itself", "end with --cse --canonicalize")
 
@@ -36,7 +37,7 @@ def explain_the_rest(root: Operation, reason: CopyReason) -> None:
         op.copy_reason = op.copy_reason or reason
 
 
-def copies_in(root: Operation) -> list[Copy]:
+def copies_in(root: Operation, gauge: Gauge) -> list[Copy]:
     """Those between buffers, in order. All must have a reason by now."""
     ops = [op for op in root.find_all(CopyLike) if len(buffers_among(_ends(op))) == 2]
     cycles, identities = Cycles(), _Identities(root)
@@ -47,16 +48,16 @@ def copies_in(root: Operation) -> list[Copy]:
         reason = _ONTO_ITSELF if identities.are_same(source, target) else op.copy_reason
         end = min(target, source, key=lambda end: bytes_of(end).unknowns)
         type = end.type_as(BaseMemRefType)
-        copies.append(Copy(op, type, bytes_of(end), runs, reason._replace(witnesses=()), reason.witnesses))
+        copies.append(Copy(op, type, gauge.bytes_of(end), runs, reason._replace(witnesses=()), reason.witnesses))
     return copies
 
 
 def by_cause(copies: Iterable[Copy]) -> list[list[Copy]]:
-    """The groups and their members, largest first. For ranking, each dynamic number counts as one."""
+    """The groups and their members, largest first."""
     groups: defaultdict[CopyReason, list[Copy]] = defaultdict(list)
-    for copy in sorted(copies, key=lambda copy: -copy.moved.factor):
+    for copy in sorted(copies, key=lambda copy: -copy.moved.weight):
         groups[copy.cause].append(copy)
-    return sorted(groups.values(), key=lambda group: -sum(copy.moved.factor for copy in group))
+    return sorted(groups.values(), key=lambda group: -sum(copy.moved.weight for copy in group))
 
 
 def _ends(copy: Operation) -> list[Value]:

@@ -4,13 +4,13 @@
 // IR: func.func @"[bold]net"
 
 // CHECK:      Memory of @[bold]net
-// CHECK:      allocations {{.*}} 76 B + 1 dynamic size {{.*}} 2 ops
+// CHECK:      allocations {{.*}} 76 B + 32 * max(arg0, 0) B {{.*}} 2 ops
 // CHECK-NEXT: copied {{.*}} 12 B {{.*}} 1 copy
-// CHECK-NEXT: peak {{.*}} 24 B + 1 dynamic size {{.*}} memref.copy at
+// CHECK-NEXT: peak {{.*}} 24 B + 32 * max(arg0, 0) B {{.*}} memref.copy at
 // CHECK:      arena {{.*}} 76 B {{.*}} 2 buffers
 // CHECK-NEXT: gap {{.*}} 52 B {{.*}} the arena is 3.167x its buffers' peak of 24 B
 // CHECK:      Live at the peak
-// CHECK:      heap {{.*}} dynamic: ? x 32 B {{.*}} memref<?x8xf32> {{.*}}:18:11
+// CHECK:      heap {{.*}} 32 * max(arg0, 0) B {{.*}} memref<?x8xf32> {{.*}}:18:11
 // CHECK-NEXT:   from net.py:4
 // CHECK-DAG:  arena +0 {{.*}} 12 B {{.*}} memref<3xf32>
 // CHECK-DAG:  arena +64 {{.*}} 12 B {{.*}} memref<3xf32>

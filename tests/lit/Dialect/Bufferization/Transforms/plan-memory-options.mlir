@@ -15,7 +15,7 @@
 // CHECK-NOT:     memref.dealloc
 // LIMIT: :17:1: error: the arena of @leaf needs 128 bytes, over the limit of 127; 128 bytes are live at the peak
 func.func private @leaf(%io: memref<16xi32>) {
-  // LIMIT: :19:8: note: live at the peak: 64 bytes of 'memref<16xi32>', from "net.py":12:3
+  // LIMIT: :19:8: note: live at the peak: 64 bytes of 'memref<16xi32>', from net.py:12:3
   %a = memref.alloc() : memref<16xi32> loc("net.py":12:3)
   // LIMIT: :21:8: note: live at the peak: 64 bytes of 'memref<16xi32>'
   %b = memref.alloc() : memref<16xi32>
