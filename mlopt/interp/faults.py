@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable
 
-from mlopt.diagnostics import DiagnosticError
+from mlopt.diagnostics import DiagnosticError, Span
 
 
 class Stop(DiagnosticError):
+    def place(self, span: Span | None) -> None:
+        """For plug-ins: point it at `span`, unless it has a place. Else it gets that of the running op."""
+        if self.diagnostics[0].span is None:
+            self.diagnostics[0] = self.diagnostics[0]._replace(span=span)
+
     @property
     def message(self) -> str:
         return self.diagnostics[0].message

@@ -29,12 +29,12 @@ func.func @conflict(%t: tensor<8xf32>, %x: f32, %i: index) -> (tensor<8xf32>, f3
 // CHECK: 4 copies of 1.4 KiB + 12 * arg2.dim0 B, for 4 causes
 // CHECK: 1. 1 copy of 12 * arg2.dim0 B: the input already has this copy
 // CHECK:   12 * arg2.dim0 B of memref<?x3xf32>
+// CHECK-NEXT: copied
 // CHECK: 2. 1 copy of 1.0 KiB: a filled tensor is written to while it is still needed
 // CHECK-NEXT: try --choose-destinations
 // CHECK: 3. 1 copy of 320 B: a write in a loop would destroy a tensor that the next trip reads
 // CHECK:   320 B of memref<8xf32> over 10 trips in @ranked
 // CHECK: 4. 1 copy of 64 B: a constant is written to
-// CHECK-NEXT: copied
 func.func @ranked(%t: tensor<8xf32>, %m: memref<?x3xf32>, %n: memref<?x3xf32>, %x: f32, %i: index)
     -> (tensor<16xf32>, tensor<256xf32>, tensor<256xf32>) {
   memref.copy %m, %n : memref<?x3xf32> to memref<?x3xf32>
