@@ -1,6 +1,6 @@
 // RUN: mlopt %s --bufferize-pipeline --verify-semantics > %t 2>&1
 // RUN: FileCheck %s < %t
-// RUN: grep -c -e memref.alloc -e memref.copy %t | grep -x 15
+// RUN: grep -c -e memref.alloc -e memref.copy %t | grep -x 14
 // RUN: not grep -e warning %t
 // RUN: mlopt %s --bufferize-pipeline=donate-arguments --verify-semantics | FileCheck %s --check-prefix=DONATE
 
