@@ -1,14 +1,19 @@
 """`--emit-c`."""
 
 import re
+from dataclasses import fields
 from os.path import realpath
 from pathlib import Path
+from typing import Any
 
 from mlopt.cli.extensions import Extension
 from mlopt.cli.saving import Writer
 from mlopt.diagnostics import DiagnosticError
 from mlopt.emit.program import Program
 from mlopt.ir import Operation
+from mlopt.passes.options import spell_options
+from mlopt.passes.pipeline import Step
+from mlopt.passes.prepare_for_c import PrepareForC
 
 _SUFFIXES = (".c", ".cc", ".cpp")
 _NOT_INCLUDABLE = re.compile(r"""["\\]|\?\?""")
@@ -27,7 +32,18 @@ class EmitC(Extension):
             raise DiagnosticError(f"'{source}' or its header would overwrite the input or the output")
         if settings.split_input_file:
             raise DiagnosticError("--emit-c writes one program, so it cannot be used with --split-input-file")
-        self.pipeline.add("prepare-for-c")
+        self.pipeline.add("prepare-for-c", spell_options(self._continuation()))
+
+    def _continuation(self) -> PrepareForC:
+        """What the user asked of the passes before holds for the rest of the way too."""
+        earlier = [step.configured for _, step in self.pipeline.outline() if isinstance(step, Step)]
+        given: dict[str, Any] = {
+            option.name: value
+            for configured in earlier
+            for option in fields(PrepareForC)
+            if (value := getattr(configured, option.name, option.default)) not in (option.default, 0)
+        }
+        return PrepareForC(**given)
 
     def after_passes(self, module: Operation) -> str | None:
         """The IR, with all its weights, is printed only to a file that `-o` names."""

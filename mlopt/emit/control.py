@@ -83,7 +83,7 @@ def _yield_to(variables: Sequence[str], region: Region, scope: Scope) -> None:
 
 @translate.register
 def _for(op: scf.ForOp, scope: Scope) -> None:
-    counter, carried = scope.code.fresh("i"), scope.declare(op.iter_args, op.init_args)
+    counter, carried = scope.code.fresh("iv"), scope.declare(op.iter_args, op.init_args)
     (lower, number), upper, step = scope.scalar(op.lower_bound), scope.text(op.upper_bound), scope.text(op.step)
     last, stride = constant_int(op.upper_bound), constant_int(op.step)
     has_room = stride == 1 or (last is not None and stride is not None and last + stride < 2 ** (number.width - 1))

@@ -6,7 +6,7 @@ from mlopt.emit.aliasing import Aliasing
 from mlopt.emit.buffers import Buffer, Term, loaded
 from mlopt.emit.code import declaration, signature
 from mlopt.emit.control import write_region
-from mlopt.emit.interface import Interface, Port, arena_offsets
+from mlopt.emit.interface import Interface, Port
 from mlopt.emit.library import Definition, Section
 from mlopt.emit.names import IDENTIFIER, comment
 from mlopt.emit.numbers import UnsupportedError
@@ -19,7 +19,7 @@ def define_entry(interface: Interface, unit: Unit) -> None:
     function, scope = interface.function, Scope(unit, interface.aliasing)
     for argument, port in (interface.inputs | interface.out_params).items():
         _bind_input(argument, port, scope)
-    for arena, offset in interface.arenas.items():
+    for arena, offset in interface.arenas.offsets.items():
         scope.buffers[arena] = Buffer("(i8 *)arena", unit.number(I8), offset, arena.shape, [1])
     for last in function.returns:
         for value, port in zip(last.values, interface.outputs, strict=True):
@@ -51,7 +51,7 @@ def _bind_input(argument: Value, port: Port, scope: Scope) -> None:
 
 def define_callee(function: FuncOp, unit: Unit) -> str:
     """Returns the key of its body. Its name stands for a prototype, since it may call itself."""
-    name, scope = unit.callees[function], Scope(unit, Aliasing(function, arena_offsets(function), is_entry=False))
+    name, scope = unit.callees[function], Scope(unit, Aliasing(function, Arenas(function).offsets, is_entry=False))
     parameters: dict[str, str] = {}
     try:
         for argument in function.body.entry.args:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlopt.dialects.func.ops import FuncOp
-from mlopt.dialects.memref.ops import ViewOp
 from mlopt.emit.aliasing import Aliasing
+from mlopt.emit.arenas import Arenas
 from mlopt.emit.code import signature
 from mlopt.emit.names import comment, identifier
 from mlopt.emit.numbers import Number, UnsupportedError
 from mlopt.emit.scope import Unit
 from mlopt.interfaces.donation import is_donated, results_in_arguments
-from mlopt.ir import DYNAMIC, I8, IntegerAttr, MemRefType, Type, Value
+from mlopt.ir import DYNAMIC, MemRefType, Type, Value
 from mlopt.ir.layouts import contiguous_layout, spell_size
 
 _FACTS = ("type", "rank", "shape", "count")
@@ -48,8 +48,8 @@ class Port(NamedTuple):
 class Interface:
     def __init__(self, function: FuncOp, prefix: str, unit: Unit) -> None:
         self.function = function
-        self.arenas = arena_offsets(function)
-        self.aliasing = Aliasing(function, self.arenas, is_entry=True)
+        self.arenas = Arenas(function)
+        self.aliasing = Aliasing(function, self.arenas.offsets, is_entry=True)
         self.inputs: dict[Value, Port] = {}
         self.outputs: list[Port] = []
         """One for each value that the function returns."""
@@ -71,7 +71,7 @@ class Interface:
             )
 
         held = {argument: result for result, argument in results_in_arguments(function).items()}
-        arguments = [argument for argument in function.body.entry.args if argument not in self.arenas]
+        arguments = [argument for argument in function.body.entry.args if argument not in self.arenas.offsets]
         out_params = [it for it in arguments if function.argument_attr(it.index, "bufferize.result")]
         count = len(function.signature.results) + len({*held, *(it.index for it in out_params)})
         numbers = (number for number in range(count) if number not in held.values())
@@ -99,7 +99,7 @@ class Interface:
 
     @property
     def arena_bytes(self) -> int:
-        return max((offset + arena.shape[0] for arena, offset in self.arenas.items()), default=0)
+        return self.arenas.size
 
     @property
     def signature(self) -> str:
@@ -110,7 +110,7 @@ class Interface:
         macro, function = self.name.upper(), self.function
         yield comment(f"@{function.sym_name}")
         yield f"#define {macro}_ARENA_BYTES {self.arena_bytes}"
-        yield f"#define {macro}_ARENA_ALIGNMENT {max((_alignment(function, it) for it in self.arenas), default=8)}"
+        yield f"#define {macro}_ARENA_ALIGNMENT {self.arenas.alignment}"
         for port in self.ports:
             yield ""
             yield from _describe(port, f"{macro}_{port.name.upper()}")
@@ -138,21 +138,3 @@ def _require_dense(type: Type) -> None:
     pairs = zip((given.offset, *given.strides), (0, *dense.strides), strict=True) if given else [(0, 1)]
     if any(stated not in (DYNAMIC, actual) for stated, actual in pairs):
         raise UnsupportedError(f"an argument must be dense and row-major, which '{type}' is not")
-
-
-def arena_offsets(function: FuncOp) -> dict[Value, int]:
-    """The arguments that `--plan-memory` added, each with its place in the one arena that the caller passes."""
-    offsets: dict[Value, int] = {}
-    end = 0
-    for argument in function.body.entry.args:
-        type, alignment = argument.type, _alignment(function, argument)
-        is_bytes = isinstance(type, MemRefType) and type.element is I8 and type.rank == 1 and type.has_static_shape
-        if is_bytes and alignment and all(isinstance(user, ViewOp) for user in argument.users):
-            offsets[argument] = end + -end % alignment
-            end = offsets[argument] + argument.shape[0]
-    return offsets
-
-
-def _alignment(function: FuncOp, argument: Value) -> int:
-    attr = function.argument_attr(argument.index, "llvm.align")
-    return attr.value if isinstance(attr, IntegerAttr) else 0

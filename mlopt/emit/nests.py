@@ -85,7 +85,7 @@ class Nest:
             self._counters[loop.dim] = start
             yield
         else:
-            counter = self._counters[loop.dim] = f"{'i' if loop.is_free else 'k'}{loop.dim}"
+            counter = self._counters[loop.dim] = f"{'d' if loop.is_free else 'k'}{loop.dim}"
             advance = f"++{counter}" if step == 1 else f"{counter} += {step}"
             with self._code.block(f"for (intptr_t {counter} = {start}; {counter} < {stop}; {advance})"):
                 yield

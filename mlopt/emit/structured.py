@@ -168,12 +168,12 @@ def _softmax(op: SoftmaxOp, scope: Scope) -> None:
         raise UnsupportedError("it needs buffers of floats")
     kernel = Kernel(scope, are_apart=False)
     output, source = (kernel.take_buffer(scope.buffer(value), value is op.output) for value in (op.output, op.input))
-    indices = [f"i{dim}" for dim in range(len(source.sizes))]
+    indices = [f"d{dim}" for dim in range(len(source.sizes))]
     number, code, library = source.number, kernel.code, kernel.library
     expand = partial(library.expand, number=number.computed_as)
 
     def over(dim: int) -> str:
-        return f"for (intptr_t i{dim} = 0; i{dim} < {source.sizes[dim]}; ++i{dim})"
+        return f"for (intptr_t d{dim} = 0; d{dim} < {source.sizes[dim]}; ++d{dim})"
 
     item, result, row = widened(library, Scalar(source.at(indices), number)), output.at(indices), over(op.dimension)
     power = expand(f"exp$f({item} - largest)")

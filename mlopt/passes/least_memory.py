@@ -11,6 +11,9 @@ from mlopt.ir import Operation
 from mlopt.memory.placement.in_place import build_in_place
 from mlopt.passes.base import Help, Pass, PassContext, PassPipeline
 
+CANONICALIZE = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
+"""Neither upstream's lowering nor an arena can allocate the layouts that this pattern makes."""
+
 Donation = Annotated[bool, Help("let the function reuse the memory of its arguments")]
 
 
@@ -21,9 +24,11 @@ class BufferizePipeline(PassPipeline):
     donate_arguments: Donation = False
 
     def pipeline(self) -> str:
+        frees = "buffer-deallocation-pipeline,convert-bufferization-to-memref,optimize-allocation-liveness"
+        return f"{self.without_frees()},{frees}"
+
+    def without_frees(self) -> str:
         donate = str(self.donate_arguments).lower()
-        # Upstream's lowering cannot allocate the layouts that this pattern makes.
-        canonicalize = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
         steps = (
             f"lower-front-ends{{donate-arguments={donate}}}",
             "prepare-bufferization",
@@ -36,13 +41,10 @@ class BufferizePipeline(PassPipeline):
             f" donate-arguments={donate}}}",
             # A slice that was updated in place is copied onto itself, which shows once its two subviews are one.
             "cse",
-            canonicalize,
+            CANONICALIZE,
             f"drop-equivalent-buffer-results{{drop-donated-results modify-public-functions={donate}}}",
             "build-in-place",
             "buffer-loop-hoisting{prove-sizes}",
-            "buffer-deallocation-pipeline",
-            "convert-bufferization-to-memref",
-            "optimize-allocation-liveness",
         )
         return ",".join(steps)
 

@@ -1,16 +1,19 @@
 """`--prepare-for-c`, the pass that `--emit-c` ends its pipeline with."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+from mlopt.dialects.func.ops import FuncOp
+from mlopt.emit.arenas import Arenas
 from mlopt.emit.prepare import allocate_results, public_functions, simplify_for_one_thread
+from mlopt.emit.slots import give_slots
 from mlopt.interfaces import CallLike
 from mlopt.ir import Operation, TensorType, VectorType
-from mlopt.passes.base import Pass, PassContext
+from mlopt.passes.base import Help, Pass, PassContext, PowerOfTwo
+from mlopt.passes.least_memory import CANONICALIZE, BufferizePipeline, Donation
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline
-
-# The pattern that is left out makes allocations with layouts, which no arena takes.
-_CANONICALIZE = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
+from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,32 +21,52 @@ class PrepareForC(Pass):
     """Inline, bufferize and plan, as far as that is still to do, until each public function needs only its arena."""
 
     anchor = "builtin.module"
+    donate_arguments: Donation = False
+    alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
+    limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
 
     def run(self, op: Operation, context: PassContext) -> None:
-        def run(passes: str) -> None:
-            pipeline = Pipeline(op.name, [])
-            pipeline.extend(passes)
-            run_pipeline(pipeline, op, verify_each=False)
+        self._bufferize(op)
+        _run("expand-realloc{emit-deallocs=false},convert-bufferization-to-memref,lower-affine", op)
+        if op.find_all(CallLike):
+            _run("buffer-results-to-out-params{hoist-static-allocs}", op)
+        simplify_for_one_thread(op)
+        _run(f"lower-affine,{CANONICALIZE}", op)
+        for function in public_functions(op):
+            allocate_results(function)
+        _run(f"plan-memory{{arena-argument alignment={self.alignment}}}", op)
+        for function in public_functions(op):
+            give_slots(function)
+            self._check_limit(function)
 
+    def _bufferize(self, op: Operation) -> None:
         if _has(op, TensorType):
-            run("lower-front-ends")
+            _run(f"lower-front-ends{{donate-arguments={str(self.donate_arguments).lower()}}}", op)
         if _has(op, VectorType):
             from mlopt.emit.vectors import vectors_to_tensors
 
-            run("lower-affine")
+            _run("lower-affine", op)
             vectors_to_tensors(op)
         if op.find_all(CallLike):
-            run("inline{default-pipeline=cse}")
+            # A caller knows which buffers are apart, and has room for a result of any size.
+            for marked in (*op.find_all(CallLike), *op.find_all(FuncOp)):
+                marked.attrs.pop("no_inline", None)
+                marked.mark_changed()
+            _run("inline{default-pipeline=cse}", op)
         if _has(op, TensorType):
-            run("bufferize-pipeline")
-        run("expand-realloc{emit-deallocs=false},convert-bufferization-to-memref")
-        if op.find_all(CallLike):
-            run("buffer-results-to-out-params{hoist-static-allocs}")
-        simplify_for_one_thread(op)
-        run(f"lower-affine,{_CANONICALIZE}")
-        for function in public_functions(op):
-            allocate_results(function)
-        run("plan-memory{arena-argument}")
+            _run(BufferizePipeline(donate_arguments=self.donate_arguments).without_frees(), op)
+
+    def _check_limit(self, function: FuncOp) -> None:
+        size = Arenas(function).size
+        if NO_LIMIT < self.limit < size:
+            message = f"the arena of @{function.sym_name} needs {size} bytes in C, over the limit of {self.limit}"
+            raise function.loc.error(message)
+
+
+def _run(passes: str, module: Operation) -> None:
+    pipeline = Pipeline(module.name, [])
+    pipeline.extend(passes)
+    run_pipeline(pipeline, module, verify_each=False)
 
 
 def _has(root: Operation, kind: type[TensorType | VectorType]) -> bool:

@@ -16,9 +16,9 @@ from tests.fuzz.programs import generate
 _BATCH = 50
 _EXTRA = (
     "generic_chain", "reshape_chain", "pad_chain", "written_buffer", "affine_indices", "affine_nest", "strided_views",
-    "tile_updates", "materialize", "elementwise",
+    "tile_updates", "elementwise",
 )  # fmt: skip
-_PIPELINES = ((), ("bufferize-pipeline{donate-arguments}",), ("linalg-fuse-elementwise-ops",))
+_PIPELINES = ((), ("bufferize-pipeline{donate-arguments}",), ("fit-memory",), (), ("bufferize-pipeline", "plan-memory"))
 
 
 def program_for(seed):
