@@ -3,6 +3,7 @@
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.emit import arithmetic, memrefs, structured  # noqa: F401 - they hold the rules
 from mlopt.emit.aliasing import Aliasing
+from mlopt.emit.arenas import Arenas
 from mlopt.emit.buffers import Buffer, Term, loaded
 from mlopt.emit.code import declaration, signature
 from mlopt.emit.control import write_region

@@ -48,7 +48,8 @@ class Nest:
     def _write_results(self, blocks: Sequence[Block]) -> None:
         code = self._code
         if not self._plan.inner:
-            self._update([self._element(output) for output in self._outputs], are_in_memory=True)
+            with self._lanes(blocks):
+                self._update({})
             return
         totals = [code.fresh("total") for _ in self._outputs]
         for total, array in zip(totals, self._arrays, strict=False):
@@ -59,20 +60,35 @@ class Nest:
         with ExitStack() as inner:
             for loop in self._plan.inner:
                 inner.enter_context(self._loop(loop, 0, loop.size, 1))
+            gathered = self._gather(blocks)
             with self._lanes(blocks) as lane:
-                self._update([total + lane for total in totals], are_in_memory=False)
+                self._update(gathered | {output: total + lane for output, total in enumerate(totals)})
         with self._lanes(blocks) as lane:
             for output, total in enumerate(totals):
                 code.add(f"{self._element(output)} = {total}{lane};")
 
-    def _update(self, targets: Sequence[str], are_in_memory: bool) -> None:
-        elements = [loaded(self._element(index), array.number) for index, array in enumerate(self._arrays)]
-        if not are_in_memory:
-            elements[: len(targets)] = targets
-        pairs = zip(self._arrays, elements, strict=True)
-        values = [self._code.variable(array.number.c_type, element) for array, element in pairs]
-        for target, value in zip(targets, self._payload(values, self._counters), strict=True):
-            self._code.add(f"{target} = {value};")
+    def _gather(self, blocks: Sequence[Block]) -> dict[int, str]:
+        """Put side by side the scattered elements that all rows of a block need, so that they can fill a vector."""
+        if len(blocks) < 2:
+            return {}
+        (rows, columns), gathered = blocks, {}
+        for index in range(len(self._outputs), len(self._arrays)):
+            if rows.loop.steps[index] == 0 and columns.loop.steps[index] not in (0, 1) and not rows.loop.is_observed:
+                name, number = self._code.fresh("row"), self._arrays[index].number
+                self._code.add(f"{number.c_type} {name}[{columns.width}];", sets=name)
+                with self._lanes([columns._replace(unroll=columns.width)]) as lane:
+                    self._code.add(f"{name}{lane} = {loaded(self._element(index), number)};", sets=name)
+                    gathered[index] = name + lane
+        return gathered
+
+    def _update(self, held: dict[int, str]) -> None:
+        """One trip. `held` gives the variables that stand in for the elements of some arrays."""
+        values = [
+            self._code.variable(array.number.c_type, held.get(index) or loaded(self._element(index), array.number))
+            for index, array in enumerate(self._arrays)
+        ]
+        for output, value in enumerate(self._payload(values, self._counters)):
+            self._code.add(f"{held.get(output) or self._element(output)} = {value};")
 
     def _element(self, index: int) -> str:
         array, loops = self._arrays[index], [*self._plan.outer, *self._plan.inner]

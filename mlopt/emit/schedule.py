@@ -16,6 +16,7 @@ _VECTOR_BYTES = 16
 _VECTOR_REGISTERS = 12
 """For results. The others hold operands."""
 _MAX_ROWS = 8
+_STRIP = 16
 _TYPICAL_SIZE = 64
 """Stands for a size or a step that only the run knows."""
 
@@ -60,10 +61,22 @@ def schedule(loops: Sequence[Loop], num_outputs: int, element_size: int, may_blo
     loops = [loop for loop in loops if loop.size != 1]
     free = _merged(sorted((loop for loop in loops if loop.is_free), key=lambda loop: -_guess(loop.steps[0])))
     ordered = _merged([loop for loop in loops if not loop.is_free])
-    if not (ordered and may_hold) or any(step != 0 for loop in ordered for step in loop.steps[:num_outputs]):
+    if not ordered:
+        return _elementwise(free, num_outputs) if may_block else Schedule(free)
+    if not may_hold or any(step != 0 for loop in ordered for step in loop.steps[:num_outputs]):
         return Schedule(ordered + free)
     blocks = _best_blocks(free, num_outputs, max(_VECTOR_BYTES // element_size, 1)) if free and may_block else []
     return Schedule(_by_reuse(free, ordered, num_outputs), ordered, blocks)
+
+
+def _elementwise(loops: list[Loop], num_outputs: int) -> Schedule:
+    """A large transpose goes strip by strip, so that it uses all of each cache line that it reads."""
+    for position, loop in enumerate(loops[:-1]):
+        pairs = list(zip(loop.steps, loops[-1].steps, strict=True))[num_outputs:]
+        is_large = min(_guess(loop.size), _guess(loops[-1].size)) > _TYPICAL_SIZE
+        if is_large and any(own == 1 and _guess(last) > _STRIP for own, last in pairs):
+            return Schedule([*loops[:position], *loops[position + 1 :], loop], [], [Block(loops[-1], _STRIP, 1)])
+    return Schedule(loops)
 
 
 def _guess(term: Term) -> int:
@@ -129,4 +142,5 @@ def _cost(blocks: Sequence[Block], num_outputs: int, lanes: int) -> float:
         # Each result waits for its last update, however few there are.
         work += tall * wide * max(loads + 2 * rows * vectors, 12)
         results += tall * wide * rows * columns
-    return work / results if results else 0
+    # Each kind of piece is another copy of the payload to read.
+    return work / results * prod(1 + 0.08 * (len(pieces(block)) - 1) for block in blocks) if results else 0
