@@ -1,4 +1,4 @@
-"""python -m benchmarks.native [NAME...] times what `--emit-c` writes, beside LLVM's code for the same buffer program."""
+"""python -m benchmarks.in_c [NAME...] times what `--emit-c` writes, beside LLVM's code for the same buffer program."""
 
 import lzma
 import re
@@ -92,7 +92,7 @@ def write_model(name: str, folder: Path) -> tuple[str, str]:
     )
     weights = dict(re.findall(r"dense_resource<([\w.]+)> : tensor<(\w+)>", text))
     with (folder / "model.mlir").open("w") as file:
-        file.write(text + "{-# dialect_resources: { builtin: {\n")
+        file.write(text.partition("{-#")[0] + "{-# dialect_resources: { builtin: {\n")
         for number, (key, type) in enumerate(weights.items()):
             shape = _shape(type)
             # A vector may be a variance, which must be positive.
@@ -143,4 +143,4 @@ def _spell(seconds: float | None) -> str:
 
 
 if __name__ == "__main__":
-    main(prog_name="python -m benchmarks.native")
+    main(prog_name="python -m benchmarks.in_c")

@@ -1,4 +1,4 @@
-"""The networks of `benchmarks.native` in PyTorch. This file needs only torch, and to export, torch-mlir.
+"""The networks of `benchmarks.in_c` in PyTorch. This file needs only torch, and to export, torch-mlir.
 
 python benchmarks/networks.py time NAME      prints the CPU-seconds of one run on one thread
 python benchmarks/networks.py export NAME    prints it as linalg on tensors, without its weights

@@ -13,6 +13,7 @@ from mlopt.emit.program import Program
 from mlopt.ir import Operation
 from mlopt.passes.options import spell_options
 from mlopt.passes.pipeline import Step
+from mlopt.passes.plan_memory import PlanMemory
 from mlopt.passes.prepare_for_c import PrepareForC
 
 _SUFFIXES = (".c", ".cc", ".cpp")
@@ -32,7 +33,10 @@ class EmitC(Extension):
             raise DiagnosticError(f"'{source}' or its header would overwrite the input or the output")
         if settings.split_input_file:
             raise DiagnosticError("--emit-c writes one program, so it cannot be used with --split-input-file")
-        self.pipeline.add("prepare-for-c", spell_options(self._continuation()))
+        options, steps = spell_options(self._continuation()), self.pipeline.steps
+        if steps and isinstance(steps[-1], Step) and isinstance(steps[-1].configured, PlanMemory):
+            steps.pop()  # One plan for all buffers is smaller than two, and shows which buffers are apart.
+        self.pipeline.add("prepare-for-c", options)
 
     def _continuation(self) -> PrepareForC:
         """What the user asked of the passes before holds for the rest of the way too."""

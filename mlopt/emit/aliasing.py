@@ -4,7 +4,7 @@ The arena's bytes serve many buffers, but never two that one op needs. So each v
 allocation of its own. The arguments of a public function are apart, as its header demands.
 """
 
-from collections.abc import Collection
+from collections.abc import Container
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import BufferFlow, buffers_among
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Aliasing:
-    def __init__(self, function: FuncOp, arenas: Collection[Value], is_entry: bool) -> None:
+    def __init__(self, function: FuncOp, arenas: Container[Value], is_entry: bool) -> None:
         self._flow = flow = Analyses().get(BufferFlow, function)
         self._function, self._arenas, self._is_entry = function, arenas, is_entry
         self._places: dict[Value, frozenset[Place]] = {}

@@ -52,7 +52,7 @@ def _write_block(block: Block, scope: Scope) -> Operation:
 
 def _leave(terminator: Operation, scope: Scope, leave: Leave) -> None:
     if isinstance(terminator, UnreachableOp):
-        _fail_if("1", "an unreachable op was reached", scope)
+        scope.fail_if("1", "an unreachable op was reached")
     else:
         leave(terminator)
 
@@ -140,12 +140,7 @@ def _run_once(op: scf.ExecuteRegionOp | AllocaScopeOp, scope: Scope) -> None:
 
 @translate.register
 def _assert(op: cf.AssertOp, scope: Scope) -> None:
-    _fail_if(f"!{scope.text(op.arg)}", op.msg, scope)
-
-
-def _fail_if(condition: str, message: str, scope: Scope) -> None:
-    failures = scope.unit.failures
-    scope.fail_if(condition, str(failures.setdefault(message, len(failures) + 1)), message)
+    scope.fail_if(f"!{scope.text(op.arg)}", op.msg)
 
 
 @translate.register

@@ -4,7 +4,7 @@ from mlopt.dialects.func.ops import FuncOp
 from mlopt.emit import arithmetic, memrefs, structured  # noqa: F401 - they hold the rules
 from mlopt.emit.aliasing import Aliasing
 from mlopt.emit.arenas import Arenas
-from mlopt.emit.buffers import Buffer, Term, loaded
+from mlopt.emit.buffers import Buffer, Term, grouped, loaded, plus
 from mlopt.emit.code import declaration, signature
 from mlopt.emit.control import write_region
 from mlopt.emit.interface import Interface, Port
@@ -16,12 +16,14 @@ from mlopt.emit.scope import Scope, Unit
 from mlopt.ir import I8, MemRefType, Operation, Value
 
 
-def define_entry(interface: Interface, unit: Unit) -> None:
+def define_entry(interface: Interface, unit: Unit) -> list[str]:
+    """Returns the names of the public functions that it defines."""
     function, scope = interface.function, Scope(unit, interface.aliasing)
+    if interface.dims:
+        scope.fail_if(" || ".join(f"{dim} < 0" for dim in interface.dims), "a size is negative")
     for argument, port in (interface.inputs | interface.out_params).items():
         _bind_input(argument, port, scope)
-    for arena, offset in interface.arenas.offsets.items():
-        scope.buffers[arena] = Buffer("(i8 *)arena", unit.number(I8), offset, arena.shape, [1])
+    _bind_arenas(interface, scope)
     for last in function.returns:
         for value, port in zip(last.values, interface.outputs, strict=True):
             if allocation := allocation_behind(value):
@@ -35,6 +37,28 @@ def define_entry(interface: Interface, unit: Unit) -> None:
     write_region(function.body, scope, leave)
     parameters = [*(port.name for port in interface.ports), *interface.dims, "arena"]
     unit.library.definitions[interface.name] = _definition(function, interface.signature, parameters, scope)
+    if not (head := interface.size_signature):
+        return [interface.name]
+    scope, name = Scope(unit, interface.aliasing), f"{interface.name}_arena_bytes"
+    size = f"(size_t){grouped(_bind_arenas(interface, scope))}"
+    unit.library.definitions[name] = _definition(function, head, interface.size_parameters, scope, size)
+    return [name, interface.name]
+
+
+def _bind_arenas(interface: Interface, scope: Scope) -> Term:
+    """Returns the bytes that they take together."""
+    arenas, byte = interface.arenas, scope.unit.number(I8)
+    for arena, offset in arenas.static.items():
+        scope.buffers[arena] = Buffer("(i8 *)arena", byte, offset, arena.shape, [1])
+    end: Term = arenas.size
+    for arena, (alignment, (sizer, inputs)) in arenas.dynamic.items():
+        *ops, last = sizer.code.entry
+        scope.scalars |= {arg: interface.parameter(*it) for arg, it in zip(sizer.code.entry.args, inputs, strict=True)}
+        scope.write(ops)
+        start = end and scope.named(f"({plus(end, alignment - 1)}) / {alignment} * {alignment}")
+        scope.buffers[arena] = Buffer("(i8 *)arena", byte, start, [scope.term(last.operands[0])], [1])
+        end = plus(start, scope.term(last.operands[0]))
+    return end
 
 
 def _pointer(port: Port) -> str:
@@ -52,7 +76,7 @@ def _bind_input(argument: Value, port: Port, scope: Scope) -> None:
 
 def define_callee(function: FuncOp, unit: Unit) -> str:
     """Returns the key of its body. Its name stands for a prototype, since it may call itself."""
-    name, scope = unit.callees[function], Scope(unit, Aliasing(function, Arenas(function).offsets, is_entry=False))
+    name, scope = unit.callees[function], Scope(unit, Aliasing(function, Arenas(function), is_entry=False))
     parameters: dict[str, str] = {}
     try:
         for argument in function.body.entry.args:
@@ -76,8 +100,8 @@ def define_callee(function: FuncOp, unit: Unit) -> str:
     return head
 
 
-def _definition(function: FuncOp, head: str, parameters: list[str], scope: Scope) -> Definition:
-    scope.code.add("return 0;")
+def _definition(function: FuncOp, head: str, parameters: list[str], scope: Scope, result: str = "0") -> Definition:
+    scope.code.add(f"return {result};")
     body = scope.code.finish()
     unused = "".join(f"  (void){name};\n" for name in parameters if name not in body.names)
     text = f"{comment(f'@{function.sym_name}')}\n{head} {{\n{unused}{body.text}}}"

@@ -26,7 +26,7 @@ def _define(value: Value, buffer: Buffer, scope: Scope) -> None:
 def _allocate(op: ops.AllocOp, scope: Scope) -> None:
     """Only a result has no place in the arena, and the caller passes that."""
     if op.memref not in scope.buffers:
-        raise UnsupportedError("its buffer has no place in the arena, and there is no heap")
+        raise UnsupportedError("it is in a function that cannot be inlined, and has no place in the arena")
     scope.buffers[op.memref] = Buffer.dense(*scope.buffers[op.memref][:2], scope.terms(op.mixed_sizes))
 
 

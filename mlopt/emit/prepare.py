@@ -10,6 +10,7 @@ from mlopt.dialects.linalg.ops import RelayoutOp
 from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, ParallelOp
+from mlopt.emit.arenas import Arenas
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import FunctionType, MemRefType, Operation, Value, types_of
@@ -19,8 +20,10 @@ _INTO_OUTPUT = CopyReason("a result is copied into its output array", "return a 
 
 
 def public_functions(module: Operation) -> list[FuncOp]:
-    functions = (op for region in module.regions for op in region.ops() if isinstance(op, FuncOp))
-    return [function for function in functions if function.visibility == "public" and not function.is_declaration]
+    """Without those that only give the size of another's arena."""
+    functions = [op for op in module.regions[0].ops() if isinstance(op, FuncOp) and not op.is_declaration]
+    sizers = {arena.size.function for function in functions for arena in Arenas(function).dynamic.values()}
+    return [function for function in functions if function.visibility == "public" and function not in sizers]
 
 
 def simplify_for_one_thread(module: Operation) -> None:

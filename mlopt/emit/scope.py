@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
 
+from mlopt.analysis.manager import Analyses
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.emit.aliasing import Aliasing
 from mlopt.emit.buffers import Buffer, Term, row_major
@@ -19,7 +20,7 @@ class Unit:
 
     def __init__(self, module: Operation) -> None:
         self.library = Library()
-        self.symbols = Symbols()
+        self.symbols, self.analyses = Symbols(), Analyses()
         self.index_width = data_layout(module).index_width
         self.failures: dict[str, int] = {}
         """The code for the message of each assertion."""
@@ -79,17 +80,20 @@ class Scope:
         """Keeps the terms of a chain of views short."""
         return term if isinstance(term, int) or term.isidentifier() else self.code.variable("int64_t", term)
 
-    def fail_if(self, condition: str, status: str, remark: str = "") -> None:
+    def fail_if(self, condition: str, message: str) -> None:
+        failures = self.unit.failures
+        self.code.comment(message)
+        self._return_if(condition, str(failures.setdefault(message, len(failures) + 1)))
+
+    def _return_if(self, condition: str, status: str) -> None:
         self.can_fail = True
-        if remark:
-            self.code.comment(remark)
         self.code.add(f"if ({condition}) return {status};")
 
     def call(self, function: str, arguments: Sequence[str], can_fail: bool) -> None:
         call = f"{function}({', '.join(arguments)})"
         if can_fail:
             status = self.code.variable("int", call)
-            self.fail_if(status, status)
+            self._return_if(status, status)
         else:
             self.code.add(f"{call};")
 

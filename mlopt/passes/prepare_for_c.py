@@ -1,14 +1,17 @@
 """`--prepare-for-c`, the pass that `--emit-c` ends its pipeline with."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from mlopt.diagnostics import Diagnostic
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.emit.arenas import Arenas
 from mlopt.emit.prepare import allocate_results, public_functions, simplify_for_one_thread
 from mlopt.emit.slots import give_slots
 from mlopt.interfaces import CallLike
 from mlopt.ir import Operation, TensorType, VectorType
+from mlopt.memory.planning.arenas import plan_memory
 from mlopt.passes.base import Help, Pass, PassContext, PowerOfTwo
 from mlopt.passes.least_memory import CANONICALIZE, BufferizePipeline, Donation
 from mlopt.passes.manager import run_pipeline
@@ -34,10 +37,11 @@ class PrepareForC(Pass):
         _run(f"lower-affine,{CANONICALIZE}", op)
         for function in public_functions(op):
             allocate_results(function)
-        _run(f"plan-memory{{arena-argument alignment={self.alignment}}}", op)
-        for function in public_functions(op):
-            give_slots(function)
-            self._check_limit(function)
+        limit, public = None if self.limit == NO_LIMIT else self.limit, {*public_functions(op)}
+        for plan in list(plan_memory(op, context.analyses, self.alignment, limit, as_argument=True)):
+            if plan.function in public:
+                give_slots(plan.function, plan.left)
+                context.diagnostics += self._check_limit(plan.function)
 
     def _bufferize(self, op: Operation) -> None:
         if _has(op, TensorType):
@@ -56,9 +60,14 @@ class PrepareForC(Pass):
         if _has(op, TensorType):
             _run(BufferizePipeline(donate_arguments=self.donate_arguments).without_frees(), op)
 
-    def _check_limit(self, function: FuncOp) -> None:
-        size = Arenas(function).size
-        if NO_LIMIT < self.limit < size:
+    def _check_limit(self, function: FuncOp) -> Iterator[Diagnostic]:
+        """The planner has checked its own part. Slots, and arenas that the input had, come on top."""
+        arenas = Arenas(function)
+        if arenas.dynamic and self.limit != NO_LIMIT:
+            message = f"the limit of {self.limit} bytes does not cover the dynamic sizes of @{function.sym_name}"
+            hint = Diagnostic("note", "state the largest shapes with --bound-arguments")
+            yield Diagnostic("warning", message, function.loc.span, hints=(hint,))
+        if NO_LIMIT < self.limit < (size := arenas.size):
             message = f"the arena of @{function.sym_name} needs {size} bytes in C, over the limit of {self.limit}"
             raise function.loc.error(message)
 

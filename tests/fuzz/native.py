@@ -98,10 +98,11 @@ def _call(case, program):
     }
     dims = [str(array.shape[dim]) for port, array in pairs for dim in port.dims]
     macro = interface.name.upper()
+    numbers = [str(array) for port, array in pairs if port.name in interface.size_parameters]
     size = (
-        f"{macro}_ARENA_BYTES"
-        if interface.arena_bytes is not None
-        else f"{interface.name}_arena_bytes({', '.join(dims)})"
+        f"{interface.name}_arena_bytes({', '.join(dims + numbers)})"
+        if interface.size_signature
+        else f"{macro}_ARENA_BYTES"
     )
     arrays = [f"{'*' * (not port.is_pointer)}({port.number.part.c_type} *){port.name}" for port in interface.ports]
     arguments = [*arrays, *dims, f"block({size}, {macro}_ARENA_ALIGNMENT)"]
