@@ -1,8 +1,11 @@
-"""Checks that IR is well formed, and reports the first fault in mlir-opt's order."""
+"""Checks that IR is well formed, and reports the first fault in mlir-opt's order.
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any, NamedTuple
+Only a check that is known to pass is left out, so the first fault is the same however much is. An op's own checks
+are known to pass if it has not changed since they did, or if they passed on an op with the same `signature`. Blocks,
+dominance and symbol uses relate ops that may be far apart, and are always checked.
+"""
+
+from collections.abc import Hashable
 
 from mlopt.analysis.dominance import Dominance
 from mlopt.diagnostics import DiagnosticError
@@ -18,39 +21,40 @@ from mlopt.interfaces import (
 from mlopt.ir import Block, Operation, Use
 from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
+from mlopt.ods.checks import Hooks, Reach, hooks_reaching
 from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import PrintOptions, print_op
 
 _NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
+_NO_HOOKS = Hooks([], [], [])
 
 
-def verify(root: Operation) -> None:
-    """Raise `DiagnosticError` unless `root` and all that it holds are valid."""
-    _Verifier().verify(root)
+def verify(root: Operation, valid_at: int = 0) -> None:
+    """Raise `DiagnosticError` unless `root` and all that it holds are valid, as they were at the time `valid_at`."""
+    if root.has_changed_since(valid_at):
+        _Verifier(valid_at).verify(root)
 
 
-class _Checks(NamedTuple):
-    """An op class's hooks, and the signatures for which its fields are known to be in order."""
-
-    structural: list[Callable[[Any], None]]
-    on_entry: list[Callable[[Any], None]]
-    on_exit: list[Callable[[Any], None]]
-    valid_signatures: set[tuple[Any, ...]]
-
-
-@cache
-def _hooks(op_class: type[Op], name: str) -> list[Callable[[Any], None]]:
-    return op_class.definition.hooks(name)[1:]  # The first is `Op`'s own, which does nothing.
+def signature(op: Operation) -> Hashable:
+    """All that its own checks see of an op without regions and successors."""
+    parts: list[Hashable] = [type(op), op.segments, len(op.regions), len(op.successors), len(op.results)]
+    for result in op.results:
+        parts.append(result.type)
+    for use in op.operand_uses:
+        parts.append(use.value.type)
+    parts += op.attrs.items()
+    return tuple(parts)
 
 
 @temporary_cache
-def _checks(op_class: type[Op]) -> _Checks:
-    structural, on_entry, on_exit = (_hooks(op_class, it) for it in ("verify_structure", "verify", "verify_regions"))
-    return _Checks(structural, on_entry, on_exit, set())
+def _valid_signatures() -> set[Hashable]:
+    return set()
 
 
 class _Verifier:
-    def __init__(self) -> None:
+    def __init__(self, valid_at: int) -> None:
+        self.valid_at = valid_at
+        self.valid_signatures = _valid_signatures()
         self.symbol_users: list[SymbolUser] = []
         self.distant_uses: list[Use] = []
         """The uses that are not plainly after their definition, in its block or in an op of that block."""
@@ -58,7 +62,9 @@ class _Verifier:
         """The order of the current op in each open block, up to the nearest op that is isolated from above."""
 
     def verify(self, root: Operation) -> None:
-        self.op(root)
+        self.changed_op(root)
+        if isinstance(root, SymbolUser):
+            self.symbol_users.append(root)
         symbols, dominance = Symbols(), Dominance()
         for use in self.distant_uses:
             _check_use(use, dominance)
@@ -66,30 +72,32 @@ class _Verifier:
         for user in self.symbol_users if isinstance(root, SymbolTable) else ():
             user.verify_symbols(symbols)
 
-    def op(self, op: Operation) -> None:
+    def changed_op(self, op: Operation) -> None:
         if not isinstance(op, Op):
             self.regions(op)
-            return
-        structural, on_entry, on_exit, valid = _checks(type(op))
-        signature = (
-            *[use.value.type for use in op.operand_uses],
-            None,
-            *[result.type for result in op.results],
-            op.segments,
-            len(op.regions),
-            len(op.successors),
-            *op.attrs.items(),
-        )
-        if is_new := signature not in valid:
-            invariants.check_counts(op)
+        elif (key := signature(op)) not in self.valid_signatures:
+            self.unfamiliar_op(op)
+            self.valid_signatures.add(key)
+        elif op.regions or op.successors:
+            self.run(hooks_reaching(type(op), Reach.OP) or _NO_HOOKS, op)
+        elif hooks := hooks_reaching(type(op), Reach.PARENT):
+            self.run(hooks, op)
+
+    def unfamiliar_op(self, op: Op) -> None:
+        hooks = hooks_reaching(type(op), Reach.OP) or _NO_HOOKS
+        invariants.check_counts(op)
+        for check in hooks.structural:
+            check(op)
+        invariants.check_attrs_and_types(op)
+        for name, attr in op.attrs.items():
+            verify_dialect_attr(op, "op", name, attr)
+        self.run(hooks._replace(structural=[]), op)
+
+    def run(self, hooks: Hooks, op: Operation) -> None:
+        structural, on_entry, on_exit = hooks
         for check in structural:
             check(op)
-        if is_new:
-            invariants.check_attrs_and_types(op)
-            for name, attr in op.attrs.items():
-                verify_dialect_attr(op, "op", name, attr)
-            valid.add(signature)
-        if op.regions:
+        if op.regions and op.changed_at >= self.valid_at and isinstance(op, Op):
             invariants.check_regions(op)
         for check in on_entry:
             check(op)
@@ -97,8 +105,6 @@ class _Verifier:
             self.regions(op)
         for check in on_exit:
             check(op)
-        if isinstance(op, SymbolUser):
-            self.symbol_users.append(op)
 
     def regions(self, op: Operation) -> None:
         outer = self.reached
@@ -122,7 +128,8 @@ class _Verifier:
             return
         if not block.is_ordered:
             block.renumber()
-        reached, op = self.reached, block.first
+        reached, valid_at, op = self.reached, self.valid_at, block.first
+        outdated = Reach.PARENT if owner.changed_at >= valid_at else Reach.ANYWHERE
         while op is not None:
             if op.successors and op is not last:
                 raise op.loc.error("operation with block successors must terminate its parent block")
@@ -134,7 +141,14 @@ class _Verifier:
                         self.distant_uses.append(use)
                 elif reached.get(source.block, source.order) <= source.order:
                     self.distant_uses.append(use)
-            self.op(op)
+            if op.changed_at >= valid_at or op.successors:
+                self.changed_op(op)
+            elif hooks := hooks_reaching(type(op), outdated):
+                self.run(hooks, op)
+            elif op.regions:
+                self.regions(op)
+            if isinstance(op, SymbolUser):
+                self.symbol_users.append(op)
             op = op.next
         del reached[block]
         for successor in last.successors:

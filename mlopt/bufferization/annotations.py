@@ -37,6 +37,8 @@ def annotate(root: Operation, options: Options, conflicts: bool, alias_sets: boo
             annotate_alias_sets(scope, analysis)
         if isinstance(scope, FuncOp) and scope in context.summaries and scope not in context.recursive:
             annotate_function(scope, context.summaries[scope], analysis)
+    for op in root.walk():
+        op.mark_changed()
 
 
 def annotate_decisions(root: Operation, analysis: Analysis) -> None:

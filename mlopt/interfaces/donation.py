@@ -76,6 +76,7 @@ def record_results(function: FunctionLike, records: Mapping[int, int]) -> None:
     function.attrs.pop(_RECORDED, None)
     if records and not _are_records(function, records):
         function.attrs[_RECORDED] = UNIT
+    function.mark_changed()
 
 
 def _marks(function: FunctionLike) -> dict[int, int]:

@@ -6,7 +6,7 @@ from itertools import count
 
 from mlopt.interfaces.traits import IsolatedFromAbove
 from mlopt.ir import Attribute, DictionaryAttr, FunctionType, Operation, Region, StringAttr, Use
-from mlopt.ods import Op, UnregisteredOp
+from mlopt.ods import Op, UnregisteredOp, reads_parent
 
 
 def symbol_name(op: Operation) -> str | None:
@@ -26,6 +26,7 @@ class Symbol(Op):
     def is_declaration(self) -> bool:
         return False
 
+    @reads_parent
     def verify(self) -> None:
         if symbol_name(self) is None:
             return

@@ -3,11 +3,12 @@
 from typing import ClassVar
 
 from mlopt.ir import Attribute, Block, Location, Operation, Region, Value, compatible_shapes
-from mlopt.ods import Op, UnregisteredOp
+from mlopt.ods import Op, UnregisteredOp, reads_parent
 from mlopt.ods.registry import names_of
 
 
 class Terminator(Op):
+    @reads_parent
     def verify(self) -> None:
         if self.next is not None:
             raise self.error("must be the last operation in the parent block")
@@ -18,6 +19,7 @@ class HasParent(Op):
 
     parents: ClassVar[tuple[str, ...]]
 
+    @reads_parent
     def verify_structure(self) -> None:
         parent = self.parent
         if parent is None or not (parent.name in self.parents or set(self.parents) & set(names_of(type(parent)))):

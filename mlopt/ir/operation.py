@@ -436,24 +436,21 @@ class OpResult(Value[T_co]):
 
 
 class BlockArgument(Value[T_co]):
-    __slots__ = ("_block", "own_loc")
+    __slots__ = ("block", "own_loc")
+    block: Block
 
     def __init__(self, type: T_co, block: Block, index: int, loc: Location) -> None:
         super().__init__(type, None, index)
-        self._block = block
+        self.block = block
         self.own_loc = loc
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reduce_part(self, self._block, "args")
-
-    @property
-    def block(self) -> Block:
-        return self._block
+        return _reduce_part(self, self.block, "args")
 
     @property
     def loc(self) -> Location:
         """Its own location, or for an argument that a pass made, that of the enclosing op."""
-        owner = self._block.parent
+        owner = self.block.parent
         return owner.loc if owner and not self.own_loc.source else self.own_loc
 
     @loc.setter
@@ -547,6 +544,7 @@ class Block:
     def insert(self, op: Operation, before: Operation | None = None) -> None:
         """Link a detached op in front of `before`, or at the end."""
         assert op.block is None, "the op is already in a block"
+        op.changed_at = CLOCK.now
         self.mark_changed()
         after = self.last if before is None else before.prev
         op.block, op.prev, op.next = self, after, before

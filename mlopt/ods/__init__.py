@@ -23,6 +23,7 @@ from mlopt.ods.attr_kinds import (
     kind_of,
     type_kind,
 )
+from mlopt.ods.checks import reads_anywhere, reads_parent
 from mlopt.ods.constraints import (
     Bool,
     BoolLike,
@@ -118,6 +119,8 @@ __all__ = [
     "like",
     "ops_of",
     "optional",
+    "reads_anywhere",
+    "reads_parent",
     "region",
     "register_attribute",
     "same_type_as",

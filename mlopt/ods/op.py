@@ -120,7 +120,10 @@ class Op(_Picklable):
         """Like `verify`, but ahead of the checks of the fields' types: for traits about parents and regions."""
 
     def verify(self) -> None:
-        """Raise `self.error(...)` if the op is invalid. Its fields are checked first, its regions after."""
+        """Raise `self.error(...)` if the op is invalid. Its fields are checked first, its regions after.
+
+        One that looks outside the op is marked with `@reads_parent` or `@reads_anywhere`.
+        """
 
     def verify_regions(self) -> None:
         """Like `verify`, once the ops inside have been verified."""

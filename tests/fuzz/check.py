@@ -10,6 +10,7 @@ from mlopt.passes.blame import require_same_meaning
 from mlopt.passes.manager import PassCrashError, run_pipeline
 from mlopt.syntax import parse_source
 from mlopt.verifier import verify
+from tests.fuzz.changes import verifying_in_full
 from tests.fuzz.groups import pipeline_of
 
 TRIALS = 2
@@ -41,7 +42,9 @@ def check(text, flags, refusals=()):
         return Failure("generator", "\n".join(map(str, baseline.gaps)) or "the program faults on some inputs")
     module, pipeline = original.clone(), pipeline_of(flags)
     try:
-        run_pipeline(pipeline, module)
+        run_pipeline(pipeline, module, [verifying_in_full])
+    except AssertionError as error:
+        return Failure("crash", str(error))
     except PassCrashError as crash:
         return Failure("crash", f"{crash}\n{''.join(traceback.format_exception(crash.__cause__, limit=-4))}")
     except DiagnosticError as error:

@@ -33,6 +33,7 @@ from mlopt.ods import (
     SymbolRef,
     derived,
     optional,
+    reads_parent,
     region,
     type_kind,
 )
@@ -151,6 +152,7 @@ class ReturnOp(HasParent, FunctionReturn, Pure, name="func.return"):
     syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("func.func",)
 
+    @reads_parent
     def verify(self) -> None:
         function = self.parent
         assert isinstance(function, FuncOp)

@@ -246,4 +246,5 @@ def _append_operands(op: Op, values: Sequence[Value]) -> None:
 
 def _append_flag_result(op: Operation) -> Value:
     op.results += (OpResult(I1, op, len(op.results)),)
+    op.mark_changed()
     return op.results[-1]

@@ -73,6 +73,7 @@ def _set_arguments(payload: Block, elements: Sequence[Value]) -> None:
         if element.block is not payload:
             element.replace_all_uses_with(arg)
     payload.args = args
+    payload.mark_changed()
 
 
 def set_yield(rewriter: Rewriter, op: StructuredOp, values: Sequence[Value]) -> None:

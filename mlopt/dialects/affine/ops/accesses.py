@@ -8,7 +8,7 @@ from mlopt.dialects.affine.validity import verify_inputs
 from mlopt.dialects.common.prefetch import HINTS, PrefetchHints
 from mlopt.interfaces import Effect, HasEffects
 from mlopt.ir import AffineMap, IndexType, MemRefType, Value, VectorType
-from mlopt.ods import Attr, Constraint, Op, Operand, Operands, Result, element_of
+from mlopt.ods import Attr, Constraint, Op, Operand, Operands, Result, element_of, reads_anywhere
 from mlopt.syntax import AffineSyntax, OpState, Printer
 
 _SUBSCRIPTED = "$memref `` custom<subscripts>($map)"
@@ -71,6 +71,7 @@ class AffineLoadOp(_Reads, name="affine.load"):
     def of(cls, memref: Value, indices: Sequence[Value], map: AffineMap | None = None) -> Self:
         return cls(memref=memref, indices=indices, map=map or AffineMap.identity(len(indices)))
 
+    @reads_anywhere
     def verify(self) -> None:
         if self.result.type is not self.memref.type.element:
             raise self.error("result type must match element type of memref")
@@ -87,6 +88,7 @@ class AffineStoreOp(_Writes, name="affine.store"):
     def of(cls, value: Value, memref: Value, indices: Sequence[Value], map: AffineMap | None = None) -> Self:
         return cls(value=value, memref=memref, indices=indices, map=map or AffineMap.identity(len(indices)))
 
+    @reads_anywhere
     def verify(self) -> None:
         if self.value.type is not self.memref.type.element:
             raise self.error("value to store must have the same type as memref element type")
@@ -99,6 +101,7 @@ class AffineVectorLoadOp(_Reads, name="affine.vector_load"):
     result: Result[Vector]
     syntax = f"{_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($result)"
 
+    @reads_anywhere
     def verify(self) -> None:
         self.verify_vector(self.result.type)
 
@@ -109,6 +112,7 @@ class AffineVectorStoreOp(_Writes, name="affine.vector_store"):
     value: Operand[Vector]
     syntax = f"$value `,` {_SUBSCRIPTED} attr-dict `:` type($memref) `,` type($value)"
 
+    @reads_anywhere
     def verify(self) -> None:
         self.verify_vector(self.value.type)
 
@@ -118,6 +122,7 @@ class AffinePrefetchOp(AffineAccess, PrefetchHints, name="affine.prefetch"):
 
     syntax = f"{_SUBSCRIPTED} `,` {HINTS} attr-dict `:` type($memref)"
 
+    @reads_anywhere
     def verify(self) -> None:
         if len(self.map.results) != self.memref.type.rank:
             raise self.error("affine.prefetch affine map num results must equal memref rank")

@@ -22,7 +22,7 @@ from mlopt.ir import (
     Value,
     types_of,
 )
-from mlopt.ods import Attr, IndexInt, Operands, optional
+from mlopt.ods import Attr, IndexInt, Operands, optional, reads_anywhere, reads_parent
 from mlopt.syntax import Number, OpState, Printer, ValueRef
 
 SYMBOL_IDENTITY = AffineMap(0, 1, (AffineSymbol(0),))
@@ -46,6 +46,7 @@ class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
     values: Operands = optional()
     syntax = "attr-dict ($values^ `:` type($values))?"
 
+    @reads_parent
     def verify(self) -> None:
         parent = self.parent
         if parent is None or parent.name not in ("affine.for", "affine.if", "affine.parallel"):
@@ -138,6 +139,7 @@ class AffineForOp(CountedLoop, AllocationScope, HasPreconditions, name="affine.f
             counter += f" {printer.speller.in_full(self.induction_variable.loc.attr)}"
         return f"{counter} = {lower} to {upper}{step}{self.spell_iter_args(printer)}"
 
+    @reads_anywhere
     def verify_regions(self) -> None:
         if types_of(self.induction_variables) != (INDEX,):
             raise self.error("expected body to have a single index argument for the induction variable")
@@ -210,6 +212,7 @@ class AffineIfOp(IfThenElse, HasPreconditions, name="affine.if"):
     def print_applied_set(self, printer: Printer, field: str) -> str:
         return spell_applied(printer, self.condition, self.operands)
 
+    @reads_anywhere
     def verify(self) -> None:
         if len(self.inputs) != self.condition.num_inputs:
             raise self.error("operand count and condition integer set dimension and symbol count must match")

@@ -7,7 +7,7 @@ from mlopt.dialects.affine.ops.spelling import Inputs, spell_applied
 from mlopt.dialects.affine.validity import is_defined_on, is_valid_dim, is_valid_symbol, scope_of
 from mlopt.interfaces import HasPreconditions, Mixed, Pure, is_at_least, join_mixed, split_mixed
 from mlopt.ir import DYNAMIC, INDEX, UNIT, AffineMap, Attribute, IndexType, Value, bool_attr
-from mlopt.ods import Attr, AttrKind, I64Array, Operand, Operands, Result, Results, default
+from mlopt.ods import Attr, AttrKind, I64Array, Operand, Operands, Result, Results, default, reads_anywhere
 from mlopt.syntax import OpState, Printer, ValueRef
 
 UnitProperty = Annotated[
@@ -61,6 +61,7 @@ class MapApplication(Pure, HasPreconditions):
 class AffineApplyOp(MapApplication, name="affine.apply"):
     """The one result of `map` on its operands."""
 
+    @reads_anywhere
     def verify(self) -> None:
         if len(self.map.results) != 1:
             raise self.error("mapping must produce one value")

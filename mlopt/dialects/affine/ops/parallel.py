@@ -24,7 +24,7 @@ from mlopt.ir import (
     Type,
     Value,
 )
-from mlopt.ods import Attr, AttrKind, Body, I64List, Operands, Results, optional, region
+from mlopt.ods import Attr, AttrKind, Body, I64List, Operands, Results, optional, reads_anywhere, region
 from mlopt.ods.attr_kinds import array_kind, integer_enum
 from mlopt.syntax import AffineSyntax, OpState, Printer
 
@@ -147,6 +147,7 @@ class AffineParallelOp(
         kinds = ", ".join(f'"{kind}"' for kind in self.reductions)
         return f"reduce ({kinds}) -> ({printer.types_of(self.results)})" if self.results else ""
 
+    @reads_anywhere
     def verify(self) -> None:
         counts = len(self.induction_variables), len(self.lower_bounds_groups), len(self.upper_bounds_groups)
         if set(counts) != {len(self.steps)}:

@@ -12,7 +12,7 @@ from mlopt.dialects.linalg.ops.payloads import BINARY, PayloadBuilder
 from mlopt.dialects.linalg.ops.structured import StructuredOp
 from mlopt.ir import I64, AffineDim, AffineExpr, AffineMap, ArrayAttr, Attribute, DenseElementsAttr, Type, Value
 from mlopt.limits import temporary_cache
-from mlopt.ods import AttrKind, OptionalAttr, family, optional
+from mlopt.ods import AttrKind, OptionalAttr, family, optional, reads_anywhere
 
 _PRODUCTS = {
     "dot": "k: k, k -> ",
@@ -132,6 +132,7 @@ class RowOp(MultiplyAdd):
 class Contraction(StructuredOp):
     """Sums products of two inputs. Only the generic form can give it a payload that does not."""
 
+    @reads_anywhere
     def verify_regions(self) -> None:
         if self.segments != (2, 1):
             raise self.loc.error("expected op with 2 inputs and 1 output")

@@ -20,6 +20,7 @@ from mlopt.ods import (
     default,
     derived,
     optional,
+    reads_anywhere,
 )
 
 _LAYOUT = """
@@ -111,6 +112,7 @@ class RelayoutOp(DestinationStyle, HasEffects, MixedLists, ReifiedSizes, HasPrec
     def preconditions_hold(self) -> bool:
         return self.has_constant_tiling and self.source.type.has_static_shape and self.dest.type.has_static_shape
 
+    @reads_anywhere
     def verify(self) -> None:
         if not self.has_tensor_semantics and not self.has_buffer_semantics:
             raise self.error("mixing tensor and buffer semantics is not allowed")
@@ -180,6 +182,7 @@ class PackOp(RelayoutOp, name="linalg.pack"):
                 return True
         return False
 
+    @reads_anywhere
     def verify(self) -> None:
         padding, element = self.padding_value, self.source.type.element
         if padding and padding.type is not element:

@@ -40,7 +40,7 @@ from mlopt.ir import (
     Value,
 )
 from mlopt.limits import temporary_cache
-from mlopt.ods import Attr, Body, Operands, Result, Results, integer_that, optional
+from mlopt.ods import Attr, Body, Operands, Result, Results, integer_that, optional, reads_parent
 from mlopt.syntax import OpState, Printer
 
 IteratorKind = Literal["parallel", "reduction"]
@@ -67,6 +67,7 @@ class YieldOp(ReturnLike, Pure, name="linalg.yield"):
     values: Operands = optional()
     syntax = "($values^)? attr-dict (`:` type($values)^)?"
 
+    @reads_parent
     def verify(self) -> None:
         parent = self.parent
         if parent is None or len(parent.regions) != 1:
@@ -255,6 +256,7 @@ class IndexOp(Pure, BoundToParent, name="linalg.index"):
     result: Result[IndexType] = optional()
     syntax = "$dim attr-dict `:` type($result)"
 
+    @reads_parent
     def verify(self) -> None:
         owner = self.parent
         if not isinstance(owner, StructuredOp):

@@ -35,6 +35,7 @@ from mlopt.ods import (
     is_float,
     is_signless,
     optional,
+    reads_parent,
     region,
     same_type_as,
 )
@@ -170,6 +171,7 @@ class AtomicYieldOp(HasParent, ReturnLike, Pure, name="memref.atomic_yield"):
     syntax = "$value attr-dict `:` type($value)"
     parents = ("memref.generic_atomic_rmw",)
 
+    @reads_parent
     def verify(self) -> None:
         assert self.parent
         (wanted,) = self.parent.result_types

@@ -53,6 +53,7 @@ from mlopt.ods import (
     SymbolName,
     SymbolRef,
     optional,
+    reads_anywhere,
     region,
     type_kind,
 )
@@ -111,6 +112,7 @@ class AllocaOp(AllocLike, name="memref.alloca"):
     def effects(self) -> Iterable[Effect]:
         return (Effect("allocate", self.memref, on_stack=True),)
 
+    @reads_anywhere
     def verify(self) -> None:
         if self.enclosing(AllocationScope) is None:
             raise self.error("requires an ancestor op with AutomaticAllocationScope trait")

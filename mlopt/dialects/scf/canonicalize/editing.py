@@ -28,6 +28,7 @@ def set_results(op: Operation, results: Iterable[OpResult]) -> None:
 def add_results(op: Operation, types: Iterable[Type]) -> list[OpResult]:
     added = [OpResult(type, op, index) for index, type in enumerate(types, len(op.results))]
     op.results += tuple(added)
+    op.mark_changed()
     return added
 
 

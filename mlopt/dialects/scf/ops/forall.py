@@ -41,7 +41,7 @@ from mlopt.ir import (
     Value,
     types_of,
 )
-from mlopt.ods import Attr, AttrKind, Body, I64Array, Operands, OptionalAttr, Results, optional, region
+from mlopt.ods import Attr, AttrKind, Body, I64Array, Operands, OptionalAttr, Results, optional, reads_parent, region
 from mlopt.syntax import Argument, OpState, Printer
 
 DeviceMapping = Annotated[
@@ -72,6 +72,7 @@ class InParallelOp(
     def finish_parse(cls, state: OpState) -> None:
         fill_empty_regions(state)
 
+    @reads_parent
     def verify(self) -> None:
         assert self.block
         for insert in self.body.entry:

@@ -18,7 +18,7 @@ from mlopt.interfaces import (
     constant_int,
 )
 from mlopt.ir import INDEX, Block, BlockArgument, IndexType, Region, Type, Use, Value, types_of
-from mlopt.ods import Bodies, Body, Operand, Operands, optional, region
+from mlopt.ods import Bodies, Body, Operand, Operands, optional, reads_anywhere, reads_parent, region
 from mlopt.syntax import OpState, Printer, ValueRef
 
 
@@ -29,6 +29,7 @@ class ReduceReturnOp(HasParent, Terminator, Pure, name="scf.reduce.return"):
     syntax = "$result attr-dict `:` type($result)"
     parents = ("scf.reduce",)
 
+    @reads_parent
     def verify(self) -> None:
         assert self.block
         if self.block.args and self.result.type is not (wanted := self.block.args[0].type):
@@ -147,6 +148,7 @@ class ParallelOp(ArrowResults, IndexSpace, name="scf.parallel"):
     def print_parallel_body(self, printer: Printer) -> str:
         return printer.region(self.body, header=False, terminator=True)
 
+    @reads_anywhere
     def verify(self) -> None:
         steps, block = self.step, self.body.entry
         if not steps:

@@ -25,7 +25,7 @@ from mlopt.ir import (
     element_type,
     types_of,
 )
-from mlopt.ods import Constraint, Op, Operands, optional
+from mlopt.ods import Constraint, Op, Operands, optional, reads_parent
 from mlopt.syntax import OpState, Printer
 
 Category = Literal["boolean", "signed", "unsigned", "float", "complex"]
@@ -174,6 +174,7 @@ class ReturnOp(ReturnLike, Pure, name="stablehlo.return"):
     values: Operands = optional()
     syntax = "$values attr-dict (`:` type($values)^)?"
 
+    @reads_parent
     def verify(self) -> None:
         if isinstance(parent := self.parent, FunctionLike):
             if self.operand_types != parent.signature.results:

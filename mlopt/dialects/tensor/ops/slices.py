@@ -10,7 +10,7 @@ from mlopt.dialects.common.slices import SLICE, HasSource, SliceOfSource, SliceO
 from mlopt.interfaces import DestinationStyle, HasPreconditions, Mixed, Pure, Slice, slice_is_within
 from mlopt.interfaces.bufferization.reasons import MayCopy
 from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
-from mlopt.ods import Operand, Result, same_type_as
+from mlopt.ods import Operand, Result, reads_parent, same_type_as
 
 
 class TensorSliceOp(SliceOp, HasPreconditions):
@@ -112,6 +112,7 @@ class InsertSliceOp(InsertSliceLike, DestinationStyle, ReifiedSizes, Pure, name=
 class ParallelInsertSliceOp(InsertSliceLike, name="tensor.parallel_insert_slice"):
     """One iteration's share of a result of the enclosing parallel loop."""
 
+    @reads_parent
     def verify(self) -> None:
         if self.parent and self.parent.name != "scf.forall.in_parallel":
             raise self.loc.error(f"expected InParallelOpInterface parent, got:{self.parent.name}")

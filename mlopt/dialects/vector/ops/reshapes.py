@@ -16,7 +16,7 @@ from mlopt.dialects.vector.ops.base import (
 )
 from mlopt.interfaces import Pure, data_layout
 from mlopt.ir import Type, Value, VectorType, element_type
-from mlopt.ods import Attr, I64Array, Operand, Result, derived, same_type_as
+from mlopt.ods import Attr, I64Array, Operand, Result, derived, reads_anywhere, same_type_as
 from mlopt.ods.invariants import incompatible_result
 
 
@@ -75,6 +75,7 @@ class BitCastOp(Pure, name="vector.bitcast"):
     result: Result[VectorType]
     syntax = "$source attr-dict `:` type($source) `to` type($result)"
 
+    @reads_anywhere
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         if source.rank != result.rank:

@@ -42,6 +42,7 @@ from mlopt.ods import (
     array_kind,
     kind_of,
     optional,
+    reads_anywhere,
 )
 from mlopt.syntax import OpState, Printer
 
@@ -259,6 +260,7 @@ class TransferReadOp(TransferOp, name="vector.transfer_read"):
     def print_type_list(self, printer: Printer) -> str:
         return printer.types_of([self.base, self.vector])
 
+    @reads_anywhere
     def verify(self) -> None:
         self._verify_indices()
         self._verify_types()
@@ -322,6 +324,7 @@ class TransferWriteOp(TransferOp, name="vector.transfer_write"):
     def print_type_list(self, printer: Printer) -> str:
         return printer.types_of([self.value_to_store, self.base])
 
+    @reads_anywhere
     def verify(self) -> None:
         self._verify_indices()
         if BROADCAST in self.permutation_map.results:
