@@ -22,6 +22,8 @@ from mlopt.memory.reports.memory import Account, accounts_of
 Planner = Callable[[Operation], None]
 """Bufferizes a module and plans its memory, with the passes that the user's pipeline will run."""
 
+_TOO_LARGE = 1 << 256
+
 
 class Draft:
     def __init__(self, function: FuncOp, changes: Changes) -> None:
@@ -70,10 +72,22 @@ class Footprint(NamedTuple):
     bytes: int
     account: Account
 
+    @staticmethod
+    def of(account: Account) -> "Footprint":
+        return Footprint(account.footprint(at_sample=account.is_bounded), account)
+
     @property
     def is_complete(self) -> bool:
         """Whether every size is static or bounded, so that `bytes` covers them all."""
         return self.account.is_bounded
+
+
+class Sizes(NamedTuple):
+    """Of one function, in several versions."""
+
+    bytes: list[int]
+    are_planned: bool
+    """If not, they are estimates."""
 
 
 class Scales:
@@ -81,34 +95,39 @@ class Scales:
 
     def __init__(self, module: Operation, planner: Planner) -> None:
         self._module, self._planner = module, planner
-        self.footprints = cache(self._footprints)
+        self._outcome = cache(self._plan)
 
-    def _footprints(self, drafts: Drafts) -> Sequence[Footprint]:
-        """Raises the planner's error if the module cannot be bufferized."""
+    def _plan(self, drafts: Drafts) -> list[Footprint] | DiagnosticError:
         for draft in drafts:
             draft.install()
         module = self._module.clone()
-        functions = dict(zip(self._module.find_all(FuncOp), module.find_all(FuncOp), strict=True))
-        self._planner(module)
+        copies = dict(zip(self._module.find_all(FuncOp), module.find_all(FuncOp), strict=True))
+        try:
+            self._planner(module)
+        except DiagnosticError as error:
+            return error
         explain_the_rest(module, CopyReason("the input already has this copy"))
         accounts = {account.function: account for account in accounts_of(module)}
-        return [
-            Footprint((it := accounts[functions[draft.function]]).footprint(at_sample=it.is_bounded), it)
-            for draft in drafts
-        ]
+        return [Footprint.of(accounts[copies[draft.function]]) for draft in drafts]
 
-    def sizes(self, *versions: Drafts) -> list[tuple[list[int], bool]]:
-        """For each function, the bytes of each version and whether they are planned. If not, they are estimates."""
-        try:
-            planned = list(zip(*map(self.footprints, versions), strict=True))
-        except DiagnosticError:
-            planned = [() for _ in versions[0]]
-        return [
-            ([it.bytes for it in found], True)
-            if found and all(it.is_complete for it in found)
-            else ([draft.estimate for draft in drafts], False)
-            for drafts, found in zip(zip(*versions, strict=True), planned, strict=True)
-        ]
+    def can_plan(self, drafts: Drafts) -> bool:
+        return not isinstance(self._outcome(drafts), DiagnosticError)
+
+    def footprints(self, drafts: Drafts) -> list[Footprint]:
+        """Raises the planner's error, if it has one."""
+        if isinstance(outcome := self._outcome(drafts), DiagnosticError):
+            raise outcome
+        return outcome
+
+    def sizes(self, *versions: Drafts) -> list[Sizes]:
+        """For each function. A version that cannot be planned loses to any that can."""
+        planned = {drafts: self.footprints(drafts) for drafts in versions if self.can_plan(drafts)}
+        found = []
+        for index in range(len(versions[0])):
+            is_exact = bool(planned) and all(footprints[index].is_complete for footprints in planned.values())
+            sizes = {it: planned[it][index].bytes if is_exact else it[index].estimate for it in planned or versions}
+            found.append(Sizes([sizes.get(drafts, _TOO_LARGE) for drafts in versions], is_exact))
+        return found
 
     def lowest(self, *versions: Drafts) -> Drafts:
         """For each function, its smallest draft. Of equals, the first."""

@@ -42,19 +42,20 @@ _TIDYING = (
 
 def fuse_for_memory(function: Operation) -> list[Tensor]:
     """Returns the tensors that are no longer stored."""
-    fold_unit_extent_dims(function, _KeepContractions())
+    fold_unit_extent_dims(function, _KeepNames())
     return [gone for block in list(blocks_of(function)) for gone in _Fusion(block).run()]
 
 
-class _KeepContractions(UnitDimsPolicy):
-    """Reshapes between elementwise ops would keep them apart. A convolution or a matmul keeps its name."""
+class _KeepNames(UnitDimsPolicy):
+    """Reshapes between elementwise ops would keep them apart. Convolutions and their like keep their names."""
 
     def droppable(self, op: StructuredOp | PadOp) -> Collection[int]:
         if not isinstance(op, StructuredOp) or not op.results:
             return ()
-        is_read = any(not isinstance(use.op, StructuredOp) or use in use.op.input_uses for use in op.results[0].use_set)
-        may_fuse = (op.is_parallel and is_read) or op.num_inits == len(op.input_uses)
-        return range(len(op.iterators)) if isinstance(op, GenericOp | FillOp) or may_fuse else ()
+        is_contraction = not op.is_parallel and len(op.input_uses) > op.num_inits
+        is_only_an_init = all(isinstance(it.op, StructuredOp) and it in it.op.init_uses for it in op.results[0].use_set)
+        keeps_name = (is_contraction or is_only_an_init) and not isinstance(op, GenericOp | FillOp)
+        return () if keeps_name else range(len(op.iterators))
 
 
 class _Fusion(Rewriter):

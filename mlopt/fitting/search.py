@@ -44,14 +44,18 @@ class _Search:
         """What goes beyond fusing stays only where it pays."""
         least = tuple(fitter.least for fitter in self._fitters)
         self._weighed = [least]
-        rows = zip(self._written, self._scales.sizes(least), strict=True)
-        if all(is_planned and new < footprint_floor(old.install()) for old, ((new,), is_planned) in rows):
+        if self._surely_beats_written(least):
             return least
         self._weighed = [least, self._written]
         both = zip(least, self._fused, self._scales.sizes(least, self._written), strict=True)
         if any(draft is not fused and new >= min(old, fused.estimate) for draft, fused, ((new, old), _) in both):
             self._weighed = [self._fused, self._written, least]
         return self._scales.lowest(*self._weighed)
+
+    def _surely_beats_written(self, drafts: Drafts) -> bool:
+        """This saves planning the written form, which takes as long as the user's own pipeline."""
+        rows = zip(self._written, self._scales.sizes(drafts), strict=True)
+        return all(new.are_planned and new.bytes[0] < footprint_floor(old.install()) for old, new in rows)
 
     def within(self, limit: int) -> Drafts:
         missed = []
@@ -69,10 +73,12 @@ class _Search:
         for round in range(_MAX_CORRECTIONS if self._goal.tiles else 0):
             excesses = ((found.bytes - limit) << round for found in self._scales.footprints(drafts))
             rows = zip(self._fitters, drafts, excesses, strict=True)
-            yield (drafts := tuple(it.tightened(limit, excess) if excess > 0 else old for it, old, excess in rows))
+            tighter = tuple(it.tightened(limit, excess) if excess > 0 else old for it, old, excess in rows)
+            if self._scales.can_plan(tighter):
+                yield (drafts := tighter)
         # A caller may need its callees to shrink, though they fit.
-        yield tuple(fitter.least for fitter in self._fitters)
-        yield tuple(fitter.least_at_any_cost for fitter in self._fitters)
+        yield from filter(self._scales.can_plan, [tuple(fitter.least for fitter in self._fitters)])
+        yield from filter(self._scales.can_plan, [tuple(fitter.least_at_any_cost for fitter in self._fitters)])
 
     def describe(self, chosen: Drafts, compares: bool) -> Iterator[Fitting]:
         versions = [*self._weighed, *[self._written] * compares]

@@ -144,3 +144,18 @@ def test_the_report_says_what_was_done_and_saved(tmp_path):
     assert {change["kind"] for change in fitting["changes"]} == {"tiled", "fused"}
     table = subprocess.run([*command, "--memory-report"], check=True, capture_output=True, text=True).stderr
     assert re.search(r"saved .* footprint from 40.1 KiB to", table)
+
+
+def test_no_version_is_kept_that_could_not_be_bufferized():
+    """Delaying the transposed read of %dest until after the write would be a conflict that no copy may resolve."""
+    text = """
+    func.func @main(%dest: tensor<8x8xf32>, %x: tensor<8x8xf32>) -> (tensor<8x8xf32>, tensor<8x8xf32>) {
+      %e = tensor.empty() : tensor<8x8xf32>
+      %old = linalg.transpose ins(%dest : tensor<8x8xf32>) outs(%e : tensor<8x8xf32>) permutation = [1, 0]
+      %new = bufferization.materialize_in_destination %x in %dest
+        : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x8xf32>
+      %sum = arith.addf %old, %new : tensor<8x8xf32>
+      return %sum, %new : tensor<8x8xf32>, tensor<8x8xf32>
+    }"""
+    assert footprint(text, "--fit-memory") <= footprint(text)
+    assert "linalg.transpose" in mlopt.to_text(fitted(text, "--fit-memory"))

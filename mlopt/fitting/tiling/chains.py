@@ -44,7 +44,27 @@ class Window(NamedTuple):
         return max(self.beyond - self.before, 0)
 
 
+class _TileBytes:
+    """The bytes of tiles at each tiled step, from the last to the first, as `slope * size + constant`."""
+
+    def __init__(self) -> None:
+        self.slopes: list[float] = []
+        self.constants: list[int] = []
+
+    def add_step(self) -> None:
+        self.slopes.append(0)
+        self.constants.append(0)
+
+    def hold(self, until: int, slope: float, constant: int) -> None:
+        """Count a tile from the newest step, which runs first, to step number `until`."""
+        for index in range(until, len(self.slopes)):
+            self.slopes[index] += slope
+            self.constants[index] += constant
+
+
 class Chain:
+    """Ends in the step at time `end`, which is cut by `cut`. If it `carries` its halos, it computes nothing twice."""
+
     def __init__(self, estimate: Estimate, routes: Routes, end: int, cut: AnyCut, carries: bool) -> None:
         self.estimate, self.routes, self.end, self.cut, self.carries = estimate, routes, end, cut, carries
         self.tiled: dict[Step, AnyCut] = {}
@@ -72,9 +92,7 @@ class Chain:
         """What the loop reads, and nothing after it, with its bytes."""
         self._spent: dict[Value, int] = {}
         """What only the whole steps read."""
-        self._slopes: list[float] = []
-        self._constants: list[int] = []
-        """The bytes of tiles at each tiled step: `slope * size + constant`."""
+        self._tiles = _TileBytes()
 
     def grow(self) -> Iterator[int]:
         """Take in one more step after another. Stops at each tiled one, with its time."""
@@ -134,8 +152,7 @@ class Chain:
         needed = [self._windows[it] for it in step.op.results if it in self._windows] or [Window(0, 1, 0, 0)]
         scale, beyond = needed[0].scale, max(it.beyond for it in needed)
         computed = Window(0, scale, beyond if self.carries else min(it.before for it in needed), beyond)
-        self._slopes.append(0)
-        self._constants.append(0)
+        self._tiles.add_step()
         for result, dim in zip(step.op.results, cut.dims, strict=False):
             self._hold(result, self._windows.get(result, computed)._replace(dim=dim, beyond=beyond), cut.extent)
         self._read(step, cut, computed)
@@ -149,7 +166,7 @@ class Chain:
 
     def _hold(self, value: Value, window: Window, extent: int) -> None:
         """Count a tile of `value` from the newest step to its last reader, or to the end of the trip."""
-        row, now = self.estimate.graph.bytes[value] // extent, len(self._slopes) - 1
+        row, now = self.estimate.graph.bytes[value] // extent, len(self.tiled)
         slope, halo = float(row * window.scale), row * window.halo
         until, reader = self._last_reader.get(value, (now, None))
         if self._outlives(value) or value.op is self.cut.op:
@@ -157,13 +174,11 @@ class Chain:
         elif reader and not halo and reader not in self._takers and any(value is it for _, it in reader.reusable):
             self._takers.add(reader)
             until += 1
-        for time in range(until, now + 1):
-            self._slopes[time] += slope
-            self._constants[time] += halo
+        self._tiles.hold(until, slope, halo)
         self.has_halo |= bool(halo)
         if halo and self.carries:
             self.carried += halo
-            self._slopes[now] += slope  # The new rows, before they join the carried ones.
+            self._tiles.hold(now, slope, 0)  # The new rows, before they join the carried ones.
         self._inputs.pop(value, None)
 
     def _read(self, step: Step, cut: AnyCut, computed: Window) -> None:
@@ -212,7 +227,7 @@ class Chain:
         held += sum(estimate.graph.bytes[it] for it in self.outputs if it not in pairs and estimate.lender_of(it))
         if self.cut.accumulates:
             held -= sum(self._inputs.get(estimate.taken.get(it, it), 0) for it in self.cut.op.results)
-        return max(self._slopes), held + self.carried + max(self._constants)
+        return max(self._tiles.slopes), held + self.carried + max(self._tiles.constants)
 
     def bytes_before_loop(self) -> int:
         """A bound on what is live while the whole steps run."""
