@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from mlopt import rewrite, verifier
 from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
 from mlopt.diagnostics.decoding import decode_source
+from mlopt.diagnostics.loading import load_source
 from mlopt.dialects.builtin.ops import ModuleOp
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Builder, InsertPoint, Operation, Value
@@ -38,26 +39,31 @@ __all__ = [
 ]  # fmt: skip
 
 
-@lifted_limits
-@blaming_plugins()
 def parse(
     text: str, name: str = "<string>", *, allow_unregistered: bool = False, input_version: int | None = None
 ) -> ModuleOp:
     """The verified module that `text` holds, or a new one around its ops. Diagnostics call the text `name`."""
-    if input_version is not None:
-        check_version(input_version, READABLE)
-    module = parse_source(Source(text.removeprefix("\ufeff"), name), allow_unregistered, version=input_version)
-    verifier.verify(module)
-    assert isinstance(module, ModuleOp)
-    return module
+    return _parse(Source(text.removeprefix("\ufeff"), name), allow_unregistered, input_version)
 
 
 def parse_file(
     path: str | PathLike[str], *, allow_unregistered: bool = False, input_version: int | None = None
 ) -> ModuleOp:
-    """Like `parse`, for the text of a file."""
-    source = decode_source(Path(path).read_bytes(), fspath(path))
-    return parse(source.text, source.name, allow_unregistered=allow_unregistered, input_version=input_version)
+    """Like `parse`, for the text of a file. The module does not depend on the file afterwards."""
+    with open(path, "rb") as file:
+        source = load_source(file, fspath(path))
+    return _parse(source, allow_unregistered, input_version)
+
+
+@lifted_limits
+@blaming_plugins()
+def _parse(source: Source, allow_unregistered: bool, input_version: int | None) -> ModuleOp:
+    if input_version is not None:
+        check_version(input_version, READABLE)
+    module = parse_source(source, allow_unregistered, version=input_version)
+    verifier.verify(module)
+    assert isinstance(module, ModuleOp)
+    return module
 
 
 def declare_ops(path: str | PathLike[str]) -> None:

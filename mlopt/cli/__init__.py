@@ -25,6 +25,10 @@ def main() -> None:
 
     from mlopt.cli.command import run
 
+    if os.name == "posix" and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        from mlopt.cli.progress_line import progress_line
+
+        run = progress_line()(run)
     status.append(run(sys.argv[1:]))
     sys.exit(status[0])
 

@@ -1,12 +1,12 @@
 """One run: each chunk of the input is parsed, verified, transformed and printed."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from mlopt.cli.extensions import extensions_for
-from mlopt.cli.files import read_source, split_source, text_writer, write_stdout
+from mlopt.cli.files import read_input, split_source, text_writer, write_stdout
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.saving import replace_files
 from mlopt.cli.settings import Settings
@@ -15,7 +15,9 @@ from mlopt.ir import Operation
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step
-from mlopt.syntax import parse_source, print_op
+from mlopt.progress import activity
+from mlopt.syntax import parse_source, print_pieces
+from mlopt.syntax.pieces import Piece
 from mlopt.verifier import verify
 
 if TYPE_CHECKING:
@@ -79,8 +81,8 @@ class Driver:
         self._extensions = [extension(settings, pipeline, self.report) for extension in extensions_for(settings)]
         for extension in self._extensions:
             extension.start()
-        source, marker = read_source(settings.input), settings.split_input_file
-        outputs: list[str] = []
+        source, marker = read_input(settings.input), settings.split_input_file
+        outputs: list[Piece] = []
         for index, chunk in enumerate(split_source(source, marker) if marker else [source]):
             if index:
                 outputs.append(f"{settings.output_split_marker}\n")
@@ -95,32 +97,32 @@ class Driver:
             # The chunks that worked still reach standard output, but a file is never left half right.
             write_stdout(*outputs)
 
-    def _process(self, chunk: Source, pipeline: Pipeline) -> list[str]:
+    def _process(self, chunk: Source, pipeline: Pipeline) -> Sequence[Piece]:
         settings, extensions = self.settings, self._extensions
-        with self._stage("Parser"):
+        with self._stage("Parser"), activity("parsing"):
             module = self._parse(chunk)
             try:
                 verify(module)
             except DiagnosticError:
                 if pipeline.steps or not settings.mlir_very_unsafe_disable_verifier_on_parsing:
                     raise
-                return [print_op(module, settings.print_options._replace(generic=True)), "\n"]
+                return [*print_pieces(module, settings.print_options._replace(generic=True)), "\n"]
         for extension in extensions:
             extension.before_passes(module)
-        instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics]
+        instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics, _announce]
         if not settings.pass_pipeline:
             pipeline = pipeline.rooted_at(module.name)
         run_pipeline(pipeline, module, instruments, settings.verify_each)
         if texts := [text for extension in extensions if (text := extension.after_passes(module)) is not None]:
             return texts
-        with self._stage("Output"):
+        with self._stage("Output"), activity("printing"):
             if pipeline.steps and not settings.verify_each:
                 verify(module)  # Custom forms can only print valid ops.
             if settings.output_version:
                 from mlopt.syntax.versions.writing import for_release
 
                 module = for_release(module, settings.output_version, settings.mlir_print_op_generic)
-            return [print_op(module, settings.print_options), "\n"]
+            return [*print_pieces(module, settings.print_options), "\n"]
 
     def _parse(self, chunk: Source) -> Operation:
         settings, self._root = self.settings, None
@@ -160,3 +162,7 @@ class Driver:
         self._held = None
         for mismatch in expectations.mismatches(held):
             self.report(mismatch)
+
+
+def _announce(step: Step, op: Operation, context: PassContext) -> AbstractContextManager[None]:
+    return activity(f"--{step.flag}")

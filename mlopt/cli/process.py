@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 _ENDINGS = {"SIGINT": "interrupted", "SIGTERM": "terminated", "SIGHUP": "hung up"}
 _SIGNALS = {int(number): _ENDINGS[number.name] for number in signal.Signals if number.name in _ENDINGS}
-_RESTORE_TERMINAL = "\r\x1b[K\x1b[?25h"  # A progress line may be showing, with the cursor hidden.
+ERASE_LINE = "\r\x1b[K"
 
 scratch_files: set[str] = set()
 """The files to remove if a signal ends the run."""
@@ -36,6 +36,11 @@ def uninterrupted() -> Iterator[None]:
             _stop(number)
 
 
+def is_ending() -> bool:
+    """Whether the run is at its last steps: moving files into place, or answering a signal."""
+    return bool(_postponed)
+
+
 def _stop(number: int, frame: object = None) -> None:
     if _postponed:
         _postponed[-1].append(number)
@@ -44,6 +49,6 @@ def _stop(number: int, frame: object = None) -> None:
     for path in scratch_files:
         with suppress(OSError):
             os.unlink(path)
-    with suppress(OSError):
-        os.write(2, f"{_RESTORE_TERMINAL * os.isatty(2)}mlopt: error: {_SIGNALS[number]}\n".encode())
+    with suppress(OSError):  # A line of progress may be showing.
+        os.write(2, f"{ERASE_LINE * os.isatty(2)}mlopt: error: {_SIGNALS[number]}\n".encode())
     os._exit(128 + number)

@@ -40,7 +40,7 @@ def _render(diagnostic: Diagnostic) -> str:
 
 def _excerpt(span: Span) -> str:
     """The line, cut down to the part around the span if it is long, as one that holds weights is."""
-    line, column = span.line_text, span.column - 1
+    line, column = span.line_text, span.index_in_line
     start = max(min(column - _MAX_EXCERPT // 2, len(line) - _MAX_EXCERPT), 0)
     stop = start + _MAX_EXCERPT
     before = "..." * bool(start) + line[start:column]

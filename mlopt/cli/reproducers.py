@@ -13,7 +13,7 @@ from mlopt.ir import Operation
 from mlopt.ir.strings import quote
 from mlopt.passes.base import PassContext
 from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
-from mlopt.syntax import PrintOptions, print_op
+from mlopt.syntax import PrintOptions, print_pieces
 from mlopt.syntax.resources import FileRoot
 
 _OWNER = "mlir_reproducer"
@@ -74,6 +74,6 @@ class WriteReproducer(Extension):
         }
         own = root.external_resources
         root.external_resources = {**own, _OWNER: entries}
-        text = print_op(root, PrintOptions(debuginfo=self.settings.mlir_print_debuginfo))
+        pieces = print_pieces(root, PrintOptions(debuginfo=self.settings.mlir_print_debuginfo))
         root.external_resources = own
-        return text_writer([text])
+        return text_writer(pieces)

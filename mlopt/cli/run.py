@@ -6,7 +6,6 @@ from os.path import realpath
 from mlopt.cli.extensions import Extension
 from mlopt.cli.files import write_stdout
 from mlopt.cli.run_arrays import outputs_writer, read_inputs
-from mlopt.cli.run_progress import progress
 from mlopt.cli.saving import Writer
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
@@ -16,6 +15,7 @@ from mlopt.interp.machine import DEFAULT_MAX_STEPS
 from mlopt.interp.printing import spell_result
 from mlopt.ir import Operation
 from mlopt.passes.pipeline import Pipeline
+from mlopt.progress import activity
 
 
 class Run(Extension):
@@ -43,7 +43,7 @@ class Run(Extension):
         streams = settings.output == "-" and not settings.split_input_file
         output = write_stdout if streams else held.append
         machine = Machine(module, output, settings.max_steps or DEFAULT_MAX_STEPS)
-        with progress(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
+        with activity(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
             results = run_entry(machine, function, inputs)
         if settings.run_outputs:
             self._files[settings.run_outputs] = outputs_writer(results)

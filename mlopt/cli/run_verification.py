@@ -2,11 +2,11 @@
 
 from mlopt.cli.extensions import Extension
 from mlopt.cli.run_arrays import read_inputs
-from mlopt.cli.run_progress import progress
 from mlopt.interp.entry import defined_functions, find_entry
 from mlopt.interp.equivalence.baseline import DEFAULT_MAX_STEPS, Baseline
 from mlopt.ir import Operation
 from mlopt.passes.blame import require_same_meaning
+from mlopt.progress import activity
 
 
 class VerifySemantics(Extension):
@@ -19,12 +19,12 @@ class VerifySemantics(Extension):
             given[entry] = read_inputs(settings.run_inputs)
         self._original = module.clone()
         self._baseline = Baseline(self._original, settings.max_steps or DEFAULT_MAX_STEPS)
-        with progress(lambda: f"before the passes: {self._baseline.activity}"):
+        with activity(lambda: f"before the passes: {self._baseline.activity}"):
             self._baseline.record(given)
 
     def after_passes(self, module: Operation) -> None:
         try:
-            with progress(lambda: f"after the passes: {self._baseline.activity}"):
+            with activity(lambda: f"after the passes: {self._baseline.activity}"):
                 require_same_meaning(self._baseline, self._original, self.pipeline, module)
         finally:
             for gap in dict.fromkeys(self._baseline.gaps):

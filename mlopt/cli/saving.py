@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 from mlopt.cli.process import scratch_files, uninterrupted
 from mlopt.diagnostics import DiagnosticError
+from mlopt.progress import activity
 
 Writer = Callable[[BinaryIO], object]
 """Writes a file's contents, in as many pieces as it likes."""
@@ -55,7 +56,7 @@ def _open_stream(path: str) -> Iterator[BinaryIO]:
 
 
 def _draft(path: str, write: Writer, cleanup: ExitStack) -> str:
-    with _naming(path):
+    with _naming(path), activity(f"writing {path}"):
         old = _replaceable(path)
         draft = _scratch_beside(path, cleanup)
         with open(draft, "xb") as file:

@@ -25,8 +25,6 @@ _MAX_LISTED = 256
 _PIECE = 1 << 16
 """How many numbers are spelled at once."""
 _ROW_BYTES = 32
-_BLOB_START = len('"0x') + 8
-"""A blob's text opens with its alignment."""
 
 
 def define_global(op: GlobalOp, number: Number, library: Library) -> Buffer:
@@ -62,10 +60,10 @@ def _check(op: GlobalOp, number: Number) -> None:
     if op.type.layout:
         raise op.error("cannot be written as C: it has a layout")
     if isinstance(attr, DenseResourceAttr):
-        if (text := attr.resource.text) is None:
+        if (found := attr.resource.size) is None:
             error = op.error(f"cannot be written as C: the weight '{attr.resource.name}' has no data")
             raise error.hint("export the model with its weights, and do not elide them")
-        found, needed = (len(text) - _BLOB_START - 1) // 2, count * storage_bytes(op.type.element)
+        needed = count * storage_bytes(op.type.element)
         if found != needed:
             raise op.error(f"cannot be written as C: the weight '{attr.resource.name}' has {found} of {needed} bytes")
     elif attr is not UNIT and not isinstance(attr, DenseElementsAttr | SparseElementsAttr):
@@ -81,9 +79,9 @@ def _words(attr: Attribute | None, count: int, number: Number) -> Iterator[NDArr
     for start in range(0, count, _PIECE):
         first, last = start * size, min(start + _PIECE, count) * size
         if isinstance(attr, DenseResourceAttr):
-            data = bytes.fromhex((attr.resource.text or "")[_BLOB_START + 2 * first : _BLOB_START + 2 * last])
+            data = attr.resource.read(first, last)
         else:
-            data = attr.data * ((last - first) // len(attr.data)) if attr.is_splat else attr.data[first:last]
+            data = attr.data * ((last - first) // len(attr.data)) if attr.is_splat else attr.read(first, last)
         rows = np.frombuffer(data, np.uint8).reshape(-1, size)[:, : number.size]
         padded = np.pad(rows, ((0, 0), (0, number.size - size))) if size < number.size else np.ascontiguousarray(rows)
         yield padded.view(f"<u{number.size}").ravel()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mlopt.blobs import BLOCK_BYTES, MIN_BYTES, Blob
 from mlopt.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, spell_scalar
 from mlopt.ir.interning import Attribute, Show, Type
 from mlopt.ir.resources import Resource
@@ -52,19 +53,47 @@ class ElementsAttr(Attribute):
         return self.render_listing(show, MAX_LISTED_ELEMENTS)
 
 
+class _Bytes:
+    """A field that may hold a `Blob`, and reads as bytes."""
+
+    def __get__(self, attr: DenseElementsAttr, owner: object = None) -> bytes:
+        stored: bytes | Blob = attr.__dict__["data"]
+        return stored.data if isinstance(stored, Blob) else stored
+
+    def __set__(self, attr: DenseElementsAttr, value: bytes | Blob) -> None:
+        raise AttributeError("attributes are immutable")
+
+
 class DenseElementsAttr(ElementsAttr):
     """Numbers in row-major order, each little-endian in whole bytes.
 
-    A splat stores one element whatever its shape, and must never be expanded.
+    A splat stores one element whatever its shape, and must never be expanded. Large data may still lie in the input
+    file: `data` decodes and keeps all of it, while `read` and `at` keep nothing.
     """
 
-    data: bytes
+    data: _Bytes = _Bytes()
 
     @classmethod
     def normalize(cls, *fields: Any) -> tuple[Any, ...]:
         type, data = fields
         size = storage_bytes(type.element)
-        return type, data[:size] if data.startswith(memoryview(data)[size:]) else data
+        if isinstance(data, Blob):
+            if data.size < MIN_BYTES:
+                return cls.normalize(type, data.data)
+            return type, data.read(0, size) if _repeats(data, size) else data
+        if data.startswith(memoryview(data)[size:]):
+            return type, data[:size]
+        return type, data if len(data) < MIN_BYTES else Blob(data)
+
+    @property
+    def blob(self) -> Blob | None:
+        """The data, if it is large and no splat."""
+        stored = self.__dict__["data"]
+        return stored if isinstance(stored, Blob) else None
+
+    def read(self, start: int = 0, stop: int | None = None) -> bytes:
+        """A range of `data`."""
+        return blob.read(start, stop) if (blob := self.blob) else self.data[start:stop]
 
     @staticmethod
     def of_bits(type: RankedType, scalars: Iterable[int]) -> DenseElementsAttr:
@@ -89,19 +118,21 @@ class DenseElementsAttr(ElementsAttr):
 
     @property
     def is_splat(self) -> bool:
-        return len(self.data) == storage_bytes(self.type.element)
+        return not self.blob and len(self.data) == storage_bytes(self.type.element)
 
     def at(self, index: int) -> Attribute:
         """The element at a row-major position."""
         size = storage_bytes(self.type.element)
         start = 0 if self.is_splat else index * size
         scalar = scalar_type(self.type.element)
-        parts = [_scalar_attr(bits, scalar) for bits in _split(self.data[start : start + size], scalar)]
+        parts = [_scalar_attr(bits, scalar) for bits in _split(self.read(start, start + size), scalar)]
         return parts[0] if len(parts) == 1 else ArrayAttr(tuple(parts))
 
     def stored(self) -> list[Attribute]:
         """The stored elements: all of them, or one for a splat."""
-        return [self.at(index) for index in range(len(self.data) // storage_bytes(self.type.element))]
+        scalar = scalar_type(self.type.element)
+        parts = [_scalar_attr(bits, scalar) for bits in self.bits()]
+        return parts if scalar is self.type.element else list(map(ArrayAttr, zip(parts[::2], parts[1::2], strict=True)))
 
     def bits(self) -> list[int]:
         """The bits of each stored number."""
@@ -177,6 +208,14 @@ def nest_literals(texts: Sequence[str], shape: Sequence[int]) -> str:
     return texts[0]
 
 
+def _repeats(blob: Blob, size: int) -> bool:
+    """Whether all its elements are the first. The second mostly settles that."""
+    first, count = blob.read(0, size), max(BLOCK_BYTES // size, 1)
+    if not first.startswith(blob.read(size, 2 * size)):
+        return False
+    return all(map((first * count).startswith, blob.blocks(size * count)))
+
+
 def _split(data: bytes, scalar: Type) -> list[int]:
     size = storage_bytes(scalar)
     return [int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size)]
@@ -187,6 +226,12 @@ def _scalar_attr(bits: int, type: Type) -> Attribute:
         return FloatAttr(bits, type)
     assert isinstance(type, IntegerType | IndexType)
     return IntegerAttr(bits, type)
+
+
+def unpack_bits(data: bytes, count: int) -> bytes:
+    """A byte for each of the first `count` bits."""
+    digits = f"{int.from_bytes(data, 'little'):0{count}b}".encode()
+    return digits[::-1][:count].translate(bytes.maketrans(b"01", b"\0\1"))
 
 
 def _pack_bits(flags: bytes) -> bytes:

@@ -11,6 +11,7 @@ from mlopt.packing.greedy import find_interference, sweep
 from mlopt.packing.problem import Item, align_up, extent, independent_parts, peak_of
 from mlopt.packing.restarts import shrink
 from mlopt.packing.search import search
+from mlopt.progress import activity
 
 Effort = Literal["normal", "high"]
 
@@ -27,6 +28,7 @@ _HIGH_EFFORT_STEPS = 45_000_000
 """About 20 seconds."""
 
 
+@activity("packing")
 def pack(items: Sequence[Item], effort: Effort = "normal") -> list[int]:
     """An offset for each item. The same items always get the same offsets."""
     # No offset falls between the multiples of the least alignment, so padding to them shows the bound within reach.

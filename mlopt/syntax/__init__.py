@@ -3,7 +3,7 @@
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.parser import parse_source
 from mlopt.syntax.print_options import PrintOptions
-from mlopt.syntax.printer import Printer, print_op
+from mlopt.syntax.printer import Printer, print_op, print_pieces
 from mlopt.syntax.read_affine import AffineSyntax
 from mlopt.syntax.terminals import BlockRef, Number, ValueRef
 
@@ -18,4 +18,5 @@ __all__ = [
     "ValueRef",
     "parse_source",
     "print_op",
+    "print_pieces",
 ]

@@ -3,6 +3,7 @@
 from mlopt.ir import (
     UNIT,
     AffineMap,
+    DenseElementsAttr,
     DenseResourceAttr,
     DistinctAttr,
     ElementsAttr,
@@ -15,9 +16,11 @@ from mlopt.ir import (
     TupleType,
     Type,
 )
+from mlopt.ir.elements import is_packed
 from mlopt.ir.interning import Show
 from mlopt.ir.location_attrs import spell_pretty
 from mlopt.syntax.foreign import renumber_distinct
+from mlopt.syntax.pieces import Placeholders
 from mlopt.syntax.print_options import PrintOptions
 
 
@@ -51,6 +54,7 @@ class Speller(dict[Interned, str]):
         """The printed numbers, by those read. If two files gave one number, the later attribute is the key."""
         self._first_distinct: dict[int, DistinctAttr] = {}
         self.resources: dict[Resource, None] = {}
+        self.placeholders = Placeholders()
 
     def __missing__(self, item: Interned) -> str:
         if isinstance(item, DenseResourceAttr):
@@ -99,6 +103,9 @@ class Speller(dict[Interned, str]):
         limit = self._options.max_elements
         if limit is not None and attr.type.num_elements > limit:
             return f"dense_resource<__elided__> : {show(attr.type)}"
+        is_hex = attr.type.num_elements > self._options.max_listed_elements >= 0
+        if is_hex and isinstance(attr, DenseElementsAttr) and attr.blob and not is_packed(attr.type.element):
+            return f"dense<{self.placeholders.spell(attr.blob)}> : {show(attr.type)}"
         return attr.render_listing(show, self._options.max_listed_elements)
 
     def without_new_aliases(self, item: Interned) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from mlopt.blobs import Blob
 from mlopt.diagnostics import DiagnosticError, Source, Span
 
 MAX_NESTING = 200
@@ -115,15 +116,24 @@ class Scanner:
     def rest_of_string(self) -> str:
         """The value of the string whose opening quote was just read."""
         text, start = self.text, self.pos
-        # A hexadecimal blob may run to megabytes, where a regular expression is slow.
+        # A string may run to megabytes, where a regular expression is slow.
         end = text.find('"', start)
         if end >= 0 and text.find("\\", start, end) < 0 and text.find("\n", start, end) < 0:
             self.pos = end + 1
-            return text[start:end]
+            return self.source.as_written(start, end) if self.source.gaps else text[start:end]
         match = _STRING.match(text, start)
         assert match
         self.pos = match.end()
         if not match[2]:
             escaped = text.startswith("\\", self.pos)
             raise self.error("unknown escape in string literal" if escaped else "expected '\"' in string literal")
-        return _ESCAPE.sub(_unescape, match[1].encode(errors="surrogateescape")).decode(errors="surrogateescape")
+        written = self.source.as_written(*match.span(1)).encode(errors="surrogateescape")
+        return _ESCAPE.sub(_unescape, written).decode(errors="surrogateescape")
+
+    def rest_of_blob(self) -> Blob | None:
+        """If the string whose opening quote was just read is a blob that stayed in the file, passes over it."""
+        digits = self.pos + len("0x")
+        for gap in self.source.gaps_in(digits, digits + 1):
+            self.pos = gap.stop + len('"')
+            return gap.blob
+        return None

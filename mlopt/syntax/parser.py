@@ -16,6 +16,7 @@ from mlopt.ir import (
 )
 from mlopt.ir.location_attrs import FileLoc
 from mlopt.ods import Op, find_op
+from mlopt.progress import activity
 from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.format_parser import automaton_for
@@ -53,7 +54,9 @@ def parse_source(
     Without `implicit_module`, the result is the one top-level op, whatever it is.
     `version` is the release of MLIR to follow where the same text means different things in two.
     """
-    return Parser(source, allow_unregistered, version).parse_file(implicit_module)
+    parser = Parser(source, allow_unregistered, version)
+    with activity(lambda: f"{parser.pos / (len(parser.text) or 1):.0%}"):
+        return parser.parse_file(implicit_module)
 
 
 class Parser(Reader):

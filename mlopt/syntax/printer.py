@@ -10,6 +10,7 @@ from mlopt.ir.strings import quote
 from mlopt.ods import Op, UnregisteredOp
 from mlopt.syntax.format_printer import printer_for
 from mlopt.syntax.part_printer import PartPrinter
+from mlopt.syntax.pieces import Piece
 from mlopt.syntax.print_options import PrintOptions
 from mlopt.syntax.resources import spell_sections
 from mlopt.syntax.users import argument_comment, op_comment
@@ -17,15 +18,21 @@ from mlopt.syntax.users import argument_comment, op_comment
 
 def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
     """The text of a verified op, with values named as within `scope`. An invalid op needs the generic form."""
+    return "".join(map(str, print_pieces(op, options, scope)))
+
+
+def print_pieces(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> list[Piece]:
+    """Like `print_op`, but blobs are not spelt out."""
     options = options or PrintOptions()
     printer = Printer(scope or op, options)
-    text = printer.operation(op)
+    text, placeholders = printer.operation(op), printer.speller.placeholders
     if options.local_scope:
-        return text
+        return placeholders.resolve(text)
     if printer.speller.renumber():
         text = printer.operation(op)
     before, after = printer.speller.definitions(printer.op_locations)
-    return f"{before}{text}\n{after}{spell_sections(op, printer.speller.resources, options.max_resource_length)}"
+    sections = spell_sections(op, printer.speller.resources, options.max_resource_length, placeholders.spell)
+    return placeholders.resolve(f"{before}{text}\n{after}{sections}")
 
 
 class Printer(PartPrinter):

@@ -1,8 +1,9 @@
 """Turns number and elements literals into attributes, once their type is known."""
 
 from binascii import unhexlify
-from typing import Any
+from typing import Any, NamedTuple
 
+from mlopt.blobs import Blob
 from mlopt.ir import (
     I64,
     INDEX,
@@ -19,9 +20,25 @@ from mlopt.ir import (
     Type,
     bit_width,
 )
-from mlopt.ir.elements import is_number, is_packed, scalar_type, storage_bytes
+from mlopt.ir.elements import is_number, is_packed, scalar_type, storage_bytes, unpack_bits
+from mlopt.syntax.lexer import QUOTE, Token, terminal
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.terminals import Number
+
+
+class BlobLiteral(NamedTuple):
+    """A long hexadecimal string, and the range of the source that it takes."""
+
+    blob: Blob
+    start: int
+    stop: int
+
+
+@terminal("ELEMENT_TEXT", (QUOTE,), "expected string")
+def scan_element_text(reader: Reader, token: Token, context: Any) -> str | BlobLiteral:
+    if blob := reader.rest_of_blob():
+        return BlobLiteral(blob, token.end(), reader.pos - len('"'))
+    return reader.rest_of_string()
 
 
 def float_bits(reader: Reader, number: Number, type: FloatType) -> int:
@@ -97,8 +114,8 @@ def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseEleme
     """`literal` is None, a hexadecimal string, one element, or nested lists of elements."""
     scalar = scalar_type(type.element)
     is_numeric = is_number(type.element)
-    if is_numeric and isinstance(literal, str):
-        return _from_hex(reader, literal, type)
+    if is_numeric and isinstance(literal, str | BlobLiteral):
+        return _from_blob(reader, _from_hex(reader, literal) if isinstance(literal, str) else literal.blob, type)
     if literal is None and type.num_elements:
         raise reader.fault(f"parsed zero elements, but type ('{type}') expected at least 1")
     shape, leaves = ((), []) if literal is None else flatten(reader, literal)
@@ -107,6 +124,7 @@ def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseEleme
             f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
         )
     if not is_numeric:
+        leaves = [reader.source.as_written(it.start, it.stop) if isinstance(it, BlobLiteral) else it for it in leaves]
         for leaf in leaves:
             if not isinstance(leaf, str):
                 raise reader.fault(f"expected string token, got {leaf.digits if isinstance(leaf, Number) else leaf}")
@@ -144,19 +162,22 @@ def sparse_elements(reader: Reader, indices: Any, values: Any, type: RankedType)
     return SparseElementsAttr(type, rows, entries)
 
 
-def _from_hex(reader: Reader, text: str, type: RankedType) -> DenseElementsAttr:
+def _from_hex(reader: Reader, text: str) -> Blob:
     try:
-        data = unhexlify(text[2:] if text.startswith("0x") else "?")
+        return Blob(unhexlify(text[2:] if text.startswith("0x") else "?"))
     except ValueError:
         raise reader.fault("expected string containing hex digits starting with `0x`") from None
+
+
+def _from_blob(reader: Reader, blob: Blob, type: RankedType) -> DenseElementsAttr:
     count, size = type.num_elements, storage_bytes(type.element)
     if is_packed(type.element):
-        if data in (b"\0", b"\xff"):
-            return DenseElementsAttr.of_bits(type, data)
-        if len(data) == (count + 7) // 8:
-            return DenseElementsAttr.of_bits(type, (data[i // 8] >> i % 8 for i in range(count)))
-    elif len(data) in (size, size * count):
-        if size == 1 and bit_width(type.element) < 8:
-            return DenseElementsAttr.of_bits(type, data)
-        return DenseElementsAttr(type, data)
+        if blob.size == 1 and blob.data in (b"\0", b"\xff"):
+            return DenseElementsAttr.of_bits(type, blob.data)
+        if blob.size == (count + 7) // 8:
+            return DenseElementsAttr(type, unpack_bits(blob.read(), count))
+    elif blob.size in (size, size * count):
+        if size == 1 and (width := bit_width(type.element)) < 8:
+            return DenseElementsAttr(type, blob.read().translate(bytes(byte % (1 << width) for byte in range(256))))
+        return DenseElementsAttr(type, blob)
     raise reader.fault(f"elements hex data size is invalid for provided type: '{type}'")

@@ -155,5 +155,5 @@ class Reader(Scanner):
                     break
                 opened.pop()
                 if not opened:
-                    return self.text[start : self.pos]
+                    return self.source.as_written(start, self.pos)
         raise self.error(f"unbalanced '{opened[-1]}' character in pretty dialect name", start)

@@ -1,10 +1,12 @@
 """The `{-# ... #-}` section of a file, which holds weights and the data of other tools."""
 
 from binascii import unhexlify
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from mlopt.blobs import Blob
 from mlopt.ir import Operation, Resource
+from mlopt.ir.resources import ALIGNMENT_BYTES
 from mlopt.ir.strings import keyword_or_quoted, quote
 from mlopt.ods import Op
 from mlopt.ods.registry import dialect_names
@@ -22,7 +24,8 @@ class FileRoot(Op):
 
 
 class Entry(NamedTuple):
-    text: str
+    value: str | Blob
+    """The text, unless it is a blob that stayed in the file."""
     offset: int
 
 
@@ -30,6 +33,8 @@ class Entry(NamedTuple):
 def scan_resource(reader: Reader, token: Token, context: Any) -> Entry:
     if token[WORD]:
         return Entry(token[WORD], start_of(token))
+    if blob := reader.rest_of_blob():
+        return Entry(blob, start_of(token))
     value = reader.rest_of_string()
     return Entry(f'"0x{value[2:].upper()}"' if value.startswith("0x") else quote(value), start_of(token))
 
@@ -40,46 +45,57 @@ def read_section(reader: Reader, name: str, *groups: Sequence[Any]) -> None:
     for owner, *entries in groups:
         for key, entry in entries:
             if name == "external_resources":
-                reader.external_resources.setdefault(owner, {})[key] = entry.text
+                text = entry.value if isinstance(entry.value, str) else f'"0x{entry.value}"'
+                reader.external_resources.setdefault(owner, {})[key] = text
                 continue
-            _check_blob(reader, key, entry)
+            blob = _checked_blob(reader, key, entry)
             if owner in dialect_names() and owner != "builtin":
                 raise reader.error(f"unexpected 'resource' section for dialect '{owner}'", entry.offset)
             if owner != "builtin":
                 raise reader.error(f"dialect '{owner}' is unknown", entry.offset)
-            reader.resource(key).text = entry.text
+            reader.resource(key).blob = blob
 
 
-def _check_blob(reader: Reader, key: str, entry: Entry) -> None:
-    text, wanted = entry.text, f"expected hex string blob for key '{key}'"
+def _checked_blob(reader: Reader, key: str, entry: Entry) -> Blob:
+    value, wanted = entry.value, f"expected hex string blob for key '{key}'"
     try:
-        data = unhexlify(text[3:-1] if text.startswith('"0x') else "?")
+        blob = value if isinstance(value, Blob) else Blob(unhexlify(value[3:-1] if value.startswith('"0x') else "?"))
     except ValueError:
         raise reader.error(wanted, entry.offset) from None
     wanted += " to encode alignment in first 4 bytes"
-    if len(data) < 4:
+    if blob.size < ALIGNMENT_BYTES:
         raise reader.error(wanted, entry.offset)
-    alignment = int.from_bytes(data[:4], "little")
+    alignment = int.from_bytes(blob.read(0, ALIGNMENT_BYTES), "little")
     if alignment.bit_count() > 1:
         raise reader.error(f"{wanted}, but got non-power-of-2 value: {alignment}", entry.offset)
+    return blob
 
 
-def spell_sections(root: Operation, used: Iterable[Resource], max_length: int | None) -> str:
-    sections: dict[str, Groups] = {
-        "dialect_resources": {"builtin": {blob.name: blob.text for blob in used if blob.text}},
+def spell_sections(
+    root: Operation, used: Iterable[Resource], max_length: int | None, spell_blob: Callable[[Blob], str]
+) -> str:
+    sections: dict[str, Mapping[str, Mapping[str, str | Blob]]] = {
+        "dialect_resources": {"builtin": {resource.name: resource.blob for resource in used if resource.blob}},
         "external_resources": root.external_resources if isinstance(root, FileRoot) else {},
     }
     if not any(entries for groups in sections.values() for entries in groups.values()):
         return ""
 
-    def spell_group(entries: Mapping[str, str]) -> str:
-        kept = [(key, text) for key, text in entries.items() if max_length is None or len(text) <= max_length]
-        return ",\n".join(f"      {keyword_or_quoted(key)}: {text}" for key, text in kept)
+    def spell_group(entries: Mapping[str, str | Blob]) -> str:
+        return ",\n".join(
+            f"      {keyword_or_quoted(key)}: {value if isinstance(value, str) else spell_blob(value)}"
+            for key, value in entries.items()
+            if max_length is None or _length(value) <= max_length
+        )
 
-    def spell_section(groups: Groups) -> str:
+    def spell_section(groups: Mapping[str, Mapping[str, str | Blob]]) -> str:
         return _braced({owner: spell_group(entries) for owner, entries in groups.items()}, "    ")
 
     return f"\n{{-#\n{_braced({name: spell_section(groups) for name, groups in sections.items()}, '  ')}\n#-}}\n"
+
+
+def _length(value: str | Blob) -> int:
+    return len(value) if isinstance(value, str) else len('"0x"') + 2 * value.size
 
 
 def _braced(bodies: Mapping[str, str], indent: str) -> str:

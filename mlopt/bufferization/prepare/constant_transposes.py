@@ -63,7 +63,9 @@ def _transposed(value: Attribute, order: Sequence[int], type: RankedType) -> Den
         return None
     if isinstance(value, DenseElementsAttr) and value.is_splat:
         return DenseElementsAttr(type, value.data)
-    data = value.resource.data() if isinstance(value, DenseResourceAttr) else getattr(value, "data", None)
+    if not isinstance(value, DenseElementsAttr | DenseResourceAttr):
+        return None
+    data = value.resource.data() if isinstance(value, DenseResourceAttr) else value.read()
     width = storage_bytes(type.element)
     if data is None or len(data) != width * type.num_elements:
         return None

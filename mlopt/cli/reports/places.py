@@ -20,7 +20,7 @@ class Excerpt(NamedTuple):
 
 def excerpt(span: Span, width: int) -> Excerpt:
     """The span's line without its indentation, in at most `width` characters."""
-    line, column = span.line_text, span.column - 1
+    line, column = span.line_text, span.index_in_line
     before, after = line[max(column - width, 0) : column].lstrip(), line[column : column + width + 1]
     if len(before) > width // 2:
         before = "..." + before[-width // 3 :]

@@ -151,7 +151,7 @@ def _transposed_data(source: DenseElementsAttr, order: list[int]) -> bytes:
         return source.data
     import numpy
 
-    elements = numpy.frombuffer(source.data, f"V{storage_bytes(source.type.element)}")
+    elements = numpy.frombuffer(source.read(), f"V{storage_bytes(source.type.element)}")
     return elements.reshape(source.type.shape).transpose(order).tobytes()
 
 
