@@ -59,6 +59,11 @@ class SplatModel(FreshModel[tensor.SplatOp]):
         return tabulate(builder, fresh, lambda _: op.input, indexed=False)
 
 
+def _can_name(whole: Value, offsets: Sequence[Mixed]) -> bool:
+    """No slice may start at the end of a dimension. A part that does is empty, and needs no copy."""
+    return all(start != size for start, size in zip(offsets, whole.shape, strict=True))
+
+
 def _generate(op: tensor.GenerateOp | tensor.PadOp, fresh: Value, builder: BufferBuilder) -> Value:
     def element_at(indices: list[Value]) -> Value:
         terminator = op.body.entry.terminator
@@ -92,6 +97,8 @@ class PadModel(FreshModel[tensor.PadOp]):
     def fill(self, op: tensor.PadOp, fresh: Value, builder: BufferBuilder) -> Value:
         margin, sizes = _generate(op, fresh, builder), sizes_of(builder, op.source)
         offsets = list(map(static_if_constant, op.mixed_low))
+        if not _can_name(margin, offsets):
+            return margin
         insert = tensor.InsertSliceOp.of(op.source, margin, offsets, sizes, [1] * len(sizes))
         return add_explained(builder, insert, _PADDED).result
 
@@ -105,8 +112,9 @@ class ConcatModel(FreshModel[tensor.ConcatOp]):
         for input in map(builder.buffer_of, op.inputs):
             sizes = list(whole)
             sizes[op.dim] = size_of(builder, input, op.dim)
-            part = builder.add(memref.SubViewOp.of(buffer, offsets, sizes, [1] * rank))
-            builder.copy(input, part.result, _JOINED)
+            if _can_name(fresh, offsets):
+                part = builder.add(memref.SubViewOp.of(buffer, offsets, sizes, [1] * rank))
+                builder.copy(input, part.result, _JOINED)
             offsets[op.dim] = computed_size(builder, _SUM, [offsets[op.dim], sizes[op.dim]])
         return buffer
 
