@@ -43,6 +43,19 @@ def view_base(value: Value) -> Value:
     return chain[-1].view_source if chain else value
 
 
+class ViewBases(dict[Value, Value]):
+    """`view_base` for many values, which walks each chain of views once. Valid while no view gets another source."""
+
+    def __missing__(self, value: Value) -> Value:
+        chain: dict[Value, None] = {}
+        while value not in self and value not in chain and isinstance(value.op, ViewLike) and value.index == 0:
+            chain[value] = None
+            value = value.op.view_source
+        base = self.setdefault(value, value)
+        self.update(dict.fromkeys(chain, base))
+        return base
+
+
 def view_chain(value: Value) -> list[ViewLike]:
     """The views that lead to `value`, the nearest first. In a dead block or a graph region they may form a cycle."""
     chain: dict[ViewLike, None] = {}

@@ -89,11 +89,16 @@ class PostDominance:
         return tree.common(a, b) if a in tree and b in tree else None
 
 
+def block_around(block: Block) -> Block | None:
+    parent = block.parent
+    return parent.block if parent else None
+
+
 def enclosing_blocks(block: Block) -> list[Block]:
     """`block` and the blocks that hold it, innermost first."""
     chain = [block]
-    while (parent := chain[-1].parent) and parent.block:
-        chain.append(parent.block)
+    while outer := block_around(chain[-1]):
+        chain.append(outer)
     return chain
 
 
@@ -101,5 +106,11 @@ def in_one_region(a: Block, b: Block) -> tuple[Block, Block]:
     """The two blocks, or those that hold them, in the innermost region around both."""
     if a.region is b.region:
         return a, b
-    around_a = {block.region: block for block in enclosing_blocks(a)}
-    return next((around_a[block.region], block) for block in enclosing_blocks(b) if block.region in around_a)
+    # Both go out in step, so the cost is their distance rather than their depth.
+    around_a, around_b = {a.region: a}, {b.region: b}
+    while a.region not in around_b and b.region not in around_a:
+        outer_a, outer_b = block_around(a), block_around(b)
+        assert outer_a or outer_b
+        a, b = outer_a or a, outer_b or b
+        around_a[a.region], around_b[b.region] = a, b
+    return (a, around_b[a.region]) if a.region in around_b else (around_a[b.region], b)

@@ -4,8 +4,10 @@ from mlopt.analysis.dominance import enclosing_blocks
 from mlopt.analysis.graphs import postorder, strong_components
 from mlopt.interfaces import HasEffects, LoopLike, MayAbort, ParallelLoop, RegionBranch, is_repetitive
 from mlopt.ir import Block, Operation, Region
+from mlopt.limits import temporary_cache
 
 
+@temporary_cache
 def is_loop(op: Operation) -> bool:
     return isinstance(op, LoopLike) or any(map(is_repetitive, op.regions))
 

@@ -6,6 +6,7 @@ of a loop are contiguous. Each op and block has a range of points that contains 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from mlopt.analysis.loops import block_components, is_cycle, is_loop
@@ -36,7 +37,7 @@ class ProgramOrder:
         self.cycle_start: dict[Block, int] = {}
         self.cycle_end: dict[Block, int] = {}
         """For a block on a cycle of branches, the first and last point of its strongly connected component."""
-        self.repeats: Callable[[Region], bool] = _may_repeat
+        self.repeats: Callable[[Region], bool] = cache(_may_repeat)
         self._enters_isolated = enters_isolated
         self._last = 0
         self._number(root)
@@ -79,13 +80,13 @@ class ProgramOrder:
 
     def with_repeats(self, op: Operation, definition: Value) -> tuple[int, int]:
         """The first and last point of the outermost loop that can run `op` again without `definition`, or of `op`."""
-        start, end, birth = self.start, self.end, definition.op or definition.block
+        start, end, birth = self.start, self.end, self.start.get(definition.op or definition.block, 0)
         points = start[op], end[op]
-        while op is not self.root and (block := op.block) and not self.holds(block, birth):
+        while op is not self.root and (block := op.block) and not start[block] <= birth <= end[block]:
             assert block.region
-            assert block.parent
-            op = block.parent
-            if not self.holds(op, birth) and self.repeats(block.region):
+            assert block.region.parent
+            op = block.region.parent
+            if not start[op] <= birth <= end[op] and self.repeats(block.region):
                 points = start[op], end[op]
             elif block in self.cycle_end:
                 points = self.cycle_start[block], self.cycle_end[block]

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from mlopt.analysis.aliases import (
     BufferFlow,
+    ViewBases,
     allocation_of,
     buffers_among,
     is_function_argument,
-    view_base,
 )
 from mlopt.analysis.graphs import Joined, postorder
 from mlopt.ir import Value
@@ -48,6 +48,7 @@ class OriginAnalysis:
     def __init__(self, flow: BufferFlow) -> None:
         self._flow = flow
         self._origins: dict[Value, Origins] = {}
+        self._bases = ViewBases()
 
     def of(self, buffer: Value) -> Origins:
         if buffer not in self._origins:
@@ -70,7 +71,7 @@ class OriginAnalysis:
 
     def same_allocation(self, a: Value, b: Value) -> bool | None:
         """None if that is not known before run time."""
-        a, b = view_base(a), view_base(b)
+        a, b = self._bases[a], self._bases[b]
         if a is b:
             return True
         first, second = self.of(a), self.of(b)
@@ -79,7 +80,7 @@ class OriginAnalysis:
         return False if first.kind.is_apart_from(second.kind) else None
 
     def may_alias(self, a: Value, b: Value) -> bool:
-        a, b = view_base(a), view_base(b)
+        a, b = self._bases[a], self._bases[b]
         return self.same_allocation(a, b) is not False and not _is_newer(a, b) and not _is_newer(b, a)
 
 

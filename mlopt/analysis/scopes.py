@@ -6,7 +6,7 @@ Invariant: an allocation in the `dominator` of its scope is in sight of every al
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import BufferFlow, freed_buffers, stored_buffers
-from mlopt.analysis.dominance import Dominance, enclosing_blocks, in_one_region
+from mlopt.analysis.dominance import Dominance, block_around, in_one_region
 from mlopt.analysis.loops import Cycles, is_loop
 from mlopt.analysis.manager import Analyses
 from mlopt.interfaces import RegionTerminator
@@ -24,16 +24,13 @@ class Scope(NamedTuple):
     """The nesting depth of the outermost region that an alias is yielded or returned from."""
 
 
-def _depth(block: Block) -> int:
-    return len(enclosing_blocks(block))
-
-
 class BufferScopes:
     """The facts stay true while allocations move up."""
 
     def __init__(self, root: Operation, analyses: Analyses, through_tensors: bool = False) -> None:
         flow = analyses.get(BufferFlow, root, through_tensors)
         self.dominance, self.cycles = Dominance(), Cycles()
+        self._depths: dict[Block, int] = {}
         self.managed = flow.flowing_to(stored_buffers) | flow.flowing_to(freed_buffers)
         """The buffers that the program may free, or whose handle it may store: their lifetime is not ours to change."""
         self.of = flow.over_aliases(self._own_scope, self._join)
@@ -44,10 +41,15 @@ class BufferScopes:
             block = use.op.block
             assert block
             if isinstance(use.op, RegionTerminator):
-                scope = self._join(scope, Scope(block, False, _depth(block)))
+                scope = self._join(scope, Scope(block, False, self._depth(block)))
             elif block is not scope.dominator:
                 scope = self._join(scope, Scope(block, False, _NEVER))
         return scope
+
+    def _depth(self, block: Block) -> int:
+        if block not in self._depths:
+            self._depths[block] = 1 + self._depth(outer) if (outer := block_around(block)) else 1
+        return self._depths[block]
 
     def _home(self, value: Value) -> Block:
         """The block of `value`, or the one ahead of the loop that carries it."""
@@ -67,7 +69,7 @@ class BufferScopes:
 
     def leaves(self, buffer: Value, block: Block) -> bool:
         """Whether an alias is yielded or returned from the region of `block`, which holds the allocation."""
-        return self.of[buffer].exit_depth <= _depth(block)
+        return self.of[buffer].exit_depth <= self._depth(block)
 
     def is_private_to_one_trip(self, buffer: Value, loop: Operation) -> bool:
         """Whether all trips of a loop around the allocation could share it."""

@@ -1,6 +1,6 @@
 """How control and values pass between blocks, and between an op and its regions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mlopt.interfaces.traits import Terminator
@@ -26,6 +26,11 @@ class Branch(Terminator):
 
     def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
         raise NotImplementedError
+
+    def set_edge_operands(self, passed: Mapping[int, Sequence[Value]]) -> None:
+        """`set_successor_operands` for several successors. An op with many overrides this, to lay them out once."""
+        for index, values in passed.items():
+            self.set_successor_operands(index, values)
 
     def taken_successors(self, known: KnownInteger) -> Sequence[int]:
         """The positions of the successors that it may go to."""

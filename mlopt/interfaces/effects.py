@@ -1,7 +1,7 @@
 """What ops do to memory. An op that says nothing may do anything."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from mlopt.interfaces.symbols import Symbol
 from mlopt.interfaces.traits import Terminator
@@ -9,6 +9,9 @@ from mlopt.ir import Operation, Value
 from mlopt.ods import Op
 
 EffectKind = Literal["allocate", "free", "read", "write"]
+_ALL_KINDS = frozenset[EffectKind](get_args(EffectKind))
+_HARMLESS_KINDS = frozenset[EffectKind](("allocate", "read"))
+_NO_KINDS = frozenset[EffectKind]()
 
 
 class Effect(NamedTuple):
@@ -75,6 +78,17 @@ def _each_effect(op: Operation) -> Iterator[Effect | None]:
                 pending += [reversed(block) for region in current.regions for block in region.blocks]
 
 
+def _effects_inside(op: Operation) -> Iterator[Effect | None]:
+    """Like `_each_effect` without the op's own, and outer ops first, so that a query can stop early in a deep nest."""
+    holders = [op]
+    for holder in holders:
+        for block in [block for region in holder.regions for block in region.blocks]:
+            for nested in reversed(block):
+                yield from nested.effects() if isinstance(nested, HasEffects) else [None]
+                if isinstance(nested, RecursiveEffects):
+                    holders.append(nested)
+
+
 def effects_of(op: Operation) -> list[Effect] | None:
     """All effects of `op` and of what it runs, or None if some are unknown."""
     found: list[Effect] = []
@@ -102,14 +116,20 @@ def is_pure(op: Operation) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether `op` could go if its results were unused: it only reads, or allocates those results."""
-    if isinstance(op, Terminator | Symbol):
+    if not _is_removable_itself(op):
+        return False
+    if not op.regions or not isinstance(op, RecursiveEffects):
+        return True
+    return all(effect is not None and effect.kind in _HARMLESS_KINDS for effect in _effects_inside(op))
+
+
+def _is_removable_itself(op: Operation) -> bool:
+    if isinstance(op, Terminator | Symbol) or not isinstance(op, HasEffects):
         return False
     if isinstance(op, NoEffects) and not op.regions:
         return True
     allocated, changed = set(), set()
-    for effect in _each_effect(op):
-        if effect is None:
-            return False
+    for effect in op.effects():
         if effect.kind == "allocate":
             allocated.add(effect.value)
         elif effect.kind != "read":
@@ -121,3 +141,27 @@ def is_removable(op: Operation) -> bool:
 
 def is_dead(op: Operation) -> bool:
     return not op.is_used and is_removable(op)
+
+
+class NestedEffects:
+    """For asking about every op of a nest, which looks into each region only once. Valid while no effect changes."""
+
+    def __init__(self) -> None:
+        self._inside: dict[Operation, frozenset[EffectKind]] = {}
+
+    def kinds(self, op: Operation) -> frozenset[EffectKind]:
+        """Those of the effects of `op` and of what it runs. An op that says nothing has all."""
+        if not isinstance(op, HasEffects):
+            return _ALL_KINDS
+        return self._kinds_inside(op).union([effect.kind for effect in op.effects()])
+
+    def is_removable(self, op: Operation) -> bool:
+        return _is_removable_itself(op) and (not op.regions or self._kinds_inside(op) <= _HARMLESS_KINDS)
+
+    def _kinds_inside(self, op: Operation) -> frozenset[EffectKind]:
+        if not op.regions or not isinstance(op, RecursiveEffects):
+            return _NO_KINDS
+        if op not in self._inside:
+            nested = [self.kinds(each) for region in op.regions for each in region.ops()]
+            self._inside[op] = _NO_KINDS.union(*nested)
+        return self._inside[op]

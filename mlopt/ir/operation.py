@@ -230,7 +230,10 @@ class Operation:
 
     def enclosing(self, kind: type[OpT]) -> OpT | None:
         """The innermost enclosing op of this kind."""
-        return next((op for op in self.ancestors() if isinstance(op, kind)), None)
+        op = self.parent
+        while op is not None and not isinstance(op, kind):
+            op = op.parent
+        return op
 
     def contains(self, other: Operation) -> bool:
         """Whether `other` is this op or is nested in it."""
@@ -642,9 +645,11 @@ class Region:
     def ancestor_of(self, op: Operation) -> Operation | None:
         """The op directly in this region that is `op` or holds it."""
         current: Operation | None = op
-        while current is not None and current.region is not self:
-            current = current.parent
-        return current
+        while current and (block := current.block) and (region := block.region):
+            if region is self:
+                return current
+            current = region.parent
+        return None
 
     def contains(self, block: Block) -> bool:
         """Whether `block` is in this region, at any depth."""

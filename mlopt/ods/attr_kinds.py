@@ -102,7 +102,7 @@ def array_kind(element: AttrKind, summary: str) -> AttrKind:
         summary,
         lambda attr: isinstance(attr, ArrayAttr) and all(map(element.accepts, attr.elements)),
         lambda values: ArrayAttr(tuple(map(element.wrap, values))),
-        lambda attr: tuple(map(element.unwrap, attr.elements)),
+        lambda attr: attr.elements if element.unwrap is _same else tuple(map(element.unwrap, attr.elements)),
     )
 
 

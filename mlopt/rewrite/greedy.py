@@ -20,9 +20,13 @@ from mlopt.rewrite.rewriter import Rewriter
 
 NO_LIMIT = -1
 
-# A visit to an op may scan its regions, and every change inside asks for one more. Past this many,
-# the op waits for the next sweep, or a long loop body would take quadratic time.
+# A visit to an op may scan its regions, and every change inside asks for one more. Past these limits the op waits
+# for the next sweep, or a long, deep or wide op would take quadratic time.
 _MAX_REVISITS = 100
+_MAX_LEVELS = 4
+"""How many of the ops around a change are visited again. If one of them changes too, so are those around it."""
+_PARTS_PER_VISIT = 16
+"""A visit counts once more for each so many regions and results."""
 
 
 class GreedyConfig(NamedTuple):
@@ -57,21 +61,17 @@ class _Driver(Rewriter):
 
     def push(self, op: Operation) -> None:
         """Queue `op` and the ops around it, if it is in scope."""
-        chain, region = [op], op.region
-        while region is not self.scope:
-            if region is None or region.parent is None:
+        around, block, worklist = [], op.block, self.worklist
+        while block is None or block.region is not self.scope:
+            if block is None or block.region is None or (parent := block.region.parent) is None:
                 return
-            chain.append(region.parent)
-            region = region.parent.region
-        worklist = self.worklist
-        for link in chain:
-            if link in worklist:
-                continue
-            if link is not op:
-                if self._revisits[link] >= _MAX_REVISITS:
-                    continue
-                self._revisits[link] += 1
-            worklist[link] = None
+            around.append(parent)
+            block = parent.block
+        worklist.setdefault(op)
+        for parent in around[:_MAX_LEVELS]:
+            if parent not in worklist and self._revisits[parent] < _MAX_REVISITS:
+                self._revisits[parent] += 1 + (len(parent.regions) + len(parent.results)) // _PARTS_PER_VISIT
+                worklist[parent] = None
 
     def on_insert(self, op: Operation) -> None:
         self.push(op)

@@ -4,6 +4,7 @@ Blocks merge only if they have the same ops and successors, and nothing that the
 edge then passes the values that its old target took from outside, so every path computes what it did before.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from mlopt.interfaces import Branch
@@ -66,13 +67,16 @@ def _merge(rewriter: Rewriter, blocks: Sequence[Block]) -> bool:
         if values not in arguments:
             arguments[values] = leader.add_arg(use.value.type, use.value.loc)
         use.set(arguments[values])
+    passed = defaultdict[Branch, dict[int, list[Value]]](dict)
     for number, block in enumerate(blocks):
         for branch, index in list(block.incoming):
             if arguments:
                 assert isinstance(branch, Branch)
-                passed = [use.value for use in branch.successor_uses(index)]
-                branch.set_successor_operands(index, passed + [values[number] for values in arguments])
+                own = [use.value for use in branch.successor_uses(index)]
+                passed[branch][index] = own + [values[number] for values in arguments]
             branch.set_successor(index, leader)
+    for branch, by_edge in passed.items():
+        branch.set_edge_operands(by_edge)
     for block in blocks[1:]:
         rewriter.erase_block(block)
     return True

@@ -4,11 +4,13 @@ A block stays if the entry reaches it. An op or an argument is dead until a side
 values that only feed each other go too. Each branch always passes one value for each argument of its successor.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from mlopt.analysis.graphs import postorder
-from mlopt.interfaces import Branch, incoming_uses, is_removable
+from mlopt.interfaces import Branch, incoming_uses
+from mlopt.interfaces.effects import NestedEffects
 from mlopt.ir import Block, BlockArgument, Operation, Region, Value
 from mlopt.rewrite.merging import is_reached_by_branches_only, merge_identical_blocks
 from mlopt.rewrite.rewriter import Rewriter
@@ -28,8 +30,7 @@ def simplify_regions(rewriter: Rewriter, scope: Region, level: Simplification) -
     if level == "aggressive":
         for region in graphs:
             changed |= merge_identical_blocks(rewriter, region)
-            for block in region.blocks[1:]:
-                changed |= _drop_uniform_arguments(rewriter, block)
+            changed |= _drop_uniform_arguments(rewriter, region)
     return changed
 
 
@@ -49,22 +50,27 @@ def erase_unreachable_blocks(rewriter: Rewriter, regions: Iterable[Region]) -> b
     return changed
 
 
-def erase_block_arguments(block: Block, indices: Iterable[int]) -> None:
-    """Erase arguments of a block that only branches reach, and what those pass to them."""
-    doomed = set(indices)
-    for branch, index in block.incoming:
-        assert isinstance(branch, Branch)
-        passed = enumerate(branch.successor_uses(index))
-        branch.set_successor_operands(index, [use.value for position, use in passed if position not in doomed])
-    block.erase_args(doomed)
+def erase_block_arguments(args: Iterable[BlockArgument]) -> None:
+    """Erase arguments of blocks that only branches reach, and what those pass to them."""
+    doomed = defaultdict[Block, set[int]](set)
+    for arg in args:
+        doomed[arg.block].add(arg.index)
+    passed = defaultdict[Branch, dict[int, list[Value]]](dict)
+    for block, indices in doomed.items():
+        for branch, edge in block.incoming:
+            assert isinstance(branch, Branch)
+            passed[branch][edge] = [
+                use.value for at, use in enumerate(branch.successor_uses(edge)) if at not in indices
+            ]
+        block.erase_args(indices)
+    for branch, by_edge in passed.items():
+        branch.set_edge_operands(by_edge)
 
 
 def _erase_dead_code(rewriter: Rewriter, ops: Sequence[Operation], blocks: Sequence[Block]) -> bool:
     blocks = [block for block in blocks if block.args and is_reached_by_branches_only(block)]
     dead_ops, dead_args = _find_dead(ops, blocks)
-    for block in blocks:
-        if indices := [arg.index for arg in block.args if arg in dead_args]:
-            erase_block_arguments(block, indices)
+    erase_block_arguments(arg for block in blocks for arg in block.args if arg in dead_args)
     for op in reversed(ops) if dead_ops else ():
         if op in dead_ops:
             rewriter.erase(op)
@@ -77,8 +83,9 @@ def _find_dead(ops: Sequence[Operation], blocks: Sequence[Block]) -> tuple[set[O
     passed = {use for block in blocks for arg in block.args for use in incoming_uses(arg)}
     dead_ops: set[Operation] = set()
     needed: list[Value] = []
+    effects = NestedEffects()
     for op in ops:
-        if is_removable(op):
+        if effects.is_removable(op):
             dead_ops.add(op)
         else:
             needed += [use.value for use in op.operand_uses if use not in passed]
@@ -94,16 +101,13 @@ def _find_dead(ops: Sequence[Operation], blocks: Sequence[Block]) -> tuple[set[O
     return dead_ops, dead_args
 
 
-def _drop_uniform_arguments(rewriter: Rewriter, block: Block) -> bool:
+def _drop_uniform_arguments(rewriter: Rewriter, region: Region) -> bool:
     """An argument that gets the same value along every edge is that value."""
-    if not is_reached_by_branches_only(block):
-        return False
     uniform = []
-    for arg in block.args:
+    for arg in [arg for block in region.blocks[1:] if is_reached_by_branches_only(block) for arg in block.args]:
         values = {use.value for use in incoming_uses(arg)}
         if len(values) == 1 and arg not in values:
             rewriter.replace_uses(arg, values.pop())
-            uniform.append(arg.index)
-    if uniform:
-        erase_block_arguments(block, uniform)
+            uniform.append(arg)
+    erase_block_arguments(uniform)
     return bool(uniform)

@@ -8,18 +8,11 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mlopt.analysis.dominance import Dominance, is_graph_region
-from mlopt.interfaces import (
-    IsolatedFromAbove,
-    RecursiveEffects,
-    Terminator,
-    bound_parent,
-    effects_of,
-    is_dead,
-    is_shareable,
-)
+from mlopt.interfaces import IsolatedFromAbove, RecursiveEffects, Terminator, bound_parent, is_shareable
+from mlopt.interfaces.effects import NestedEffects
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
-from mlopt.rewrite.equivalence import op_key
+from mlopt.rewrite.equivalence import op_key, outer_key
 
 _Known = dict[Hashable, Operation]
 """The ops that dominate the current one, by key. Entries leave in the reverse order of their arrival."""
@@ -43,6 +36,7 @@ class _Eliminator:
     def __init__(self) -> None:
         self.repeated: list[Operation] = []
         self.dead: list[Operation] = []
+        self._effects = NestedEffects()
 
     def visit_region(self, region: Region, known: _Known) -> None:
         children = Dominance().tree(region).children if len(region.blocks) > 1 else {}
@@ -62,23 +56,23 @@ class _Eliminator:
                 self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
             if isinstance(op, Terminator):
                 continue
-            if is_dead(op):
+            if not op.is_used and self._effects.is_removable(op):
                 self.dead.append(op)
                 continue
-            effects = effects_of(op)
-            if effects is None or any(effect.kind == "write" for effect in effects):
+            kinds = self._effects.kinds(op)
+            if "write" in kinds:
                 reads.clear()
             elif any(len(region.blocks) > 1 for region in op.regions):
                 continue
-            elif not effects:
+            elif not kinds:
                 self._reuse(op, known)
-            elif not isinstance(op, RecursiveEffects) and all(effect.kind == "read" for effect in effects):
+            elif kinds == {"read"} and not isinstance(op, RecursiveEffects):
                 self._reuse(op, reads)
 
     def _reuse(self, op: Operation, known: _Known) -> None:
         if not is_shareable(op):
             return
-        first = known.setdefault((op_key(op), bound_parent(op)), op)
+        first = _first_equal(op, known)
         if first is op:
             return
         # In a graph region an op that has its key already may be a user, and must keep its operands.
@@ -89,6 +83,17 @@ class _Eliminator:
                     use.set(new)
         if not op.is_used:
             self.repeated.append(op)
+
+
+def _first_equal(op: Operation, known: _Known) -> Operation:
+    """Enter `op`, unless it has an equal. Regions are only compared between ops that look the same from outside."""
+    parent = bound_parent(op)
+    first = known.setdefault((outer_key(op), parent), op)
+    if first is op or not op.regions:
+        return first
+    if (first, "compared") not in known:
+        known[op_key(first), parent] = known[first, "compared"] = first
+    return known.setdefault((op_key(op), parent), op)
 
 
 def _truncate(known: _Known, size: int) -> None:

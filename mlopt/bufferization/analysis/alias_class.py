@@ -1,7 +1,7 @@
 """A set of tensors that may share a buffer, with the reads and in-place writes of that buffer."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mlopt.bufferization.analysis.intervals import IntervalIndex, PointIndex
 from mlopt.ir import Use, Value
@@ -10,13 +10,15 @@ from mlopt.ir import Use, Value
 class AliasClass:
     """Invariant: no write in a class conflicts with a read in it."""
 
-    __slots__ = ("is_read", "members", "racing", "read_only", "reads", "writes")
+    __slots__ = ("is_read", "members", "racing", "read_only", "reads", "top", "writes")
 
     def __init__(self, value: Value, is_writable: bool) -> None:
         self.members = deque([value])
         self.reads = IntervalIndex[Use]()
         self.writes = PointIndex[Use]()
         self.is_read = False
+        self.top: Value | None = value
+        """The member from which all others descend, each through its only source, if there is one."""
         self.read_only: Value | None = None if is_writable else value
         """A member that may not be written."""
         self.racing: Use | None = None
@@ -26,11 +28,15 @@ class AliasClass:
     def size(self) -> int:
         return len(self.members) + len(self.reads.entries) + len(self.writes.entries)
 
-    def overlaps(self, larger: "AliasClass") -> Iterator[tuple[Use, Use]]:
-        """The reads and writes, one from each class, that overlap in time. The cost follows this class's size."""
+    def overlaps(self, larger: "AliasClass", is_spared: Callable[[Use, Value], bool]) -> Iterator[tuple[Use, Use]]:
+        """The reads and writes, one from each class, that overlap in time. The cost follows this class's size.
+
+        A read that `is_spared` by all writes below the larger class's top is left out.
+        """
+        top = larger.top if len(larger.writes.entries) > 1 else None
         if larger.writes.entries:
             for first, last, read in self.reads.entries:
-                for write in larger.writes.within(first, last):
+                for write in () if top and is_spared(read, top) else larger.writes.within(first, last):
                     yield read, write
         for point, write in self.writes.entries:
             for read in larger.reads.covering(point):

@@ -4,7 +4,7 @@ Whether a pair conflicts does not depend on any in-place decision. That is what 
 each pair at most once per merge, instead of once per operand.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
@@ -29,6 +29,8 @@ class ConflictTest:
         self.exclusive_spans: dict[Use, tuple[int, int]] = {}
         """The exclusive accesses that are in place, with their durations."""
         self._descendants: dict[Value, dict[Value, bool]] = {}
+        self._inside: dict[Callable[[Value], bool], set[Value]] = {}
+        """By the test for a subset's extraction, the values that are known to lie in that subset."""
 
     # Which writes matter to a read
 
@@ -42,8 +44,9 @@ class ConflictTest:
             if definition.block is op.block and len(op.region.blocks if op.region else ()) == 1:
                 continue
             for block, region, is_last in order.levels(op, definition):
-                if block is not definition.block:
-                    last = max(last, order.cycle_end.get(block, 0))
+                if block is not definition.block and block in order.cycle_end:
+                    is_small = len(region.blocks) <= _SMALL_REGION
+                    last = max(last, order.cycle_end[block] if is_small else order.last_before(block, definition.block))
                 if not is_last and region.parent and (order.repeats(region) or self._writes(region.parent)):
                     last = max(last, order.end[region.parent])
                 if definition.op and 1 < len(region.blocks) <= _SMALL_REGION:
@@ -134,6 +137,15 @@ class ConflictTest:
 
     # Subsets
 
+    def is_spared_below(self, read: Use, top: Value) -> bool:
+        """Whether `read` inserts into the very part that `top` is, so that no write inside `top` can matter to it."""
+        subset = self._subset(read.op)
+        if not subset or read is not subset.dest or read in self.exclusive_spans or not subset.is_extracted_by(top):
+            return False
+        return self._is_invariant(subset) or not any(
+            self._order.may_repeat(read.op, definition) for definition in self._flow.definitions(read.value)
+        )
+
     def _are_disjoint(self, read: Use, write: Use, in_one_trip: bool) -> bool:
         """Whether the write cannot change what the read needs, though they overlap in time."""
         model = self._flow.context.model_of(read.op)
@@ -166,10 +178,11 @@ class ConflictTest:
     def lies_in(self, value: Value, subset: Subset) -> bool:
         """Whether every path up from `value` ends at an extraction of the subset."""
         floor = self._order.position(subset.dest.value)
+        inside = self._inside.setdefault(subset.is_extracted_by, set())
         seen, pending = {value}, [value]
         while pending:
             current = pending.pop()
-            if subset.is_extracted_by(current):
+            if current in inside or subset.is_extracted_by(current):
                 continue
             sources = self._flow.sources.get(current) if current.op else None
             if not sources or self._order.position(current) <= floor:
@@ -177,4 +190,5 @@ class ConflictTest:
             fresh = {use.value for use, _ in sources} - seen
             seen |= fresh
             pending += fresh
+        inside |= seen
         return True

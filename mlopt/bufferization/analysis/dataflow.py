@@ -12,6 +12,12 @@ from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.tensors import owner_of, tensor_uses, tensors_defined_by
 from mlopt.ir import Operation, Use, Value
 
+_MAX_ORIGINS = 32
+"""A choice among more is its own origin, or a chain of choices would take quadratic time.
+
+That is safe, since the op that chooses reads what it passes on. Only a race needs the true origins.
+"""
+
 
 class Dataflow:
     def __init__(self, root: Operation, context: Context) -> None:
@@ -53,6 +59,8 @@ class Dataflow:
         origins = self.origins(sources[0].value)
         if len(sources) > 1:
             origins = tuple(dict.fromkeys(origin for use in sources for origin in self.origins(use.value)))
+        if len(origins) > _MAX_ORIGINS and not self.order.parallel_region(result.block):
+            return
         if not (op.regions and any(origin not in self._undefined and op.defines(origin) for origin in origins)):
             self._origins[result] = origins
 

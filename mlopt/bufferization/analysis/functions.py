@@ -4,10 +4,11 @@ Invariant: a summary covers all that its function may do, so a caller never has 
 """
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from mlopt.analysis.aliases import is_function_argument
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.graphs import leaves_first, strong_components
 from mlopt.bufferization.analysis.in_place import Analysis
@@ -15,7 +16,7 @@ from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.interfaces.bufferization.accesses import FunctionSummary
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_positions, touches_tensors
-from mlopt.ir import Operation, StringAttr
+from mlopt.ir import Operation, StringAttr, Value
 
 
 class CallOrder(NamedTuple):
@@ -112,7 +113,7 @@ def _summarize(function: FuncOp, analysis: Analysis | None) -> FunctionSummary:
 
 
 def _from_analysis(function: FuncOp, analysis: Analysis) -> FunctionSummary:
-    args = [arg for arg in function.body.entry.args if is_tensor(arg)]
+    args: list[Value] = [arg for arg in function.body.entry.args if is_tensor(arg)]
     returns = function.returns
     returned = {index: [op.values[index] for op in returns] for index in tensor_positions(function.signature.results)}
     summary = FunctionSummary(
@@ -121,16 +122,32 @@ def _from_analysis(function: FuncOp, analysis: Analysis) -> FunctionSummary:
         aliases={arg.index: [] for arg in args},
         equivalent={},
         read_only=set(),
-        shared=[(a, b) for a, b in combinations(returned, 2) if any(map(analysis.may_alias, returned[a], returned[b]))],
+        shared=_shared_results(returned, analysis),
     )
+    args_in = defaultdict[Hashable, list[Value]](list)
+    for arg in args:
+        args_in[analysis.class_of(arg)].append(arg)
+    # Whether an argument may be written is the caller's to know.
+    foreign = {
+        analysis.class_of(value)
+        for value in (analysis.flow.values if returned else ())
+        if not (analysis.is_writable(value) or is_function_argument(value) or analysis.flow.is_writable(value))
+    }
     for index, values in returned.items():
-        for arg in args:
-            if any(analysis.may_alias(value, arg) for value in values):
-                summary.aliases[arg.index].append(index)
-                if all(analysis.are_equivalent(value, arg) for value in values):
-                    summary.equivalent[index] = arg.index
-        # Whether an argument may be written is the caller's to know.
-        aliases = (alias for value in values if not analysis.is_writable(value) for alias in analysis.aliases_of(value))
-        if any(alias not in args and not analysis.flow.is_writable(alias) for alias in aliases):
+        classes = dict.fromkeys(map(analysis.class_of, values))
+        for arg in [arg for each in classes for arg in args_in[each]]:
+            summary.aliases[arg.index].append(index)
+            if all(analysis.are_equivalent(value, arg) for value in values):
+                summary.equivalent[index] = arg.index
+        if not foreign.isdisjoint(classes):
             summary.read_only.add(index)
     return summary
+
+
+def _shared_results(returned: dict[int, list[Value]], analysis: Analysis) -> list[tuple[int, int]]:
+    """The pairs of results for which some return gives two values of one class."""
+    groups = defaultdict[Hashable, list[int]](list)
+    for index, values in returned.items():
+        for number, value in enumerate(values):
+            groups[number, analysis.class_of(value)].append(index)
+    return sorted({pair for group in groups.values() for pair in combinations(group, 2)})

@@ -4,7 +4,7 @@ Invariant: no alias class holds a hazard. Putting an operand in place merges its
 and may add a write, so only the pairs of a read and a write that this brings together need a test.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, combinations, starmap
 
 from mlopt.bufferization.analysis.alias_class import AliasClass
@@ -125,7 +125,7 @@ class Analysis:
                 for read in each.reads.covering(point):
                     yield read, access.use
         for smaller, larger in combinations(sorted(classes, key=lambda each: each.size), 2):
-            yield from smaller.overlaps(larger)
+            yield from smaller.overlaps(larger, self._test.is_spared_below)
 
     def races(self, write: Use) -> bool:
         """Whether the write is in a parallel loop and its buffer comes from outside that loop."""
@@ -139,7 +139,9 @@ class Analysis:
     def _place(self, access: Access) -> None:
         use = access.use
         for alias in access.aliases:
-            self._merge(alias.value, use.value)
+            below, above = self._classes[alias.value].top, self._classes[use.value].top
+            hangs_below = below is alias.value and below.op is not None and len(self.flow.sources[below]) == 1
+            self._merge(alias.value, use.value, above if hangs_below else None)
         owner = self._classes[use.value]
         if access.exclusive:
             first, last = self._test.exclusive_spans[use] = self._test.duration(access)
@@ -149,11 +151,12 @@ class Analysis:
             if not owner.racing and self.races(use):
                 owner.racing = use
 
-    def _merge(self, a: Value, b: Value) -> None:
+    def _merge(self, a: Value, b: Value, top: Value | None = None) -> None:
         first, second = self._classes[a], self._classes[b]
         if first is not second:
             smaller, larger = (first, second) if first.size < second.size else (second, first)
             larger.absorb(smaller, in_front=smaller is first)
+            larger.top = top
             for member in smaller.members:
                 self._classes[member] = larger
 
@@ -189,6 +192,9 @@ class Analysis:
 
     def may_alias(self, a: Value, b: Value) -> bool:
         return self._classes[a] is self._classes[b]
+
+    def class_of(self, value: Value) -> Hashable:
+        return self._classes[value]
 
     def aliases_of(self, value: Value) -> Iterable[Value]:
         return self._classes[value].members

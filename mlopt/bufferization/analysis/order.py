@@ -1,6 +1,6 @@
 """What the in-place analysis asks of the program order: whether a write can come between a definition and a read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from mlopt.analysis.dominance import Dominance
@@ -9,6 +9,8 @@ from mlopt.interfaces import IsolatedFromAbove, ParallelLoop, RegionBranch, is_r
 from mlopt.interfaces.bufferization.model import Context
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import UnregisteredOp
+
+_LONGEST_SEARCH = 32
 
 
 class AccessOrder(ProgramOrder):
@@ -19,6 +21,7 @@ class AccessOrder(ProgramOrder):
         self.dominance = Dominance()
         self._context = context
         self.repeats = cache(self._repeats)
+        self.parallel_region: Callable[[Block], Region | None] = cache(self._parallel_region)
 
     def _repeats(self, region: Region) -> bool:
         op = region.parent
@@ -30,14 +33,13 @@ class AccessOrder(ProgramOrder):
         # An op that does not declare its control flow may run a region any number of times.
         return is_repetitive(region) or not isinstance(op, RegionBranch | IsolatedFromAbove | UnregisteredOp)
 
-    def parallel_region(self, block: Block) -> Region | None:
+    def _parallel_region(self, block: Block) -> Region | None:
         """The innermost region around `block` whose runs may overlap in time."""
-        while (op := block.parent) and block.region and op is not self.root:
-            if isinstance(op, ParallelLoop) and self.repeats(block.region):
-                return block.region
-            assert op.block
-            block = op.block
-        return None
+        op, region = block.parent, block.region
+        if op is None or region is None or op is self.root:
+            return None
+        assert op.block
+        return region if isinstance(op, ParallelLoop) and self.repeats(region) else self.parallel_region(op.block)
 
     def _meet(self, a: Operation, b: Operation) -> tuple[Operation, Operation] | None:
         """The ancestors of `a` and `b` right under their nearest common one, unless one holds the other."""
@@ -71,8 +73,9 @@ class AccessOrder(ProgramOrder):
 
     def levels(self, op: Operation, definition: Value) -> Iterator[tuple[Block, Region, bool]]:
         """The blocks and regions around `op`, out to the region that also holds `definition` (flagged)."""
+        home = definition.block
         while op is not self.root and (block := op.block) and (region := block.region) and region.parent:
-            is_last = region is definition.block.region or region.contains(definition.block)
+            is_last = region is home.region or (self.holds(region.parent, home) and region.contains(home))
             yield block, region, is_last
             if is_last:
                 return
@@ -81,6 +84,24 @@ class AccessOrder(ProgramOrder):
     def last_repeat(self, op: Operation, definition: Value) -> int:
         """The end of the outermost loop that can run `op` again without `definition`, or else of `op`."""
         return self.with_repeats(op, definition)[1] if op in self.start else 0
+
+    def last_before(self, block: Block, barrier: Block) -> int:
+        """No later point can lead to `block`, which is on a cycle, without passing `barrier`."""
+        seen, pending = {barrier}, block.predecessors
+        while pending:
+            if len(seen) > _LONGEST_SEARCH:
+                return self.cycle_end[block]
+            if (source := pending.pop()) not in seen:
+                seen.add(source)
+                pending += source.predecessors
+        return max((self.end[source] for source in seen if source is not barrier), default=0)
+
+    def may_repeat(self, op: Operation, definition: Value) -> bool:
+        """False only if no write `can_alternate` with `op`."""
+        levels = self.levels(op, definition)
+        return any(
+            block in self.cycle_end or (not is_last and self.repeats(region)) for block, region, is_last in levels
+        )
 
     def can_alternate(self, read: Operation, write: Operation, definition: Value) -> bool:
         """Whether a loop can run `write` and then `read` without running `definition` again."""
@@ -108,13 +129,14 @@ class AccessOrder(ProgramOrder):
 
     def _reaches(self, source: Block, target: Block, barrier: Block) -> bool:
         """Whether a path of one or more branches leads to `target` without entering `barrier`."""
-        horizon = self.cycle_end.get(target, self.end[target])
-        seen, pending = {barrier}, list(source.successors)
+        floor = self.cycle_start.get(source, self.start[source])
+        # Backwards, since the barrier is a definition that dominates the target, and is seldom far from it.
+        seen, pending = {barrier}, [] if target is barrier else target.predecessors
         while pending:
             block = pending.pop()
-            if block not in seen and self.start[block] <= horizon:
-                if block is target:
-                    return True
+            if block is source:
+                return True
+            if block not in seen and self.start[block] >= floor:
                 seen.add(block)
-                pending += block.successors
+                pending += block.predecessors
         return False

@@ -146,8 +146,12 @@ class _DestinationChooser:
         inits = op.init_uses
         if len(inits) != 1 or not op.results or not op.ignores_contents(inits[0]) or self._is_deliberate(inits[0]):
             return []
-        inputs = (use.value for use in op.input_uses if use.value.type is inits[0].value.type)
-        return [value for value in inputs if self._can_overwrite(value, op)]
+        whole, by_buffer = self._lifetimes.whole, defaultdict[Value, list[Use]](list)
+        for use in op.input_uses:
+            by_buffer[whole(use.value)].append(use)
+        for operand in [operand for nested in op.walk()[1:] for operand in nested.operands]:
+            by_buffer.pop(whole(operand), None)
+        return [uses[0].value for uses in by_buffer.values() if self._can_overwrite(uses, op)]
 
     def _is_deliberate(self, init: Use) -> bool:
         """Whether the program names a buffer that is there anyway: one that dies here, or a slice of another."""
@@ -156,15 +160,13 @@ class _DestinationChooser:
             return False
         return self._lifetimes.dies_at(init.value, init.op) or isinstance(producer, tensor.ExtractSliceOp)
 
-    def _can_overwrite(self, value: Value, op: ElementwiseAccess) -> bool:
-        """Whether `value` dies at `op`, which reaches its buffer only through elementwise inputs."""
-        lifetimes, whole = self._lifetimes, self._lifetimes.whole(value)
-        if not (lifetimes.dies_at(value, op) or (value in self._lives_in and not lifetimes.is_used_after(value, op))):
+    def _can_overwrite(self, uses: list[Use], op: ElementwiseAccess) -> bool:
+        """Whether the `uses` by which `op` reaches a buffer are elementwise, and of one value that dies there."""
+        lifetimes, value, (init,) = self._lifetimes, uses[0].value, op.init_uses
+        if value.type is not init.value.type:
             return False
-        if any(lifetimes.whole(operand) is whole for nested in op.walk()[1:] for operand in nested.operands):
-            return False
-        rivals = [use for use in op.input_uses if lifetimes.whole(use.value) is whole]
-        return all(use.value is value and op.can_be_elementwise(use, op.init_uses[0]) for use in rivals)
+        dies = lifetimes.dies_at(value, op) or (value in self._lives_in and not lifetimes.is_used_after(value, op))
+        return dies and all(use.value is value and op.can_be_elementwise(use, init) for use in uses)
 
     def _may_take(self, op: Operation, value: Value) -> bool:
         """An argument is kept for what is pinned to it: anything else in there would be in the way."""

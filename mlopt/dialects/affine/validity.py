@@ -4,7 +4,10 @@ A symbol is fixed throughout an affine scope. A dimension may also depend on aff
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from operator import and_
 
+from mlopt.analysis.graphs import Joined
 from mlopt.interfaces import AffineScope, IsolatedFromAbove, LoopLike, Sliced, constant_int, is_at_least, is_pure
 from mlopt.ir import (
     DYNAMIC,
@@ -19,12 +22,15 @@ from mlopt.ir import (
     Region,
     Value,
 )
+from mlopt.ir.changes import CLOCK
+from mlopt.limits import temporary_cache
 
 _SIZE_QUERIES = ("memref.dim", "tensor.dim")
 _INDEX_ARITHMETIC = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
 
 Needs = Sequence[Value] | None
 """The values that must be valid for some value to be, or None if it cannot be."""
+Rule = Callable[[Value, Region | None], Needs]
 
 
 def scope_of(op: Operation) -> Region | None:
@@ -38,13 +44,11 @@ def scope_of(op: Operation) -> Region | None:
 
 def is_valid_symbol(value: Value, scope: Region | None = None) -> bool:
     """Without `scope`, it is the one that defines the value."""
-    scope = scope or _home_scope(value)
-    return _holds(value, lambda current: _symbol_needs(current, scope))
+    return _holds(value, scope or _home_scope(value), _symbol_needs)
 
 
 def is_valid_dim(value: Value, scope: Region | None = None) -> bool:
-    scope = scope or _home_scope(value)
-    return _holds(value, lambda current: _dim_needs(current, scope))
+    return _holds(value, scope or _home_scope(value), _dim_needs)
 
 
 def verify_inputs(op: Operation, operands: Sequence[Value], num_dims: int) -> None:
@@ -55,15 +59,35 @@ def verify_inputs(op: Operation, operands: Sequence[Value], num_dims: int) -> No
         raise op.error("operand cannot be used as a symbol")
 
 
-def _holds(value: Value, needs_of: Callable[[Value], Needs]) -> bool:
-    seen, pending = {value}, [value]
-    while pending:
-        current = pending.pop()
-        if current.type is not INDEX or (needs := needs_of(current)) is None:
-            return False
-        pending += [need for need in needs if need not in seen]
-        seen.update(needs)
-    return True
+def _holds(value: Value, scope: Region | None, rule: Rule) -> bool:
+    needs = _needs(value, scope, rule)
+    return _answers(scope, rule).current()[value] if needs else needs is not None
+
+
+def _needs(value: Value, scope: Region | None, rule: Rule) -> Needs:
+    return rule(value, scope) if value.type is INDEX else None
+
+
+class _Answers:
+    """Which values a rule accepts in a scope. Many ops ask about one chain, so it is walked once between changes."""
+
+    def __init__(self, scope: Region | None, rule: Rule) -> None:
+        self._scope, self._rule = scope, rule
+        self._valid: Joined[Value, bool] | None = None
+        self._time = 0
+
+    def current(self) -> Joined[Value, bool]:
+        owner = self._scope.parent if self._scope else None
+        if self._valid is None or owner is None or owner.has_changed_since(self._time):
+            needs = cache(partial(_needs, scope=self._scope, rule=self._rule))
+            self._valid = Joined(lambda value: needs(value) or (), lambda value: needs(value) is not None, and_)
+            self._time = CLOCK.tick()
+        return self._valid
+
+
+@temporary_cache
+def _answers(scope: Region | None, rule: Rule) -> _Answers:
+    return _Answers(scope, rule)
 
 
 def _home_scope(value: Value) -> Region | None:

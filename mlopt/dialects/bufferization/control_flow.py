@@ -1,6 +1,6 @@
 """Models that the control-flow ops of several dialects share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.diagnostics import DiagnosticError
@@ -41,7 +41,7 @@ class ChoiceModel(Model[OpT]):
     def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
         if isinstance(value, BlockArgument):
             return block_argument_type(value)
-        sources = [terminator.operands[value.index] for terminator in yields_of(op)]
+        sources = [terminator.operand_uses[value.index].value for terminator in yields_of(op)]
         return Joined(sources, lambda: op.loc.error(self.mismatch))
 
     def bufferize(self, op: OpT, builder: BufferBuilder) -> Sequence[Value] | None:
@@ -67,7 +67,12 @@ class YieldModel(Model[OpT]):
         """The value whose buffer type the operand must have."""
         parent = op.parent
         assert parent
-        return parent.iter_args[use.index] if isinstance(parent, LoopLike) else parent.results[use.index]
+        if isinstance(parent, LoopLike):
+            return parent.iter_args[use.index]
+        # Once the first yield is rewritten it has that type, which spares each other one a look at all.
+        first = parent.regions[0].entry.last
+        settled = first.operand_uses[use.index].value if isinstance(first, type(op)) else use.value
+        return parent.results[use.index] if is_tensor(settled) else settled
 
     def bufferize(self, op: OpT, builder: BufferBuilder) -> None:
         assert op.parent
@@ -140,14 +145,14 @@ def carried_type(loop: LoopLike, position: int) -> Joined:
 def yields_to_copy(carried: Sequence[tuple[Value | None, Use]], region: Region, facts: Facts) -> list[Use]:
     """The yields that are neither their own argument's buffer nor a new, writable one of their own."""
     copied: list[Use] = []
-    kept: list[Value] = []
+    kept: set[Hashable] = set()
     for arg, use in carried:
         inside = (
             alias is arg or (region.contains(alias.block) and (alias.op or alias.block.region is not region))
             for alias in facts.aliases_of(use.value)
         )
-        if facts.is_writable(use.value) and all(inside) and not any(facts.may_alias(use.value, v) for v in kept):
-            kept.append(use.value)
+        if facts.is_writable(use.value) and facts.class_of(use.value) not in kept and all(inside):
+            kept.add(facts.class_of(use.value))
         elif not (arg and facts.are_equivalent(arg, use.value)):
             copied.append(use)
     return copied

@@ -1,11 +1,23 @@
 """The ops of the cf dialect."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, NamedTuple, Self
 
 from mlopt.interfaces import Branch, Effect, HasEffects, KnownInteger, MayAbort, Pure
-from mlopt.ir import INDEX, Block, DenseElementsAttr, IntegerType, Type, Use, Value, VectorType
+from mlopt.ir import (
+    INDEX,
+    Attribute,
+    Block,
+    DenseArrayAttr,
+    DenseElementsAttr,
+    IntegerType,
+    Type,
+    Use,
+    Value,
+    VectorType,
+)
+from mlopt.limits import temporary_cache
 from mlopt.ods import (
     Attr,
     AttrKind,
@@ -174,24 +186,21 @@ class SwitchOp(_CaseSegments, Branch, Pure, name="cf.switch"):
         flag %= 1 << self.flag.type.width
         return (next((index for index, (value, _) in enumerate(self.cases, 1) if value == flag), 0),)
 
-    def _span(self, index: int) -> tuple[int, int]:
-        """Where the operands of a successor lie among all operands."""
-        assert self.segments
-        if not index:
-            return 1, 1 + self.segments[1]
-        sizes = self.case_operand_segments
-        start = 1 + self.segments[1] + (sum(sizes[: index - 1]) if self.segments[2] else 0)
-        return start, start + sizes[index - 1]
-
     def successor_uses(self, index: int) -> list[Use]:
-        return self.operand_uses[slice(*self._span(index))]
+        assert self.segments
+        first_case = 1 + self.segments[1]
+        if not index:
+            return self.operand_uses[1:first_case]
+        starts = _starts(self.attrs["case_operand_segments"])
+        return self.operand_uses[first_case + starts[index - 1] : first_case + starts[index]]
 
     def set_successor_operands(self, index: int, values: Sequence[Value]) -> None:
-        assert self.segments
-        sizes = [self.segments[1], *self.case_operand_segments]
-        self.splice_operands(*self._span(index), values)
-        sizes[index] = len(values)
-        self.segments, self.case_operand_segments = (1, sizes[0], sum(sizes[1:])), sizes[1:]
+        self.set_edge_operands({index: values})
+
+    def set_edge_operands(self, passed: Mapping[int, Sequence[Value]]) -> None:
+        default, *cases = (passed.get(index, Edge.of(self, index).operands) for index in range(len(self.successors)))
+        self.default_operands, self.case_operands = default, [value for values in cases for value in values]
+        self.case_operand_segments = [len(values) for values in cases]
 
     @classmethod
     def parse_cases(cls, state: OpState, values_field: str, segments_field: str, default: Any, *cases: Any) -> None:
@@ -228,6 +237,13 @@ class SwitchOp(_CaseSegments, Branch, Pure, name="cf.switch"):
             raise self.error(f"'flag' type ('{self.flag.type}') should match case value type ('{values.type.element}')")
         if (found := values.type.num_elements if values else 0) != count:
             raise self.error(f"number of case values ({found}) should match number of case destinations ({count})")
+
+
+@temporary_cache
+def _starts(sizes: Attribute) -> list[int]:
+    """Where each segment starts, and where the last one ends."""
+    assert isinstance(sizes, DenseArrayAttr)
+    return [0, *accumulate(sizes.values)]
 
 
 def _case_values(type: Type, values: Sequence[int]) -> DenseElementsAttr | None:

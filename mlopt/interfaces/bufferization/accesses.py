@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from mlopt.diagnostics import DiagnosticError
@@ -92,6 +92,10 @@ class Facts(Protocol):
     def access_of(self, use: Use) -> Access: ...
     def are_equivalent(self, a: Value, b: Value) -> bool: ...
     def may_alias(self, a: Value, b: Value) -> bool: ...
+
+    def class_of(self, value: Value) -> Hashable:
+        """The same for two values just if they `may_alias`."""
+
     def aliases_of(self, value: Value) -> Iterable[Value]: ...
     def is_written(self, value: Value) -> bool: ...
     def is_writable(self, value: Value) -> bool: ...

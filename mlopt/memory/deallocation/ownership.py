@@ -191,8 +191,9 @@ class _Deallocation:
         memrefs, flags = self._entries(builder)
         is_taken = edge_conditions(branch, builder)
         handed_on: dict[Value, dict[int, Value]] = {}
+        with_flags: dict[int, list[Value]] = {}
         for edge, successor in enumerate(branch.successors):
-            passed = [use.value for use in branch.successor_uses(edge)]
+            passed = with_flags[edge] = [use.value for use in branch.successor_uses(edge)]
             buffers = buffers_among(passed)
             retained = buffers + self.liveness.live_in(successor)
             guards = (
@@ -201,9 +202,10 @@ class _Deallocation:
             dealloc = builder.add(DeallocOp(memrefs=memrefs, conditions=guards, retained=retained))
             updated = dict(zip(retained, dealloc.results, strict=True))
             passed += [updated[buffer] for buffer in buffers] if is_taken else dealloc.results[: len(buffers)]
-            branch.set_successor_operands(edge, passed)
             for buffer, flag in updated.items():
-                handed_on[buffer] = handed_on.pop(buffer, {}) | {edge: flag}
+                by_edge = handed_on[buffer] = handed_on.pop(buffer, {})
+                by_edge[edge] = flag
+        branch.set_edge_operands(with_flags)
         # A later block gets the flag of whichever edge was taken.
         for buffer, by_edge in handed_on.items():
             _, combined = by_edge.popitem()

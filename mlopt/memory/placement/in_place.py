@@ -10,12 +10,11 @@ That is right if, while the temporary lives, nothing else writes to the part, an
 the copy. It is worth it if allocating the whole earlier does not raise the peak of live bytes.
 """
 
-from collections.abc import Iterator
 from enum import Enum
 from functools import cache, partial
 from typing import NamedTuple
 
-from mlopt.analysis.aliases import view_base, view_chain
+from mlopt.analysis.aliases import ViewBases, view_base, view_chain
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.footprints import Footprint
@@ -24,9 +23,12 @@ from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
 from mlopt.interfaces import FunctionLike, effects_of, is_pure
 from mlopt.interfaces.destinations import ElementwiseAccess, Reshaping
 from mlopt.interfaces.donation import is_donated
-from mlopt.ir import Builder, MemRefType, Operation, Value
+from mlopt.ir import Block, Builder, MemRefType, Operation, Value
+from mlopt.memory.placement.accesses import Accesses
 from mlopt.memory.placement.pressure import Pressure
 from mlopt.memory.placement.relayout import view_types
+
+Reshape = memref.ExpandShapeOp | memref.CollapseShapeOp
 
 _LONGEST_LIFE = 2000
 """A temporary that lives across more ops than this stays, which keeps the pass linear."""
@@ -56,24 +58,28 @@ _REMEDIES = {
 class Candidate(NamedTuple):
     copy: memref.CopyOp
     temporary: memref.AllocOp
-    reshapes: list[memref.ExpandShapeOp | memref.CollapseShapeOp]
+    reshapes: list[Reshape]
     """From the copy's source back to the temporary."""
 
 
 def build_in_place(root: Operation) -> int:
     """Returns the number of copies removed."""
-    dominance, removed = Dominance(), 0
-    for block in dict.fromkeys(copy.block for copy in root.find_all(memref.CopyOp) if copy.block):
-        copies = [op for op in block if isinstance(op, memref.CopyOp)]
-        candidates = (found for found in map(_candidate, copies) if isinstance(found, Candidate))
-        merges = [(each.temporary, view_base(each.copy.target)) for each in candidates]
-        pressure = cache(partial(Pressure, block, merges))
-        for copy in copies:
-            found = _candidate(copy)
-            if obstacle := _elide(found, pressure(), dominance) if isinstance(found, Candidate) else found:
-                _explain(copy, obstacle)
-            else:
-                removed += 1
+    blocks = dict.fromkeys(copy.block for copy in root.find_all(memref.CopyOp) if copy.block)
+    dominance, bases = Dominance(), ViewBases()
+    return sum(_elide_copies(block, bases, dominance) for block in blocks)
+
+
+def _elide_copies(block: Block, bases: ViewBases, dominance: Dominance) -> int:
+    copies, removed = [op for op in block if isinstance(op, memref.CopyOp)], 0
+    candidates = [found for copy in copies if isinstance(found := _candidate(copy, bases), Candidate)]
+    pressure = cache(partial(Pressure, block, [(each.temporary, bases[each.copy.target]) for each in candidates]))
+    accesses = cache(partial(Accesses, block, bases))
+    for copy in copies:
+        found = _candidate(copy, bases)
+        if obstacle := _elide(found, pressure(), accesses(), dominance) if isinstance(found, Candidate) else found:
+            _explain(copy, obstacle)
+        else:
+            removed += 1
     return removed
 
 
@@ -84,25 +90,23 @@ def _explain(copy: memref.CopyOp, obstacle: Obstacle) -> None:
         copy.copy_reason = reason._replace(remedy=remedy, cure="build-in-place", declined=obstacle.value)
 
 
-def _candidate(copy: memref.CopyOp) -> Candidate | Obstacle:
-    source, reshapes = copy.source, []
-    for view in view_chain(source):
-        if not isinstance(view, memref.ExpandShapeOp | memref.CollapseShapeOp) or not view.src.type.has_static_shape:
-            break
-        reshapes.append(view)
+def _candidate(copy: memref.CopyOp, bases: ViewBases) -> Candidate | Obstacle:
+    source, reshapes = copy.source, dict[Reshape, None]()
+    while isinstance(view := source.op, Reshape) and view.src.type.has_static_shape and view not in reshapes:
+        reshapes[view] = None
         source = view.src
     temporary, target = source.defined_by(memref.AllocOp), copy.target.type
-    if (base := view_base(source)) is view_base(copy.target):
+    if (base := bases[source]) is bases[copy.target]:
         return Obstacle.SAME_BUFFER
     if temporary is None or temporary.block is not copy.block:
         if base.op is None and base.block.is_entry and isinstance(base.block.parent, FunctionLike):
             return Obstacle.ARGUMENT
         return Obstacle.NOT_TEMPORARY if base is source else Obstacle.PART
     fits = isinstance(target, MemRefType) and target.replace(layout=None) is copy.source.type
-    return Candidate(copy, temporary, reshapes) if fits and target.strided else Obstacle.LAYOUT
+    return Candidate(copy, temporary, list(reshapes)) if fits and target.strided else Obstacle.LAYOUT
 
 
-def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> Obstacle | None:
+def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominance: Dominance) -> Obstacle | None:
     """Replace the temporary by the target, if that is affordable, fits its users, and can be named early enough."""
     copy, temporary, _ = candidate
     whole, layouts = view_base(copy.target), _layouts_backwards(candidate)
@@ -112,7 +116,7 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> Ob
         return Obstacle.PEAK
     if not layouts or (types := view_types(temporary.memref, layouts[-1])) is None:
         return Obstacle.LAYOUT
-    if (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), dominance)) is None:
+    if (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), accesses, dominance)) is None:
         return Obstacle.IN_USE
     captured = [value for fill in fills for op in fill.walk() for value in op.operands if not fill.defines(value)]
     late = late_definitions([copy.target, *captured], temporary, dominance, _may_move)
@@ -120,6 +124,8 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> Ob
         return Obstacle.LATE_TARGET
 
     pressure.merge(temporary, whole, [*late, *fills, temporary, copy])
+    changed = dict.fromkeys([*fills, *accesses.users(temporary)])
+    accesses.remove([temporary, *late, *changed])
     for op in *late, *fills:
         op.move_before(temporary)
     part = _reshaped_target(candidate, layouts)
@@ -128,6 +134,7 @@ def _elide(candidate: Candidate, pressure: Pressure, dominance: Dominance) -> Ob
         view.set_type(type)
     temporary.memref.replace_all_uses_with(part)
     temporary.erase()
+    accesses.add(op for op in changed if op is not copy)
     return None
 
 
@@ -159,11 +166,13 @@ def _layouts_backwards(candidate: Candidate) -> list[MemRefType] | None:
     return types
 
 
-def _fills_to_hoist(candidate: Candidate, last_user: Operation, dominance: Dominance) -> list[Operation] | None:
+def _fills_to_hoist(
+    candidate: Candidate, last_user: Operation, accesses: Accesses, dominance: Dominance
+) -> list[Operation] | None:
     """The op that pads the target, if any, which has to run first. None if another access is in the way."""
     copy, temporary, _ = candidate
     part, fills, is_first = _footprint(copy.target), list[Operation](), True
-    for op in _ops_after(temporary, last_user):
+    for op in accesses.suspects(temporary, copy, last_user, part.root):
         is_early = op.is_before(copy)
         if op is copy or (part.root.op and part.root.block is op.block and op.is_before(part.root.op)):
             continue
@@ -183,12 +192,6 @@ def _fills_to_hoist(candidate: Candidate, last_user: Operation, dominance: Domin
                     return None
                 is_first = False
     return fills
-
-
-def _ops_after(first: Operation, last: Operation) -> Iterator[Operation]:
-    op = first
-    while op is not last and op.next:
-        yield (op := op.next)
 
 
 def _is_fill(op: Operation) -> bool:

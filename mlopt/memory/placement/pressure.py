@@ -80,24 +80,24 @@ class Pressure:
             position += 1
         return self._ops[position]
 
-    def _merged(self, temporary: AllocOp, whole: Value) -> list[int]:
-        """The live bytes over the temporary's range, if it lay in `whole`."""
+    def _changes(self, temporary: AllocOp, whole: Value) -> list[tuple[slice, int]]:
+        """The runs of ops in the temporary's range, each with the bytes that it would gain if that lay in `whole`."""
         part = self._ranges[temporary.memref]
         outer = self._ranges.get(whole, _Range(0, len(self._ops), 0))
-        return [
-            self._live[at] - part.size + (0 if outer.first <= at <= outer.last else outer.size)
-            for at in range(part.first, part.last + 1)
-        ]
+        start, stop = (min(max(at, part.first), part.last + 1) for at in (outer.first, outer.last + 1))
+        runs = (part.first, start, outer.size), (start, stop, 0), (stop, part.last + 1, outer.size)
+        return [(slice(first, end), gain - part.size) for first, end, gain in runs if first < end]
 
     def affords(self, temporary: AllocOp, whole: Value) -> bool:
-        part = self._ranges[temporary.memref]
-        return max(self._merged(temporary, whole)) <= max(self._floor, *self._live[part.first : part.last + 1])
+        peaks = [(max(self._live[run]), gain) for run, gain in self._changes(temporary, whole)]
+        return max(peak + gain for peak, gain in peaks) <= max(self._floor, *(peak for peak, _ in peaks))
 
     def merge(self, temporary: AllocOp, whole: Value, displaced: Iterable[Operation]) -> None:
         """Record a merge, and the ops that it moves or erases."""
         self._displaced.update(displaced)
-        merged, part = self._merged(temporary, whole), self._ranges.pop(temporary.memref)
-        self._live[part.first : part.last + 1] = merged
+        for run, gain in self._changes(temporary, whole):
+            self._live[run] = [live + gain for live in self._live[run]]
+        part = self._ranges.pop(temporary.memref)
         if outer := self._ranges.get(whole):
             outer.first, outer.last = min(outer.first, part.first), max(outer.last, part.last)
 

@@ -18,6 +18,7 @@ from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, CapturesBuffers, FunctionLike, HasEffects, RegionBranch, Terminator
 from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.symbols import SymbolTable
 from mlopt.ir import Operation, Value
 from mlopt.ods import UnregisteredOp
 
@@ -26,11 +27,20 @@ def usages_in(root: Operation, analyses: Analyses) -> Iterator["Usage"]:
     """Callees come first. A function is analysed only when its turn has come, so it may change until then."""
     graph, usages = analyses.get(CallGraph, root), dict[Operation | None, Usage]()
     sizes = SymbolicSizes(root, analyses)
+    if isinstance(root, FuncOp) and (module := root.enclosing(SymbolTable)) and root.find_all(CallLike):
+        # A pass on each function shares one analysis of the callees.
+        graph, known = analyses.get_outer(CallGraph, module), analyses.get_outer(_usages_by_function, module)
+        yield Usage(root, analyses, graph, sizes, known)
+        return
     for function in postorder(root.find_all(FunctionLike), graph.callees):
         if isinstance(function, FuncOp) and not function.is_declaration:
             usages[function] = Usage(function, analyses, graph, sizes, usages)
             if root.contains(function):
                 yield usages[function]
+
+
+def _usages_by_function(module: Operation, analyses: Analyses) -> Mapping[Operation | None, "Usage"]:
+    return {usage.function: usage for usage in usages_in(module, analyses)}
 
 
 class Usage:

@@ -2,8 +2,10 @@
 
 One fusion takes time in proportion to the producer's size, so a chain that grew one op at a time would take quadratic
 time. A large producer therefore waits for a later round, in which the consumers have grown too.
+A fusion also rebuilds the consumer's operands, so a wide consumer takes in all its producers at once.
 """
 
+from collections.abc import Iterator
 from itertools import islice
 
 from mlopt.dialects.affine.canonicalize.maps import simplify_affine_op
@@ -18,11 +20,12 @@ from mlopt.ir.elements import storage_bytes
 from mlopt.rewrite import GreedyConfig, Rewriter, apply_patterns
 from mlopt.rewrite.patterns import Rewrite
 from mlopt.transforms.linalg import operands, views
-from mlopt.transforms.linalg.fusion import can_fuse, fuse
+from mlopt.transforms.linalg.fusion import can_fuse, fuse_together, inits_bound_loops
 from mlopt.transforms.linalg.reshapes import fuse_by_collapsing, fuse_by_expansion
 from mlopt.transforms.pattern_sets import RESHAPES, STRUCTURED_OPS, in_order
 
 _FIRST_SIZE_LIMIT, _GROWTH = 64, 4
+_WIDE = 32
 
 
 class FusionPolicy:
@@ -93,6 +96,12 @@ class _Fusion:
         ]
 
     def fuse_producer(self, op: StructuredOp, rewriter: Rewriter) -> bool:
+        is_wide = len(op.operand_uses) > _WIDE and inits_bound_loops(op)
+        if uses := list(islice(self._fusable(op), None if is_wide else 1)):
+            fuse_together(rewriter, uses, self.policy.keeps_inits)
+        return bool(uses)
+
+    def _fusable(self, op: StructuredOp) -> Iterator[Use]:
         for use in op.input_uses:
             producer = use.value.defined_by(StructuredOp)
             if producer is None or not self.policy.fuses(use):
@@ -100,11 +109,9 @@ class _Fusion:
             if self._must_wait(producer):
                 # Later operands wait too, or their payloads would end up in another order.
                 self.has_waiting = True
-                return False
+                return
             if can_fuse(use):
-                fuse(rewriter, use, self.policy.keeps_inits)
-                return True
-        return False
+                yield use
 
     def _must_wait(self, producer: StructuredOp) -> bool:
         limit = self.size_limit

@@ -6,11 +6,12 @@ a single iteration of the producer, which has no effects.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.linalg.ops import GenericOp, IndexOp, StructuredOp
 from mlopt.interfaces import is_effect_free
-from mlopt.ir import AffineMap, Block, Builder, InsertPoint, Operation, Use
+from mlopt.ir import AffineMap, Block, Builder, InsertPoint, Operation, Use, Value
 from mlopt.rewrite import Rewriter
 from mlopt.transforms.linalg.payloads import (
     Indexed,
@@ -45,36 +46,74 @@ def fuse(rewriter: Rewriter, use: Use, keep_inits: bool = False) -> GenericOp:
     An init that the producer reads, or that alone bounds a loop, becomes an input. With `keep_inits` it stays an init
     where that is right, and its result comes before the consumer's. The new op has the consumer's location.
     """
+    return fuse_together(rewriter, [use], keep_inits)
+
+
+def fuse_together(rewriter: Rewriter, uses: Sequence[Use], keep_inits: bool = False) -> GenericOp:
+    """Like `fuse` for each in turn, but the consumer is rebuilt once. Several uses need `inits_bound_loops`."""
+    _, consumer = _ends(uses[0])
+    rewriter.move_before(consumer)
+    parts = [_take_apart(use, keep_inits) for use in uses]
+    inputs, inits = indexed_operands(consumer)
+    for use, part in sorted(zip(uses, parts, strict=True), key=lambda pair: -pair[0].index):
+        inputs[use.index : use.index + 1] = part.inputs
+    kept = [init for part in reversed(parts) for init in part.inits]
+    if kept:
+        yielded = [value for part in reversed(parts) for value in part.yielded]
+        set_yield(rewriter, consumer, yielded + consumer.payload.terminator.operands)
+    fused = with_operands(rewriter, consumer, inputs, kept + inits)
+    for part in parts:
+        _move_payload(rewriter, part, InsertPoint.start_of(fused.payload))
+    rewriter.replace(consumer, fused.results[len(kept) :])
+    for part in parts:
+        rewriter.erase(part.producer)
+    return fused
+
+
+def inits_bound_loops(op: StructuredOp) -> bool:
+    """Whether each loop has a bound whatever the inputs are."""
+    return any(op.maps[init.index].is_permutation for init in op.init_uses)
+
+
+class _Part(NamedTuple):
+    """What one producer brings to the fused op, in terms of the consumer's loops."""
+
+    producer: StructuredOp
+    inputs: list[Indexed]
+    inits: list[Indexed]
+    yielded: list[Value]
+    """For each of `inits`."""
+    indices: list[Operation]
+    readers: list[Operation]
+    """The ops of the consumer that use the producer's element."""
+
+
+def _take_apart(use: Use, keep_inits: bool) -> _Part:
+    """The consumer's payload gets the producer's element in place of its argument."""
     original, consumer = _ends(use)
     loops = _producer_loops(use)
     is_shared = sum(len(result.use_set) for result in original.results) > 1
     bounding = None if _inputs_bound_loops(use) else use.value.index
     producer = original.clone() if is_shared else original
-    rewriter.move_before(consumer)
 
     indices = _translate_indices(producer, loops)
-    inputs, inits = indexed_operands(consumer)
-    new_inputs, new_inits = (_reindexed(operands, loops) for operands in indexed_operands(producer))
-    produced = producer.payload.terminator.operands
-    read = [index for index, init in enumerate(new_inits) if init.element.is_used or index == bounding]
-    readers = inputs[use.index].element.users
-    inputs[use.index].element.replace_all_uses_with(produced[use.value.index])
-    kept = read if keep_inits and _visits_once(consumer, loops) else []
-    inputs[use.index : use.index + 1] = new_inputs + [new_inits[index] for index in read if index not in kept]
+    inputs, inits = (_reindexed(operands, loops) for operands in indexed_operands(producer))
+    produced, element = producer.payload.terminator.operands, consumer.payload.args[use.index]
+    read = [index for index, init in enumerate(inits) if init.element.is_used or index == bounding]
+    readers = element.users
+    element.replace_all_uses_with(produced[use.value.index])
+    kept = read if read and keep_inits and _visits_once(consumer, loops) else []
+    inputs += [inits[index] for index in read if index not in kept]
+    return _Part(producer, inputs, [inits[at] for at in kept], [produced[at] for at in kept], indices, readers)
 
-    if kept:
-        set_yield(rewriter, consumer, [produced[index] for index in kept] + consumer.payload.terminator.operands)
-    fused = with_operands(rewriter, consumer, inputs, [new_inits[index] for index in kept] + inits)
-    start = InsertPoint.start_of(fused.payload)
-    for op in indices:
+
+def _move_payload(rewriter: Rewriter, part: _Part, start: InsertPoint) -> None:
+    for op in part.indices:
         rewriter.move(op, start)
-    for op in payload_ops(producer):
+    for op in payload_ops(part.producer):
         op.move_to(*start)  # These are as simple as they were, so a driver need not visit them again.
-    for reader in readers:
+    for reader in part.readers:
         rewriter.on_modify(reader)
-    rewriter.replace(consumer, fused.results[len(kept) :])
-    rewriter.erase(producer)
-    return fused
 
 
 def _ends(use: Use) -> tuple[StructuredOp, StructuredOp]:
@@ -95,6 +134,8 @@ def _producer_loops(use: Use) -> AffineMap:
 def _inputs_bound_loops(use: Use) -> bool:
     """Whether each loop still has a bound once the producer's inputs stand in for its result."""
     producer, consumer = _ends(use)
+    if inits_bound_loops(consumer):
+        return True
     loops = _producer_loops(use)
     maps = [indexing for index, indexing in enumerate(consumer.maps) if index != use.index]
     maps += [indexing.compose(loops) for indexing in set(producer.maps[: len(producer.input_uses)])]

@@ -1,5 +1,6 @@
 """Folds and patterns for `dim` and the reshapes."""
 
+from mlopt.analysis.graphs import postorder
 from mlopt.dialects.arith.ops import IndexCastOp
 from mlopt.dialects.common.casts import cast_to, fold_tensor_casts, replace_with_cast, uncast
 from mlopt.dialects.common.mixed import inline_constants, static_part
@@ -22,6 +23,8 @@ from mlopt.dialects.tensor.ops import (
 from mlopt.interfaces import DestinationStyle, constant_int
 from mlopt.ir import DYNAMIC, INDEX, Value, compatible_shapes
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
+
+_LONG_CHAIN = 32
 
 
 @folder
@@ -49,13 +52,26 @@ def dim_of_cast_op(op: DimOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def dim_of_dest_style_op(op: DimOp, rewriter: Rewriter) -> bool:
     """dim(op outs(t), i) -> dim(t, i)"""
-    source = op.source
+    source, steps = op.source, 0
     while isinstance(source.op, DestinationStyle):
-        source = source.op.tied_init(source).value
-    if source is op.source:
+        source, steps = source.op.tied_init(source).value, steps + 1
+    if not steps:
         return False
-    rewriter.set_operand(op.use(DimOp.source), source)
+    # Each query along a long chain would walk it again, so all are answered at once.
+    for query in _queries_below(source) if steps > _LONG_CHAIN else [op]:
+        rewriter.set_operand(query.use(DimOp.source), source)
     return True
+
+
+def _queries_below(init: Value) -> list[DimOp]:
+    """The `dim` ops on results that are computed into `init`, through any number of ops."""
+
+    def tied_results(value: Value) -> list[Value]:
+        users = [user for user in dict.fromkeys(value.users) if isinstance(user, DestinationStyle)]
+        return [result for user in users for result in user.results if user.tied_init(result).value is value]
+
+    results = postorder(tied_results(init), tied_results)
+    return [user for result in results for user in result.users if isinstance(user, DimOp)]
 
 
 @canonicalization

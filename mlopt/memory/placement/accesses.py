@@ -1,0 +1,100 @@
+"""Finds the ops of a block that may touch a buffer, without another look at all the others.
+
+Invariant: an op is either unseen, or listed under each buffer that it accesses. All lists are in the block's order.
+"""
+
+from bisect import bisect_left, bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from operator import attrgetter
+
+from mlopt.analysis.aliases import ViewBases
+from mlopt.dialects.memref.ops import AllocOp
+from mlopt.interfaces import effects_of
+from mlopt.ir import Block, Operation, Value
+
+_ORDER = attrgetter("order")
+
+_LOCAL = "allocated in the block"
+_OUTER = "allocated in another block"
+_OLDER = "of unknown origin, but there before the block allocates any"
+_UNKNOWN = "of unknown origin"
+
+_Heading = tuple[Value | str, bool]
+"""An allocation or one of those kinds of buffer, and whether the access is a read."""
+
+
+class Accesses:
+    def __init__(self, block: Block, bases: ViewBases) -> None:
+        self._block, self._bases = block, bases
+        self._older = set(takewhile(lambda op: not isinstance(op, AllocOp), block))
+        self._unseen = list(block)
+        self._listed = defaultdict[_Heading, list[Operation]](list)
+        self._headings: dict[Operation, set[_Heading]] = {}
+
+    def suspects(self, temporary: AllocOp, copy: Operation, last: Operation, whole: Value) -> Iterator[Operation]:
+        """In order, at least those ops up to `last` that use the temporary, change `whole`, or read it by `copy`."""
+        if not self._block.is_ordered:
+            self._block.renumber()
+        found = {*self.users(temporary), *_between(self._unseen, temporary, last)}
+        for kind in self._kinds_like(whole):
+            found.update(_between(self._listed[kind, True], temporary, copy))
+            found.update(_between(self._listed[kind, False], temporary, last))
+        for op in sorted(found, key=_ORDER):
+            if op not in self._headings:
+                _remove(self._unseen, op)
+                self.add([op])
+            yield op
+
+    def users(self, alloc: AllocOp) -> list[Operation]:
+        """Those that `suspects` has come across."""
+        return [*self._listed[alloc.memref, True], *self._listed[alloc.memref, False]]
+
+    def add(self, ops: Iterable[Operation]) -> None:
+        if not self._block.is_ordered:
+            self._block.renumber()
+        for op in ops:
+            self._headings[op] = set(self._headings_of(op))
+            for heading in self._headings[op]:
+                insort(self._listed[heading], op, key=_ORDER)
+
+    def remove(self, ops: Iterable[Operation]) -> None:
+        """Take ops out before they move, go, or get another buffer."""
+        self._bases.clear()
+        for op in ops:
+            _remove(self._unseen, op)
+            for heading in self._headings.pop(op, ()):
+                _remove(self._listed[heading], op)
+
+    def _headings_of(self, op: Operation) -> Iterator[_Heading]:
+        effects = effects_of(op)
+        if effects is None:
+            yield _UNKNOWN, False
+        for effect, buffer, _ in effects or ():
+            if buffer is not None and effect != "allocate":
+                yield from ((kind, effect == "read") for kind in self._kinds_of(self._bases[buffer]))
+
+    def _kinds_of(self, base: Value) -> list[Value | str]:
+        if isinstance(base.op, AllocOp):
+            return [base, _LOCAL if base.block is self._block else _OUTER]
+        maker = base.op or base.block.parent
+        peer = self._block.ancestor_of(maker) if maker else None
+        return [_OLDER if peer is None or peer in self._older else _UNKNOWN]
+
+    def _kinds_like(self, base: Value) -> list[Value | str]:
+        """The kinds of buffer that may be the same memory as `base`."""
+        is_local = base.op is not None and base.block is self._block
+        if isinstance(base.op, AllocOp):
+            return [base, _UNKNOWN] if is_local else [base, _OLDER, _UNKNOWN]
+        return [_OUTER, _OLDER, _UNKNOWN] + [_LOCAL] * (is_local and base.op not in self._older)
+
+
+def _between(ops: list[Operation], after: Operation, last: Operation) -> list[Operation]:
+    return ops[bisect_right(ops, after.order, key=_ORDER) : bisect_right(ops, last.order, key=_ORDER)]
+
+
+def _remove(ops: list[Operation], op: Operation) -> None:
+    index = bisect_left(ops, op.order, key=_ORDER)
+    if ops[index : index + 1] == [op]:
+        del ops[index]
