@@ -14,7 +14,7 @@ from benchmarks.native import seconds_of_call
 from benchmarks.shapes import program
 
 _MODELS = Path(__file__).parent / "models"
-_LIMIT = 120.0
+_LIMIT = 600.0
 _SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
 TOOLS = {
     name.removesuffix("-22"): shutil.which(name, path=_SEARCH_PATH) for name in ("mlopt", "mlir-opt-22", "xdsl-opt")
@@ -74,12 +74,15 @@ class Bench:
         return Line(cells, fitted <= plain * row.max_ratio)
 
     def growth(self, row: rows.Growth) -> Line:
-        paths = [self._input(row.pipeline, row.shape, size) for size in self.sizes]
-        small, large = side_by_side(*(_command("mlopt", row.pipeline, path) for path in paths))
+        sizes = (row.count, row.count * rows.SIZE_FACTOR) if row.count else self.sizes
+        paths = [self._input(row.pipeline, row.shape, size) for size in sizes]
+        small, large = side_by_side(*(_command("mlopt", row.pipeline, path, counts_cpu=True) for path in paths))
         upstream: list[Cost | None] = [None, None]
         for index, path in enumerate(paths if row.pipeline not in rows.ONLY_IN_MLOPT else ()):
             if index == 0 or _is_done(upstream[0]):
-                (upstream[index],) = side_by_side(_command("mlir-opt", row.pipeline, path, self.patience))
+                (upstream[index],) = side_by_side(
+                    _command("mlir-opt", row.pipeline, path, self.patience, counts_cpu=True)
+                )
         cells: list[object] = [row.name, _with_complaint(small), _with_complaint(large), *upstream]
         if not (small and large and _is_done(small) and _is_done(large)):
             return Line([*cells, None, None], False)
@@ -103,9 +106,9 @@ class Bench:
         return str(path)
 
 
-def _command(tool: str, pipeline: str, path: str, limit: float = _LIMIT) -> Command | None:
+def _command(tool: str, pipeline: str, path: str, limit: float = _LIMIT, counts_cpu: bool = False) -> Command | None:
     program = TOOLS[tool]
-    return Command([program, path, *rows.PIPELINES[pipeline]], limit) if program else None
+    return Command([program, path, *rows.PIPELINES[pipeline]], limit, counts_cpu) if program else None
 
 
 def _is_done(cost: Cost | None) -> bool:

@@ -31,6 +31,8 @@ class Command(NamedTuple):
     words: Sequence[str]
     limit: float
     """It is stopped after this many seconds."""
+    counts_cpu: bool = False
+    """Whether its cost is CPU time, which other processes hardly change, rather than wall time."""
 
     def run(self) -> Cost:
         with open(os.devnull, "wb") as nowhere, TemporaryFile("w+", errors="replace") as errors:
@@ -45,6 +47,8 @@ class Command(NamedTuple):
             watchdog.cancel()
             if status and seconds >= self.limit:
                 return Cost(self.limit, megabytes, "stopped")
+            if self.counts_cpu:
+                seconds = usage.ru_utime + usage.ru_stime
             errors.seek(0)
             return Cost(seconds, megabytes, "failed" if status else "done", errors.readline().strip())
 

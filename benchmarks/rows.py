@@ -70,10 +70,12 @@ class Growth(NamedTuple):
 
     pipeline: str
     shape: str
+    count: int = 0
+    """The smaller size, for a shape that cannot have the usual one."""
 
     @property
     def name(self) -> str:
-        return f"growth/{self.pipeline}/{self.shape}"
+        return f"growth/{self.pipeline}/{self.shape}" + (f"-{self.count}" if self.count else "")
 
 
 class Native(NamedTuple):
@@ -117,6 +119,12 @@ GROWTHS = [
 GROWTHS += [
     *(Growth("fusion", shape) for shape in ("fresh_empty", "residual", "weights", "ladder", "rows")),
     Growth("fit-memory", "wide_layers"),
+    Growth("fusion", "operands"),
+    *(Growth("bufferize-pipeline", shape) for shape in ("nested_slices", "selects", "switch", "diamonds")),
+    # Regions nest at most 200 deep, and a temporary is built in place only if it is short-lived.
+    *(Growth("bufferize-pipeline", shape, 19) for shape in ("nested_ifs", "nested_loops")),
+    Growth("bufferize-pipeline", "concat", 60),
+    *(Growth("clean-up", shape) for shape in ("switch", "sizes", "symbols")),
     Growth("unit-dims", "rows"),
     Growth("result-dims", "rows"),
     Growth("tensor-to-linalg", "pads"),

@@ -1,15 +1,16 @@
 """Tensor programs of any size: python -m benchmarks.shapes SHAPE N
 
-Each repeats one step N times on a tensor of 64 integers, and has a @main that prints one element of the result.
+Each works on a tensor of 64 integers, and has a @main that prints one element of the result. Those here repeat one step
+N times. Those of `structures` are N wide or N deep.
 """
 
 from collections.abc import Callable, Iterator
 
 import click
 
-SIZE, TILE = 64, 4
-WHOLE, PART = f"tensor<{SIZE}xi32>", f"tensor<{TILE}xi32>"
-SIGNATURE = f"(%v0: {WHOLE}, %k: i32) -> {WHOLE}"
+from benchmarks.snippets import PART, SIGNATURE, SIZE, TILE, WHOLE, add, at, bump
+from benchmarks.structures import STRUCTURES
+
 PRELUDE = """\
 #same = affine_map<(i) -> (i)>
 #pointwise = {indexing_maps = [#same, #same, #same], iterator_types = ["parallel"]}
@@ -32,32 +33,9 @@ Step = Callable[[int, str, str], str]
 """The ops of step `i`, which lead from the value `old` to the value `new`."""
 
 
-def _at(position: int) -> str:
-    return f"%at{position % SIZE}"
-
-
-def _add(new: str, left: str, right: str, out: str, type: str = WHOLE, traits: str = "#pointwise") -> str:
-    return f"""\
-  {new} = linalg.generic {traits} ins({left}, {right} : {type}, {type}) outs({out} : {type}) {{
-  ^bb0(%left: i32, %right: i32, %out: i32):
-    %sum = arith.addi %left, %right : i32
-    linalg.yield %sum : i32
-  }} -> {type}
-"""
-
-
-def _bump(new: str, old: str, source: str, target: str, read: str = "") -> str:
-    """new = old, but with new[target] = read[source] + k. `read` is `old` by default."""
-    return f"""\
-  {new}.read = tensor.extract {read or old}[{source}] : {WHOLE}
-  {new}.sum = arith.addi {new}.read, %k : i32
-  {new} = tensor.insert {new}.sum into {old}[{target}] : {WHOLE}
-"""
-
-
 def inserts(i: int, old: str, new: str) -> str:
     """Read one element and write the next."""
-    return _bump(new, old, _at(i), _at(i + 1))
+    return bump(new, old, at(i), at(i + 1))
 
 
 def tiles(i: int, old: str, new: str) -> str:
@@ -66,13 +44,13 @@ def tiles(i: int, old: str, new: str) -> str:
     return (
         (f"  %bias = tensor.splat %k : {PART}\n" if i == 0 else "")
         + f"  {old}.tile = tensor.extract_slice {old}{tile} : {WHOLE} to {PART}\n"
-        + _add(f"{new}.part", f"{old}.tile", "%bias", f"{old}.tile", PART)
+        + add(f"{new}.part", f"{old}.tile", "%bias", f"{old}.tile", PART)
         + f"  {new} = tensor.insert_slice {new}.part into {old}{tile} : {PART} into {WHOLE}\n"
     )
 
 
 def _layer(i: int, old: str, new: str, other: str) -> str:
-    return (f"  %shared = tensor.empty() : {WHOLE}\n" if i == 0 else "") + _add(new, old, other, "%shared")
+    return (f"  %shared = tensor.empty() : {WHOLE}\n" if i == 0 else "") + add(new, old, other, "%shared")
 
 
 def shared_empty(i: int, old: str, new: str) -> str:
@@ -87,14 +65,14 @@ def residual(i: int, old: str, new: str) -> str:
 
 def fresh_empty(i: int, old: str, new: str) -> str:
     """An elementwise layer with a `tensor.empty` of its own."""
-    return f"  {new}.out = tensor.empty() : {WHOLE}\n" + _add(new, old, "%v0", f"{new}.out")
+    return f"  {new}.out = tensor.empty() : {WHOLE}\n" + add(new, old, "%v0", f"{new}.out")
 
 
 def loops(i: int, old: str, new: str) -> str:
     """A loop that carries the tensor and updates it."""
     return f"""\
   {new} = scf.for %i = %at0 to %at{TILE} step %at1 iter_args(%carried = {old}) -> {WHOLE} {{
-{_bump("%updated", "%carried", "%i", "%i")}  scf.yield %updated : {WHOLE}
+{bump("%updated", "%carried", "%i", "%i")}  scf.yield %updated : {WHOLE}
   }}
 """
 
@@ -102,7 +80,7 @@ def loops(i: int, old: str, new: str) -> str:
 def ifs(i: int, old: str, new: str) -> str:
     """Update the tensor or pass it on, as one of its elements says."""
     return f"""\
-  {old}.seen = tensor.extract {old}[{_at(i)}] : {WHOLE}
+  {old}.seen = tensor.extract {old}[{at(i)}] : {WHOLE}
   {old}.large = arith.cmpi sge, {old}.seen, %k : i32
   {new} = scf.if {old}.large -> {WHOLE} {{
 {inserts(i, old, "%updated")}  scf.yield %updated : {WHOLE}
@@ -114,7 +92,7 @@ def ifs(i: int, old: str, new: str) -> str:
 
 def conflicts(i: int, old: str, new: str) -> str:
     """Read the tensor's version before last, which makes nearly every write need a copy."""
-    return _bump(new, old, _at(i), _at(i), read=f"%v{max(i - 1, 0)}")
+    return bump(new, old, at(i), at(i), read=f"%v{max(i - 1, 0)}")
 
 
 def weights(i: int, old: str, new: str) -> str:
@@ -138,7 +116,7 @@ def rows(i: int, old: str, new: str) -> str:
     return f"""\
 {start * (i == 0)}  {new}.length = tensor.dim {old}.row, %at1 : {row}
   {new}.out = tensor.empty({new}.length) : {row}
-{_add(f"{new}.row", f"{old}.row", "%v0.row", f"{new}.out", row, "#pointwise2")}\
+{add(f"{new}.row", f"{old}.row", "%v0.row", f"{new}.out", row, "#pointwise2")}\
   {new}.flat = tensor.collapse_shape {new}.row [[0, 1]] : {row} into {flat}
   {new} = tensor.cast {new}.flat : {flat} to {WHOLE}
 """
@@ -211,19 +189,32 @@ def wide_layers(i: int, old: str, new: str) -> str:
     )
 
 
-def _one_function(step: Step, count: int) -> Iterator[str]:
-    yield f"func.func @work{SIGNATURE} {{\n"
-    for position in range(SIZE):
-        yield f"  {_at(position)} = arith.constant {position} : index\n"
+def selects(i: int, old: str, new: str) -> str:
+    """Choose between the tensor and a new one, so that the last may be any of them."""
+    return f"""\
+{fresh_empty(i, old, f"{new}.other")}  {old}.seen = tensor.extract {old}[{at(i)}] : {WHOLE}
+  {old}.large = arith.cmpi sge, {old}.seen, %k : i32
+  {new} = arith.select {old}.large, {new}.other, {old} : {WHOLE}
+"""
+
+
+def _repeated(step: Step, count: int) -> Iterator[str]:
     for i in range(count):
         yield step(i, f"%v{i}", f"%v{i + 1}")
+
+
+def _one_function(body: Iterator[str], count: int) -> Iterator[str]:
+    yield f"func.func @work{SIGNATURE} {{\n"
+    for position in range(SIZE):
+        yield f"  {at(position)} = arith.constant {position} : index\n"
+    yield from body
     yield f"  return %v{count} : {WHOLE}\n}}\n"
 
 
 def _chain_of_calls(count: int) -> Iterator[str]:
     for i in range(count):
         yield f"func.func {f'private @work{i}' if i else '@work'}{SIGNATURE} {{\n"
-        yield f"  %at = arith.constant {i % SIZE} : index\n" + _bump("%v1", "%v0", "%at", "%at")
+        yield f"  %at = arith.constant {i % SIZE} : index\n" + bump("%v1", "%v0", "%at", "%at")
         if i == count - 1:
             yield f"  return %v1 : {WHOLE}\n}}\n"
         else:
@@ -233,23 +224,29 @@ def _chain_of_calls(count: int) -> Iterator[str]:
 _STEPS = {step.__name__: step for step in (inserts, tiles, shared_empty, residual, fresh_empty, loops, ifs, conflicts)}
 SHAPES = [*_STEPS, "calls"]
 _STEPS |= {
-    step.__name__: step for step in (weights, ladder, rows, pads, casts, tile_loops, foralls, slices, wide_layers)
+    step.__name__: step
+    for step in (weights, ladder, rows, pads, casts, tile_loops, foralls, slices, wide_layers, selects)
 }
-"""These serve only the rows of single passes."""
+"""These serve only a few rows each."""
 
 
 def program(shape: str, count: int) -> Iterator[str]:
     """The text, in pieces."""
     yield PRELUDE
-    yield from _chain_of_calls(count) if shape == "calls" else _one_function(_STEPS[shape], count)
+    if shape == "calls":
+        yield from _chain_of_calls(count)
+    else:
+        yield from _one_function(
+            _repeated(_STEPS[shape], count) if shape in _STEPS else STRUCTURES[shape](count), count
+        )
     yield MAIN
 
 
 @click.command()
-@click.argument("shape", type=click.Choice([*_STEPS, "calls"]))
+@click.argument("shape", type=click.Choice([*_STEPS, "calls", *STRUCTURES]))
 @click.argument("count", metavar="N", type=click.IntRange(min=1))
 def main(shape: str, count: int) -> None:
-    """Print a tensor program that repeats a shape N times."""
+    """Print a tensor program of a shape and a size."""
     click.echo("".join(program(shape, count)), nl=False)
 
 
