@@ -87,7 +87,8 @@ class Accesses:
         is_local = base.op is not None and base.block is self._block
         if isinstance(base.op, AllocOp):
             return [base, _UNKNOWN] if is_local else [base, _OLDER, _UNKNOWN]
-        return [_OUTER, _OLDER, _UNKNOWN] + [_LOCAL] * (is_local and base.op not in self._older)
+        may_be_local = is_local and base.op not in self._older
+        return [_LOCAL, _OUTER, _OLDER, _UNKNOWN] if may_be_local else [_OUTER, _OLDER, _UNKNOWN]
 
 
 def _between(ops: list[Operation], after: Operation, last: Operation) -> list[Operation]:

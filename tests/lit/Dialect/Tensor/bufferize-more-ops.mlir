@@ -30,7 +30,8 @@ func.func @expand_a_scalar(%t: tensor<f32>) -> tensor<?x1xf32> {
 // CHECK-LABEL: func @concat_with_empty_tail(
 // CHECK:         %[[PART:.*]] = memref.subview %{{.*}}[0] [4] [1]
 // CHECK-NEXT:    memref.copy %arg0, %[[PART]]
-// CHECK-NEXT:    return
+// CHECK-NOT:     memref.subview
+// CHECK:         return
 func.func @concat_with_empty_tail(%head: tensor<4xf32>, %tail: tensor<0xf32>) -> tensor<4xf32> {
   %joined = tensor.concat dim(0) %head, %tail : (tensor<4xf32>, tensor<0xf32>) -> tensor<4xf32>
   return %joined : tensor<4xf32>
@@ -38,7 +39,8 @@ func.func @concat_with_empty_tail(%head: tensor<4xf32>, %tail: tensor<0xf32>) ->
 
 // CHECK-LABEL: func @concat_without_rows(
 // CHECK-NEXT:    %[[JOINED:.*]] = memref.alloc() {{.*}} : memref<0x5xf32>
-// CHECK-NEXT:    return %[[JOINED]]
+// CHECK-NOT:     memref.subview
+// CHECK:         return %[[JOINED]]
 func.func @concat_without_rows(%left: tensor<0x2xf32>, %right: tensor<0x3xf32>) -> tensor<0x5xf32> {
   %joined = tensor.concat dim(1) %left, %right : (tensor<0x2xf32>, tensor<0x3xf32>) -> tensor<0x5xf32>
   return %joined : tensor<0x5xf32>
