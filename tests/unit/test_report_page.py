@@ -108,7 +108,7 @@ def test_the_page_shows_a_baseline_and_dynamic_sizes(mlopt, report, tmp_path):
     assert '<span class="shrank">\N{MINUS SIGN}768 B</span>' in dom
     assert f"in layer {name}" in dom
     assert "<img" not in dom
-    assert re.search(r'16.0 KiB<span class="soft"> at the bounds</span><code class="formula">4 . arg0.dim1\^2 B', dom)
+    assert re.search(r'16.0 KiB<span class="soft"> at the bounds</span><code class="formula">4.arg0.dim1\^2 B', dom)
     assert "depends on data" in dom
     assert not re.search("NaN|undefined|null", dom)
 

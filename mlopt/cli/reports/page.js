@@ -32,7 +32,7 @@ function showChanges(comparison, account, plot) {
   });
   fillTable("changed-lines", ["At the peak", "All buffers", "Copied", "Source"], rows, comparison.lines);
   if (!rows.length) byId("changed-lines").replaceChildren(html("caption", "", "No line grew or shrank."));
-  byId("baseline").textContent = `since ${input}${comparison.is_new ? ", which lacks this function" : ""}${sample ? `, with dynamic sizes at the ${sample}` : ""}`;
+  byId("baseline").textContent = `${counted(comparison.lines.length, "line")} since ${input}${comparison.is_new ? ", which lacks this function" : ""}${sample ? `, with dynamic sizes at the ${sample}` : ""}`;
   const gone = report.baseline.functions.filter((it) => it.function === null).map((it) => `@${it.name} (peak ${sumOf(it.peak.before)})`);
   byId("gone").textContent = gone.length ? `Only in the baseline: ${gone.join(", ")}` : "";
 }

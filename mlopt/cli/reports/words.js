@@ -26,7 +26,7 @@ function inBytes(number) {
 const scaleOf = (amount) => amount.bytes_at_sample ?? amount.bytes; // Null if it cannot be drawn to scale.
 const weightOf = (amount) => scaleOf(amount) ?? amount.dynamic.factor;
 const isBounded = (amount) => (amount.bytes_at_bounds ?? null) !== null;
-const formulaOf = ({ formula }) => formula && `${/ [+-] /.test(formula) ? `(${formula})` : formula}\u00a0B`.replaceAll(" * ", "\u00a0×\u00a0");
+const formulaOf = ({ formula }) => formula && `${/ [+-] /.test(formula) ? `(${formula})` : formula}\u00a0B`.replaceAll(" * ", "·");
 
 // A size is a number, and for a dynamic one, where that holds and the formula.
 function sizeParts(amount) {
