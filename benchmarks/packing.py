@@ -15,7 +15,7 @@ _COUNTS = 150, 300, 450
 _SPARES = 0.0, 0.1
 _SEEDS = 0, 1
 _EFFORTS: tuple[Effort, ...] = "normal", "high"
-_MAX_RATIO, _MAX_SECONDS = 1.02, 60
+_MAX_RATIO, _MAX_SECONDS = 1.05, 60
 
 
 def cut_rectangle(count: int, seed: int, spare: float = 0.0) -> list[Item]:

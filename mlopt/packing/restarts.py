@@ -14,8 +14,8 @@ from mlopt.packing.backtracking import Backtracking
 from mlopt.packing.pieces import Piece, cut_into_pieces, in_sections
 from mlopt.packing.problem import Item, align_up, extent
 
-_MAX_ITEMS = 2000
-"""The state of a run grows with the square of its items, so a larger piece stays as it is."""
+_MAX_ITEMS = 1000
+"""The memory of a run grows with the square of its items or faster, so a larger piece stays as it is."""
 
 _DEAD_ENDS = 150
 """In the shortest runs."""

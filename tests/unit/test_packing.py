@@ -134,6 +134,13 @@ def test_the_planner_offers_high_effort_when_that_may_meet_its_limit(monkeypatch
     assert f"memref.alloc() {{alignment = 64 : i64}} : memref<{CAPACITY}xi8>" in mlopt.to_text(module)
 
 
+def test_a_piece_that_is_too_large_for_the_search_stays_as_it_is():
+    items = [Item(time, time + time * 7 % 11 + 1, 1 + time * 13 % 31) for time in range(1001)]
+    offsets, peak = sweep(items), peak_of(items).size
+    assert extent(items, offsets) > peak
+    assert shrink(items, offsets, peak, 10**15) == offsets
+
+
 def test_interference_is_found_up_to_the_limit_on_pairs():
     items = [Item(0, 2, 1), Item(1, 3, 1), Item(3, 4, 1)]
     assert find_interference(items, 2) == [[1], [0, 2], [1]]
