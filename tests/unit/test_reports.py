@@ -34,7 +34,11 @@ func.func @"NAME"(%data: i32) { %n = arith.index_cast %data : i32 to index
 # Copies
 
 
-@pytest.mark.parametrize("name", group_names())
+def bufferizes(name):
+    return any("bufferize" in flag for seed in range(12) for flag in load_group(name).flags(seed))
+
+
+@pytest.mark.parametrize("name", list(filter(bufferizes, group_names())))
 def test_no_copy_is_left_unexplained(mlopt, name):
     group, explained = load_group(name), 0
     for seed in range(12):
