@@ -5,7 +5,7 @@ common are different allocations, provided that one's origins are all allocated 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
@@ -45,8 +45,9 @@ class Origins(NamedTuple):
 
 
 class OriginAnalysis:
-    def __init__(self, flow: BufferFlow) -> None:
-        self._flow = flow
+    def __init__(self, flow: BufferFlow, new: Container[Value] = ()) -> None:
+        """`new` holds results of calls that are known to be allocations of their own."""
+        self._flow, self._new = flow, new
         self._origins: dict[Value, Origins] = {}
         self._bases = ViewBases()
 
@@ -64,9 +65,9 @@ class OriginAnalysis:
             if value not in numbers:
                 return Origins(start, 0, Kind.ALLOCATED)
             foreign = Kind.ARGUMENT if is_function_argument(value) else Kind.UNKNOWN
-            return Origins(start, 1 << numbers[value], Kind.ALLOCATED if allocation_of(value) else foreign)
+            return Origins(start, 1 << numbers[value], Kind.ALLOCATED if self._is_allocation(value) else foreign)
 
-        joined = Joined(lambda value: buffers_among(flow.sources[value]), own, Origins.join)
+        joined = Joined(lambda it: [] if it in self._new else buffers_among(flow.sources[it]), own, Origins.join)
         self._origins.update((member, joined[member]) for member in members)
 
     def same_allocation(self, a: Value, b: Value) -> bool | None:
@@ -81,14 +82,16 @@ class OriginAnalysis:
 
     def may_alias(self, a: Value, b: Value) -> bool:
         a, b = self._bases[a], self._bases[b]
-        return self.same_allocation(a, b) is not False and not _is_newer(a, b) and not _is_newer(b, a)
+        return self.same_allocation(a, b) is not False and not self._is_newer(a, b) and not self._is_newer(b, a)
 
+    def _is_newer(self, buffer: Value, arg: Value) -> bool:
+        """Whether `buffer` is allocated after the block argument `arg` got its value."""
+        if arg.op or not buffer.op or not self._is_allocation(buffer):
+            return False
+        return arg.block.ancestor_of(buffer.op) is not None
 
-def _is_newer(buffer: Value, arg: Value) -> bool:
-    """Whether `buffer` is allocated after the block argument `arg` got its value."""
-    if arg.op or not buffer.op or not allocation_of(buffer):
-        return False
-    return arg.block.ancestor_of(buffer.op) is not None
+    def _is_allocation(self, value: Value) -> bool:
+        return value in self._new or allocation_of(value) is not None
 
 
 class BufferGroup:

@@ -3,25 +3,36 @@
 from collections.abc import Callable, Iterable
 from math import prod
 
+from mlopt.analysis.manager import Analyses
 from mlopt.analysis.sizes import byte_size
+from mlopt.analysis.symbolic import SymbolicSizes, has_bounds
 from mlopt.dialects.linalg.ops import FillOp, SoftmaxOp, StructuredOp
 from mlopt.dialects.scf.ops import ForOp
 from mlopt.dialects.tensor.ops import PadOp
-from mlopt.interfaces import CastLike, DataLayout, Elementwise, SelectLike, constant_int
+from mlopt.interfaces import CastLike, Elementwise, FunctionLike, SelectLike, constant_int, data_layout
 from mlopt.ir import DYNAMIC, I1, INDEX, Operation, RankedTensorType, Value
 
 _TYPICAL_SIZE = 128
-"""Stands in for a dynamic size."""
+"""Stands in for a dynamic size that has no bound."""
 
 _TYPICAL_ELEMENT = 8
 _SOFTMAX_STEPS = 5
 
 
-def bytes_of(value: Value, layout: DataLayout) -> int:
-    """Of the buffer that a tensor would get. Every estimate takes its bytes from here."""
-    if not isinstance(type := value.type, RankedTensorType):
-        return 0
-    return _count(type.shape) * (byte_size(type.element, layout) or _TYPICAL_ELEMENT)
+class Bytes:
+    """The bytes of the tensors in `op`. Every estimate takes them from here."""
+
+    def __init__(self, op: Operation) -> None:
+        self._layout, function = data_layout(op), op if isinstance(op, FunctionLike) else op.enclosing(FunctionLike)
+        self._sizes = SymbolicSizes(function, Analyses()) if function and has_bounds(function) else None
+
+    def of(self, value: Value) -> int:
+        """Of the buffer that a tensor would get: at the function's bounds, as in its arena."""
+        if not isinstance(type := value.type, RankedTensorType):
+            return 0
+        if self._sizes and (most := self._sizes.bytes_at_bounds(value)) is not None:
+            return most
+        return _count(type.shape) * (byte_size(type.element, self._layout) or _TYPICAL_ELEMENT)
 
 
 def _count(sizes: Iterable[int]) -> int:

@@ -13,7 +13,7 @@ from itertools import islice
 
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, IndexOp, StructuredOp
 from mlopt.dialects.tensor.ops import CollapseShapeOp, PadOp
-from mlopt.fitting.costs import bytes_of, is_arithmetic
+from mlopt.fitting.costs import is_arithmetic
 from mlopt.fitting.graph import Graph, blocks_of, erase_unused
 from mlopt.fitting.record import Tensor
 from mlopt.interfaces import CastLike, ConstantLike, is_effect_free
@@ -152,7 +152,7 @@ class _Fusion(Rewriter):
         return self._original.get(value) or self._graph.source_of(value)
 
     def _bytes(self, value: Value) -> int:
-        return bytes_of(value, self._graph.layout)
+        return self._graph.bytes_of(value)
 
 
 def _is_longer(op: StructuredOp, length: int) -> bool:

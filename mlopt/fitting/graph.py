@@ -11,14 +11,13 @@ from mlopt.analysis.graphs import postorder
 from mlopt.bufferization.analysis.donation import is_kept_by_caller
 from mlopt.dialects.linalg.ops import FillOp, StructuredOp
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.fitting.costs import bytes_of
+from mlopt.fitting.costs import Bytes
 from mlopt.interfaces import (
     ConstantLike,
     DestinationStyle,
     LoopLike,
     ParallelLoop,
     RegionBranch,
-    data_layout,
     is_effect_free,
     may_fault,
 )
@@ -73,7 +72,7 @@ class Graph:
     def __init__(self, block: Block) -> None:
         assert block.parent
         self.block = block
-        self.layout = data_layout(block.parent)
+        self.bytes_of = Bytes(block.parent).of
         self.steps: list[Step] = []
         """In the block's order. The last is the terminator."""
         self.producer: dict[Value, Step] = {}
@@ -120,7 +119,7 @@ class Graph:
         inputs = self.behind([*op.operands, *captured])
         self.steps.append(step := Step(op, inputs, captured, self._reusable(op, captured), not is_effect_free(op)))
         for result in op.results:
-            self.producer[result], self.bytes[result] = step, bytes_of(result, self.layout)
+            self.producer[result], self.bytes[result] = step, self.bytes_of(result)
 
     def _reusable(self, op: Operation, captured: Sequence[Value]) -> list[tuple[Value, Value]]:
         """As `--choose-destinations` will decide: an init, or an input of an elementwise op."""

@@ -12,6 +12,8 @@ from mlopt.ir import I8, IntegerAttr, MemRefType, RankedTensorType, SymbolRefAtt
 ALIGNMENT = "llvm.align"
 SIZE = "mlopt.size"
 ARGUMENT = "mlopt.argument"
+RESULT_BUFFER = "mlopt.result_buffer"
+"""On an argument of a private function: its callers allocate it for the function to fill and return."""
 
 
 class ArenaSize(NamedTuple):

@@ -119,6 +119,8 @@ class Machine:
         self.shared_outputs: dict[Value, tuple[Data, Races]] = {}
         """For each tensor argument of a running parallel loop, the result that its iterations write."""
         self.values: dict[Value, Any] = {}
+        self.arenas: dict[Value, bool] = {}
+        """For each value that bytes were viewed through, whether it is an arena."""
         self._max_steps = max_steps
         self._weights = weights
         self._constants: dict[Attribute, Data] = {}

@@ -14,6 +14,7 @@ from mlopt.interp.data import MARK, Data, Index, require_room
 from mlopt.interp.faults import Fault, Leak, spell_index, spell_shape
 from mlopt.interp.numbers import Array, lanes_of, numbers_of
 from mlopt.interp.races import Access, Races
+from mlopt.interp.tenants import Tenant
 from mlopt.ir import DYNAMIC, BaseMemRefType, MemRefType, Operation
 
 Kind = Literal["heap", "stack", "global", "argument", "tensor"]
@@ -37,6 +38,11 @@ class Allocation:
         self.is_lent = False
         """Whether a writable tensor stands for it, so that bufferization may overwrite it at will."""
 
+    @cached_property
+    def last_writers(self) -> Array:
+        """If it is an arena: for each cell, the mark of the `Tenant` that wrote it last."""
+        return np.zeros(self.cells.size, MARK)
+
     def fault(self, message: str) -> Fault:
         origin = {"global": "defined here", "argument": "an argument of this function"}.get(self.kind, "allocated here")
         fault = Fault(message).hint(origin, self.made_by.loc.span)
@@ -51,6 +57,7 @@ class Allocation:
     def release(self, op: Operation) -> None:
         self.freed_by = op
         self.cells, self.marks = np.empty(0, self.cells.dtype), np.empty(0, MARK)
+        self.last_writers = self.marks
 
 
 @dataclass(eq=False)
@@ -68,9 +75,12 @@ class Buffer:
     offset: int
     shape: tuple[int, ...]
     strides: tuple[int, ...]
+    tenant: Tenant | None = None
 
     def view(self, offset: int, shape: Sequence[int], strides: Sequence[int]) -> Buffer:
-        return Buffer(self.allocation, self.dtype, self.lanes, self.base, offset, tuple(shape), tuple(strides))
+        return Buffer(
+            self.allocation, self.dtype, self.lanes, self.base, offset, tuple(shape), tuple(strides), self.tenant
+        )
 
     @property
     def address(self) -> int:
@@ -108,14 +118,27 @@ class Buffer:
 
     @cached_property
     def _marks(self) -> Array:
-        marks, (first, shape, strides) = self.allocation.marks, self._layout
+        return self._per_cell(self.allocation.marks)
+
+    @cached_property
+    def _tenancy(self) -> tuple[Array, Array]:
+        """Whether its tenant has written each cell, and which tenant did so last."""
+        assert self.tenant
+        return self._per_cell(self.tenant.written), self._per_cell(self.allocation.last_writers)
+
+    def _per_cell(self, notes: Array) -> Array:
+        """Its part of an array that has an item for each cell of the allocation."""
+        first, shape, strides = self._layout
         if self._span == 1:
-            return _strided(marks, marks.dtype, first, shape, strides)
-        return _strided(marks, marks.dtype, first, (*shape, self._span), (*strides, 1))
+            return _strided(notes, notes.dtype, first, shape, strides)
+        return _strided(notes, notes.dtype, first, (*shape, self._span), (*strides, 1))
 
     def read(self, index: Index = ..., access: Access = "read") -> Data:
         self._touch(index, access)
-        marks = self._marks[index] if self._span == 1 else self._marks[index].max(-1)
+        marks = self._marks[index]
+        if self.tenant:
+            marks = self.tenant.with_overwritten(marks, *(notes[index] for notes in self._tenancy))
+        marks = marks if self._span == 1 else marks.max(-1)
         return Data(np.array(self._array[index], self.dtype), np.array(marks) if np.count_nonzero(marks) else None)
 
     def write(self, index: Index, data: Data, access: Access = "write") -> None:
@@ -124,6 +147,9 @@ class Buffer:
             raise self.allocation.fault("write to a constant")
         self._array[index] = data.array[()]
         self._marks[index] = 0 if data.marks is None else data.marks if self._span == 1 else data.marks[..., None]
+        if self.tenant:
+            written, last_writers = self._tenancy
+            written[index], last_writers[index] = True, self.tenant.mark
 
     def overlaps(self, other: Buffer) -> bool:
         if self.allocation is not other.allocation:

@@ -25,9 +25,10 @@ class BufferDeallocationPipeline(Pass):
     """Free every buffer exactly once, with memref.dealloc."""
 
     private_function_dynamic_ownership: DynamicOwnership = False
+    fewer_checks: Annotated[bool, Help("compare no addresses for what calls return and loops only borrow")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        deallocate(op, context.analyses, self.private_function_dynamic_ownership)
+        deallocate(op, context.analyses, self.private_function_dynamic_ownership, self.fewer_checks)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ import shlex
 import sys
 import time
 from collections import Counter
+from functools import partial
 
 import click
 
@@ -45,8 +46,9 @@ def main(count, first, names, failures, shrinks, show):
 def _report(group, seed, text, failure, shrinks):
     flags = group.flags(seed)
     if shrinks and failure.kind != "generator":
-        text = shrink(text, lambda smaller: getattr(check(smaller, flags, group.refusals), "kind", "") == failure.kind)
-        failure = check(text, flags, group.refusals)
+        again = partial(check, flags=flags, refusals=group.refusals, inputs=group.inputs)
+        text = shrink(text, lambda smaller: getattr(again(smaller), "kind", "") == failure.kind)
+        failure = again(text)
     notes = [
         *failure.message.splitlines(),
         f"again: python -m tests.fuzz --pipelines {group.name} --seed {seed} --count 1",

@@ -27,17 +27,17 @@ class Failure(NamedTuple):
 def check_seed(group, seed):
     """The program of this seed, and its failure if it has one."""
     text = group.program(seed)
-    return text, check(text, group.flags(seed), group.refusals)
+    return text, check(text, group.flags(seed), group.refusals, group.inputs)
 
 
-def check(text, flags, refusals=()):
+def check(text, flags, refusals=(), inputs=None):
+    """`inputs` gives sets of arguments for a program, in place of seeded ones."""
     try:
         original = parse_source(Source(text, "program.mlir"))
         verify(original)
     except DiagnosticError as error:
         return Failure("generator", str(error))
-    baseline = Baseline(original, max_trials=TRIALS, entry="main")
-    baseline.record()
+    baseline = _record(original, inputs and inputs(text))
     if baseline.gaps or any(len(trials) < TRIALS for trials in baseline.trials.values()):
         return Failure("generator", "\n".join(map(str, baseline.gaps)) or "the program faults on some inputs")
     module, pipeline = original.clone(), pipeline_of(flags)
@@ -55,3 +55,13 @@ def check(text, flags, refusals=()):
     except DiagnosticError as error:
         return Failure("wrong", str(error))
     return Failure("wrong", str(baseline.gaps[0])) if baseline.gaps else None
+
+
+def _record(module, inputs):
+    baseline, trials = Baseline(module, max_trials=TRIALS, entry="main"), []
+    for given in [{"main": arguments} for arguments in inputs] if inputs else [None]:
+        baseline.record(given)
+        trials += baseline.trials.pop(("main", 0), [])
+    if trials:
+        baseline.trials["main", 0] = trials
+    return baseline

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlopt.passes.pipeline import Pipeline
-from tests.fuzz import programs, stablehlo
+from tests.fuzz import dynamic, programs, stablehlo
 
 FOLDER = Path(__file__).parent / "pipelines"
 
@@ -23,10 +23,15 @@ class Group:
     refusals: tuple = ()
     """Patterns of the errors with which these passes may turn a program down."""
     dialect: str = ""
-    """`stablehlo` for programs of that dialect alone."""
+    """`stablehlo` for programs of that dialect alone, or `dynamic` for those of dynamic shape."""
 
     def program(self, seed):
-        return stablehlo.generate(seed) if self.dialect else programs.generate(seed, self.extra, self.without)
+        generator = {"stablehlo": stablehlo, "dynamic": dynamic}.get(self.dialect)
+        return generator.generate(seed) if generator else programs.generate(seed, self.extra, self.without)
+
+    @property
+    def inputs(self):
+        return dynamic.inputs if self.dialect == "dynamic" else None
 
     def flags(self, seed):
         """The pipelines take turns."""

@@ -75,6 +75,10 @@ class SymbolicSizes:
         """The most that it takes for any arguments within the bounds. None if nothing bounds it."""
         return static if (static := size_of(value)) is not None else largest(self.most_bytes(value))
 
+    def forget(self, function: FunctionLike) -> None:
+        """For a pass that changes one function after another, callees first."""
+        self._facts.pop(function, None)
+
     def _facts_around(self, value: Value) -> Facts:
         owner = value.op or value.block.parent
         function = owner.enclosing(FunctionLike) if owner and not isinstance(owner, FunctionLike) else owner

@@ -5,6 +5,8 @@ Invariant: the copy is the trip's last op, when nothing needs the argument's old
 
 from typing import NamedTuple
 
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.symbolic import SymbolicSizes
 from mlopt.bufferization.analysis.donation import is_kept_by_caller
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import Copy
@@ -13,7 +15,7 @@ from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import has_static_shape, is_tensor
-from mlopt.ir import Builder, Use, Value
+from mlopt.ir import Builder, RankedTensorType, Use, Value
 
 _NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
@@ -35,14 +37,21 @@ class NonEquivalentYield(NamedTuple):
 
 
 def non_equivalent_yields(analysis: Analysis) -> list[NonEquivalentYield]:
-    """Only a static shape is sure to be the same in every trip."""
+    """Only those whose shape is sure to be the same in every trip."""
+    sizes = SymbolicSizes(analysis.flow.order.root, Analyses())
     return [
         NonEquivalentYield(init, arg, yielded)
         for op, model in analysis.modelled
         if isinstance(model, LoopModel)
         for init, arg, yielded in model.round_trips(op)
-        if has_static_shape(arg) and not analysis.are_equivalent(arg, yielded.value)
+        if not analysis.are_equivalent(arg, yielded.value) and _keeps_its_shape(arg, sizes)
     ]
+
+
+def _keeps_its_shape(arg: Value, sizes: SymbolicSizes) -> bool:
+    if has_static_shape(arg):
+        return True
+    return isinstance(arg.type, RankedTensorType) and all(size.is_known for size in sizes.shape(arg))
 
 
 def copies_of_inits(yields: list[NonEquivalentYield], analysis: Analysis) -> list[Copy]:

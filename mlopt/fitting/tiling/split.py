@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mlopt.dialects.tensor.ops import ExtractSliceOp
-from mlopt.fitting.costs import bytes_of
 from mlopt.fitting.estimate import Estimate
 from mlopt.fitting.graph import Graph, blocks_of, erase_unused, is_view
 from mlopt.fitting.record import Tensor
@@ -35,7 +34,7 @@ def split_by_slices(function: Operation) -> list[Tensor]:
     for block in list(blocks_of(function)):
         estimate = Estimate(graph := Graph(block))
         for op in reversed(list(block)):
-            size = bytes_of(op.results[0], graph.layout) if len(op.results) == 1 and op.block else 0
+            size = graph.bytes_of(op.results[0]) if len(op.results) == 1 and op.block else 0
             if size * _WORTH_SPLITTING >= estimate.peak > 0 and _split(op) and not is_view(op):
                 split.append(Tensor(op.loc, size))
     return split[::-1]

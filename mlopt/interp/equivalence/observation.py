@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlopt.interfaces import FunctionLike, symbol_name
-from mlopt.interfaces.arenas import arena_size, is_arena
+from mlopt.interfaces.arenas import RESULT_BUFFER, arena_size, is_arena
 from mlopt.interfaces.donation import all_results, results_in_arguments
 from mlopt.interp.conformity import as_builtin, can_hold
 from mlopt.interp.data import Data, index_data
@@ -106,6 +106,8 @@ def _added_arguments(
             size = _arena_bytes(run, function, position, given + arguments)
             arguments.append(as_argument(run, run.undefined(type, (size,)), type))
             continue
+        if function.argument_attr(position, RESULT_BUFFER):
+            raise OnlyForCallers("its callers allocate its results")
         if before and position in numbers:
             results = iter(before.results[numbers[position] :])
         result = next((result for result in results if _accepts(type, result)), None)

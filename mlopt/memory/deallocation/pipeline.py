@@ -6,6 +6,7 @@ from mlopt.dialects.bufferization.ops import DeallocOp
 from mlopt.dialects.func.ops import CallOp
 from mlopt.dialects.memref.ops import ReallocOp
 from mlopt.ir import Operation
+from mlopt.memory.deallocation.borrowing import new_results, settle_borrowed
 from mlopt.memory.deallocation.classic import free_by_liveness
 from mlopt.memory.deallocation.existing_frees import take_over_frees
 from mlopt.memory.deallocation.functions import definitions_in
@@ -33,7 +34,7 @@ def _expand_reallocs(root: Operation) -> None:
         expand_realloc(op, emit_dealloc=False)
 
 
-def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: bool) -> None:
+def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: bool, fewer_checks: bool) -> None:
     """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
     _expand_reallocs(root)
     _canonicalize(root)
@@ -44,9 +45,12 @@ def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: b
         if not free_statically(function, flagged, kept):
             insert_deallocs(function, flagged, kept)
             with_flags.append(function)
+    new = new_results(CallGraph(root)) if fewer_checks and with_flags and not private_dynamic_ownership else set()
     for function in with_flags:
+        if fewer_checks:
+            settle_borrowed(function)
         _canonicalize(function)
-        simplify_deallocs(function, analyses)
+        simplify_deallocs(function, analyses, new)
     lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
     for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
         _canonicalize(unsettled)

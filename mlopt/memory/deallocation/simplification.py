@@ -1,6 +1,6 @@
 """Settling at compile time the alias checks that `bufferization.dealloc` would make at run time."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import compress
 
 from mlopt.analysis.aliases import BufferFlow
@@ -14,8 +14,9 @@ from mlopt.ir import InsertPoint, Operation, Value
 from mlopt.rewrite import GreedyConfig, Pattern, Rewriter, apply_patterns, canonical_patterns
 
 
-def simplify_deallocs(root: Operation, analyses: Analyses) -> None:
-    own = _Simplifier(OriginAnalysis(analyses.get(BufferFlow, root))).patterns
+def simplify_deallocs(root: Operation, analyses: Analyses, new: Container[Value] = ()) -> None:
+    """`new` holds results of calls that are known to be allocations of their own."""
+    own = _Simplifier(OriginAnalysis(analyses.get(BufferFlow, root), new)).patterns
 
     def patterns(op: Operation) -> list[Pattern]:
         return [*own, *canonical_patterns(op)] if isinstance(op, DeallocOp) else []

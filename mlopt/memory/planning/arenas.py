@@ -17,6 +17,7 @@ from mlopt.memory.planning.arguments import receive
 from mlopt.memory.planning.arithmetic import Calculator
 from mlopt.memory.planning.bounding import assert_bounds
 from mlopt.memory.planning.layout import Arena, lay_out
+from mlopt.memory.planning.results import allocate_results_in_callers
 from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
 from mlopt.memory.planning.usage import Usage, usages_in
 from mlopt.packing import Effort, peak_of
@@ -39,6 +40,7 @@ def plan_memory(
     root: Operation, analyses: Analyses, alignment: int, limit: int | None, as_argument: bool, effort: Effort = "normal"
 ) -> Iterator[Plan]:
     """Rewrite each function in turn, and yield what was done to it."""
+    allocate_results_in_callers(root, analyses)
     graph, symbols = analyses.get(CallGraph, root), Symbols()
     for usage in usages_in(root, analyses):
         function, obstacles = usage.function, obstacles_in(usage)

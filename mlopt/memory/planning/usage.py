@@ -6,10 +6,12 @@ so only within its live range. Callees go first, so that a call does to its oper
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among
+from mlopt.analysis.aliases import BufferFlow, buffers_among, is_function_argument
 from mlopt.analysis.call_graph import CallGraph
-from mlopt.analysis.graphs import postorder
+from mlopt.analysis.graphs import Joined, postorder
 from mlopt.analysis.live_ranges import LiveRanges
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.order import Period
@@ -21,6 +23,8 @@ from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.interfaces.symbols import SymbolTable
 from mlopt.ir import Operation, Value
 from mlopt.ods import UnregisteredOp
+
+_ELSEWHERE = -1
 
 
 def usages_in(root: Operation, analyses: Analyses) -> Iterator["Usage"]:
@@ -67,6 +71,8 @@ class Usage:
         self.function, self.sizes = function, sizes
         self._flow = flow = analyses.get(BufferFlow, function)
         self._sources = dict(flow.sources)
+        self.forwarded = set(flow.forwarded)
+        """The values that are no origin. A call's result is none if it can only be one of the operands."""
         self._targets: defaultdict[Value, list[Value]] = defaultdict(list)
         self.ranges = LiveRanges(function, analyses, self._targets.__getitem__, enters_isolated=False)
         self.ops = self.ranges.order.ops
@@ -81,16 +87,38 @@ class Usage:
             if callee:
                 pinned += callee.operands_in(call, callee.pinned, callee.freed)
                 lent += callee.operands_in(call, callee.lent)
-                self._sources.update(dict.fromkeys(call.results, callee.operands_in(call, callee.returned)))
+                self._follow_results(call, callee)
             else:
                 (pinned if graph.definition(call) else lent).extend(use.value for use in call.argument_uses)
         for target in buffers_among(self._sources):
             for source in self._sources[target]:
                 self._targets[source].append(target)
 
+        self.result_origins = self._trace_results()
         self.returned = self._behind(value for op in function.returns for value in op.values)
         self.pinned, self.lent = self._behind(pinned), self._behind(lent)
         self.freed = self._behind(free.memref for free in self.frees)
+
+    def _follow_results(self, call: CallLike, callee: "Usage") -> None:
+        uses = call.argument_uses
+        for result, origins in zip(call.results, callee.result_origins, strict=False):
+            self._sources[result] = [uses[index].value for index in sorted(origins - {_ELSEWHERE})]
+            if origins and _ELSEWHERE not in origins:
+                self.forwarded.add(result)
+
+    def _trace_results(self) -> list[frozenset[int]]:
+        """For each result, the positions of the arguments that it may be, and `_ELSEWHERE` for any other buffer."""
+
+        def own(value: Value) -> frozenset[int]:
+            return frozenset(
+                () if value in self.forwarded else [value.index if is_function_argument(value) else _ELSEWHERE]
+            )
+
+        origins = Joined(self._sources_of, own, or_)
+        results = zip(*(op.values for op in self.function.returns), strict=True)
+        return [
+            reduce(or_, (origins[value] for value in buffers_among(values)), frozenset[int]()) for values in results
+        ]
 
     def _pinned_by(self, op: Operation) -> list[Value]:
         if isinstance(op, UnregisteredOp) and op.regions:
@@ -125,4 +153,4 @@ class Usage:
         def neighbours(value: Value) -> list[Value]:
             return self._sources_of(value) + [target for target in self._targets[value] if target in self.freed]
 
-        return set(postorder(self.freed.difference(buffers, self._flow.forwarded), neighbours))
+        return set(postorder(self.freed.difference(buffers, self.forwarded), neighbours))

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
 
+import numpy as np
+
 from mlopt.dialects.memref import ops
+from mlopt.interfaces import FunctionLike
+from mlopt.interfaces.arenas import is_arena
 from mlopt.interp import Buffer, Data, Fault, Machine, Runtime, Unrunnable, index_data, lanewise, semantics
 from mlopt.interp.faults import spell_index, spell_shape
 from mlopt.interp.indexing import dimension, out_of_bounds, sizes_for, slice_of
 from mlopt.interp.memory import row_major
 from mlopt.interp.numbers import lanes_of
 from mlopt.interp.reshaping import collapsed, require_expansion, require_same_count
-from mlopt.ir import DYNAMIC
+from mlopt.interp.tenants import Tenant
+from mlopt.ir import DYNAMIC, Value
 
 
 @semantics
@@ -59,7 +64,22 @@ def view(op: ops.ViewOp, run: Machine) -> Buffer:
     size = prod(sizes + lanes) * dtype.itemsize
     if min(shift, *sizes, 0) < 0 or shift + size > source.shape[0]:
         raise out_of_bounds(source, f"a view of {size} bytes at {shift}, in {source.shape[0]} bytes")
-    return Buffer(source.allocation, dtype, lanes, source.base + shift, 0, sizes, row_major(sizes))
+    tenant = source.tenant
+    if op.source not in run.arenas:
+        run.arenas[op.source] = _is_arena(op.source)
+    if run.arenas[op.source]:
+        mark = run.mark("data that an overlapping buffer in the arena overwrote")
+        tenant = Tenant(mark, np.zeros(source.allocation.cells.size, bool))
+    return Buffer(source.allocation, dtype, lanes, source.base + shift, 0, sizes, row_major(sizes), tenant)
+
+
+def _is_arena(memory: Value) -> bool:
+    """Whether it has the form that `--plan-memory` gives: aligned bytes, which only views and a free use."""
+    if isinstance(function := memory.block.parent, FunctionLike) and not memory.op and memory.block.is_entry:
+        is_aligned = is_arena(function, memory.index)
+    else:
+        is_aligned = isinstance(memory.op, ops.AllocOp) and memory.op.alignment is not None
+    return is_aligned and all(isinstance(use.op, ops.ViewOp | ops.DeallocOp) for use in memory.use_set)
 
 
 @semantics
