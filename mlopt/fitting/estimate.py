@@ -11,7 +11,6 @@ from itertools import accumulate
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.dialects.tensor.ops import DimOp
-from mlopt.fitting.costs import bytes_of
 from mlopt.fitting.graph import Graph, Step, blocks_of
 from mlopt.interfaces import RegionBranch
 from mlopt.ir import Operation, Value
@@ -99,7 +98,7 @@ def estimated_footprint(function: Operation) -> int:
 def footprint_floor(function: FuncOp) -> int:
     """Bytes below which no bufferization gets: those of a sum that the results need, and that fits in no argument."""
     graph = Graph(function.body.entry)
-    room = max((bytes_of(argument, graph.layout) for argument in graph.block.args), default=0)
+    room = max((graph.bytes_of(argument) for argument in graph.block.args), default=0)
     needed, sums = set(graph.steps[-1].inputs), [0]
     for step in reversed(graph.steps):
         if len(step.op.results) == 1 and step.op.results[0] in needed and not isinstance(step.op, RegionBranch | DimOp):
