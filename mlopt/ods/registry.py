@@ -100,7 +100,7 @@ def dialects_of(op_class: type[Operation]) -> list[str]:
 
 
 def load_facet(dialect: str, facet: str) -> None:
-    """Import `ops`, `canonicalize`, `bufferize` or `semantics` of a dialect, if it has that facet."""
+    """Import `ops`, `canonicalize`, `bufferize`, `semantics` or `formulas` of a dialect, if it has that facet."""
     with LOADING:
         package = _packages.get(dialect)
         if package is None or (dialect, package, facet) in _loaded_facets:

@@ -165,7 +165,7 @@ def _buffers_of_call(
         yield Buffer(Home.CALLEE, amount, Period(time, time), call.loc)
     may_return_operand = callee and callee.operands_in(call, callee.returned)
     for result in buffers_among(call.results):
-        if not may_return_operand or usage.ranges.is_freed(result):
+        if result not in usage.forwarded and (not may_return_operand or usage.ranges.is_freed(result)):
             # During the call it is part of what the callee holds.
             period = Period(time + 1, usage.held(result).last)
             yield Buffer(Home.HEAP, gauge.bytes_of(result), period, call.loc, result.type, note="a call returns it")
