@@ -24,7 +24,9 @@ class BufferizePipeline(PassPipeline):
     donate_arguments: Donation = False
 
     def pipeline(self) -> str:
-        frees = "buffer-deallocation-pipeline,convert-bufferization-to-memref,optimize-allocation-liveness"
+        frees = (
+            "buffer-deallocation-pipeline{fewer-checks},convert-bufferization-to-memref,optimize-allocation-liveness"
+        )
         return f"{self.without_frees()},{frees}"
 
     def without_frees(self) -> str:

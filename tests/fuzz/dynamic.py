@@ -240,9 +240,8 @@ class _Writer:
         size, trips, loop, counter = self.list().size, self.size(3), self.name(), self.name()
         inits, (a, b) = (self.like(size), self.like(size)), (self.name(), self.name())
         bounds = f"{self.index(0)} to {trips.name} step {self.index(1)}"
-        self.lines.append(
-            f"{loop}:2 = scf.for {counter} = {bounds} iter_args({a} = {inits[0]}, {b} = {inits[1]}) -> ({LIST}, {LIST}) {{"
-        )
+        carried = f"iter_args({a} = {inits[0]}, {b} = {inits[1]}) -> ({LIST}, {LIST})"
+        self.lines.append(f"{loop}:2 = scf.for {counter} = {bounds} {carried} {{")
         with self.region():
             self.sizes.append(Size(counter, trips.most))
             self.lines += [f"scf.yield {self._next(a, b)} : {LIST}, {LIST}", "}"]

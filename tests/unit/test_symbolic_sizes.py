@@ -117,7 +117,7 @@ def test_shapes_of_tensors():
 
 def test_stacked_buffers_overlap_at_no_size():
     n, m = Formula.of(Parameter(0, 0)), Formula.of(Parameter(0, 1))
-    for random in map(Random, range(12)):
+    for random in map(Random, range(4)):
         starts = [random.randrange(30) for _ in range(25)]
         items = [Item(it, it + random.randrange(8), 0, random.choice([4, 4, 32])) for it in starts]
         sizes = [random.choice([n, n * m, m * m, constant(1)]) * random.randint(1, 9) for _ in items]

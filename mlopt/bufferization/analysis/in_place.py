@@ -5,8 +5,11 @@ and may add a write, so only the pairs of a read and a write that this brings to
 """
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain, combinations, starmap
+from typing import TYPE_CHECKING
 
+from mlopt.analysis.manager import Analyses
 from mlopt.bufferization.analysis.alias_class import AliasClass
 from mlopt.bufferization.analysis.conflicts import ConflictTest
 from mlopt.bufferization.analysis.dataflow import Dataflow
@@ -16,7 +19,11 @@ from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
 from mlopt.interfaces.bufferization.model import Context
-from mlopt.ir import Operation, RankedType, Use, Value
+from mlopt.interfaces.bufferization.tensors import has_static_shape
+from mlopt.ir import Operation, RankedTensorType, RankedType, Use, Value
+
+if TYPE_CHECKING:
+    from mlopt.analysis.symbolic import SymbolicSizes
 
 
 class Analysis:
@@ -198,6 +205,19 @@ class Analysis:
 
     def aliases_of(self, value: Value) -> Iterable[Value]:
         return self._classes[value].members
+
+    def have_same_shape(self, a: Value, b: Value) -> bool:
+        """Of two tensors of one type: whether that is certain."""
+        if has_static_shape(a) or not isinstance(a.type, RankedTensorType):
+            return has_static_shape(a)
+        shape = self._sizes.shape(a)
+        return shape == self._sizes.shape(b) and all(size.is_known for size in shape)
+
+    @cached_property
+    def _sizes(self) -> "SymbolicSizes":
+        from mlopt.analysis.symbolic import SymbolicSizes  # Only a loop of dynamic shape needs it.
+
+        return SymbolicSizes(self.flow.order.root, Analyses())
 
     def is_written(self, value: Value) -> bool:
         return bool(self._classes[value].writes.entries)

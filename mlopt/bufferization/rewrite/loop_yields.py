@@ -5,8 +5,6 @@ Invariant: the copy is the trip's last op, when nothing needs the argument's old
 
 from typing import NamedTuple
 
-from mlopt.analysis.manager import Analyses
-from mlopt.analysis.symbolic import SymbolicSizes
 from mlopt.bufferization.analysis.donation import is_kept_by_caller
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import Copy
@@ -14,8 +12,8 @@ from mlopt.dialects.bufferization.control_flow import LoopModel
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
 from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
-from mlopt.interfaces.bufferization.tensors import has_static_shape, is_tensor
-from mlopt.ir import Builder, RankedTensorType, Use, Value
+from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.ir import Builder, Use, Value
 
 _NEW_BUFFER = CopyReason(
     "a loop keeps its tensor in one buffer, and this trip's result is in another",
@@ -38,20 +36,13 @@ class NonEquivalentYield(NamedTuple):
 
 def non_equivalent_yields(analysis: Analysis) -> list[NonEquivalentYield]:
     """Only those whose shape is sure to be the same in every trip."""
-    sizes = SymbolicSizes(analysis.flow.order.root, Analyses())
     return [
         NonEquivalentYield(init, arg, yielded)
         for op, model in analysis.modelled
         if isinstance(model, LoopModel)
-        for init, arg, yielded in model.round_trips(op)
-        if not analysis.are_equivalent(arg, yielded.value) and _keeps_its_shape(arg, sizes)
+        for init, arg, yielded in model.round_trips(op, analysis)
+        if not analysis.are_equivalent(arg, yielded.value)
     ]
-
-
-def _keeps_its_shape(arg: Value, sizes: SymbolicSizes) -> bool:
-    if has_static_shape(arg):
-        return True
-    return isinstance(arg.type, RankedTensorType) and all(size.is_known for size in sizes.shape(arg))
 
 
 def copies_of_inits(yields: list[NonEquivalentYield], analysis: Analysis) -> list[Copy]:

@@ -85,7 +85,7 @@ class YieldModel(Model[OpT]):
 
 
 class LoopModel(Model[LoopT]):
-    def round_trips(self, op: LoopT) -> Iterator[tuple[Use, Value, Use]]:
+    def round_trips(self, op: LoopT, facts: Facts) -> Iterator[tuple[Use, Value, Use]]:
         """For each tensor that could stay in its init's buffer: that init, a region's argument, and what it yields."""
         raise NotImplementedError
 
@@ -106,8 +106,8 @@ class ForModel(LoopModel[LoopT]):
             if is_tensor(row[1]):
                 yield row
 
-    def round_trips(self, op: LoopT) -> Iterator[tuple[Use, Value, Use]]:
-        return ((init, arg, yielded) for init, arg, yielded, _ in self.carried(op))
+    def round_trips(self, op: LoopT, facts: Facts) -> Iterator[tuple[Use, Value, Use]]:
+        return ((init, arg, use) for init, arg, use, _ in self.carried(op) if facts.have_same_shape(arg, use.value))
 
     def accesses(self, op: LoopT, context: Context) -> Iterator[Access]:
         for init, arg, yielded, result in self.carried(op):

@@ -10,7 +10,7 @@ from mlopt.interfaces import Mixed, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
 from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.tensors import has_static_shape, is_tensor, tensor_uses
+from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
 from mlopt.ir import BlockArgument, InsertPoint, Region, Use, Value
 
@@ -59,12 +59,16 @@ def _round_trips(op: scf.WhileOp) -> dict[int, tuple[tuple[Value, Value], ...]]:
     return {position: (before[position], after[position]) for position in before if position in after}
 
 
+def _keeping_shape(op: scf.WhileOp, facts: Facts) -> set[int]:
+    return {at for at, pairs in _round_trips(op).items() if all(facts.have_same_shape(*pair) for pair in pairs)}
+
+
 @bufferizable
 class WhileModel(LoopModel[scf.WhileOp]):
     """What the condition forwards is either a buffer that goes all the way round, or a new copy."""
 
-    def round_trips(self, op: scf.WhileOp) -> Iterator[tuple[Use, Value, Use]]:
-        positions = _round_trips(op)
+    def round_trips(self, op: scf.WhileOp, facts: Facts) -> Iterator[tuple[Use, Value, Use]]:
+        positions = _keeping_shape(op, facts)
         for region in op.regions:
             yield from (
                 (op.init_uses[arg.index], arg, use) for arg, use in _yields(region) if arg and arg.index in positions
@@ -92,11 +96,7 @@ class WhileModel(LoopModel[scf.WhileOp]):
 
     def extra_copies(self, op: scf.WhileOp, facts: Facts) -> Iterable[tuple[Use, str]]:
         kept = {at for at, pairs in _round_trips(op).items() if all(facts.are_equivalent(*pair) for pair in pairs)}
-        copied_back = {
-            at
-            for at in _round_trips(op).keys() - kept
-            if facts.options.copy_back_in_loops and has_static_shape(op.results[at])
-        }
+        copied_back = _keeping_shape(op, facts) - kept if facts.options.copy_back_in_loops else set()
         shared = control_flow.yields_to_copy(_yields(op.before), op.before, facts) if copied_back else []
         forwarded = (use for _, use in _yields(op.before) if use.index - 1 not in kept)
         copies = [use for use in forwarded if use.index - 1 not in copied_back or use in shared]
