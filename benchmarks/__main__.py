@@ -28,10 +28,11 @@ def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float
     races = [row for row in rows.RACES if row.name.startswith(patterns or "")]
     growths = [row for row in rows.GROWTHS if row.name.startswith(patterns or "")]
     natives = [row for row in rows.NATIVES if row.name.startswith(patterns or "")]
-    if not (races or growths or natives):
+    weighted = [row for row in rows.WEIGHTS if row.name.startswith(patterns or "")]
+    if not (races or weighted or growths or natives):
         raise click.UsageError("no row has such a name; --list shows them")
     if only_lists:
-        click.echo("\n".join(row.name for row in (*races, *growths, *natives)))
+        click.echo("\n".join(row.name for row in (*races, *weighted, *growths, *natives)))
         return
     absent = "".join(f" {tool} is not installed." for tool, path in TOOLS.items() if not path)
     click.echo(f"{_processor()}, {os.cpu_count()} cores, Python {platform.python_version()}.{absent}")
@@ -40,6 +41,7 @@ def main(patterns: tuple[str, ...], only_lists: bool, size: int, patience: float
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), size, patience)
         verdicts = _table(["Row", *TOOLS, "Result", "Target"], map(bench.race, races))
+        verdicts += _table(["Row", "mlopt", "mlir-opt", "Time", "Memory", "Target"], map(bench.weights, weighted))
         costs = [f"{tool}, N = {count:,}" for tool in ("mlopt", "mlir-opt") for count in bench.sizes]
         factors = f"Time, at most {rows.MAX_TIME_FACTOR}x", f"Memory, at most {rows.MAX_MEMORY_FACTOR}x"
         verdicts += _table(["Row", *costs, *factors], map(bench.growth, growths))

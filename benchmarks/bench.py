@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import rows
+from benchmarks import rows, weights
 from benchmarks.measure import Command, Cost, side_by_side
 from benchmarks.native import seconds_of_call
 from benchmarks.shapes import program
@@ -55,6 +55,22 @@ class Bench:
         if row.max_megabytes:
             target = f"{target}, under {row.max_megabytes} MB"
         return Line([row.name, _with_complaint(ours), upstream, xdsl, result, target], is_met)
+
+    def weights(self, row: rows.Weights) -> Line:
+        path = self.folder / f"weights-{row.form}.mlir"
+        if not path.exists():
+            with path.open("w") as file:
+                file.writelines(weights.model(row.form))
+        ours, upstream = side_by_side(
+            _command("mlopt", row.pipeline, str(path)), _command("mlir-opt", "stock", str(path))
+        )
+        cells: list[object] = [row.name, _with_complaint(ours), upstream]
+        target = f"{row.max_time}x the time, " * bool(row.max_time) + f"{row.max_memory}x the memory"
+        if not (ours and upstream and _is_done(ours) and _is_done(upstream)):
+            return Line([*cells, None, None, target], None if _is_done(ours) else False)
+        time, memory = ours.seconds / upstream.seconds, ours.megabytes / upstream.megabytes
+        is_met = memory <= row.max_memory and (row.max_time is None or time <= row.max_time)
+        return Line([*cells, f"{time:.2f}x", f"{memory:.2f}x", target], is_met)
 
     def native(self, row: rows.Native) -> Line:
         path, seconds = self._input("", row.model, 0), []
@@ -108,7 +124,8 @@ class Bench:
 
 def _command(tool: str, pipeline: str, path: str, limit: float = _LIMIT, counts_cpu: bool = False) -> Command | None:
     program = TOOLS[tool]
-    return Command([program, path, *rows.PIPELINES[pipeline]], limit, counts_cpu) if program else None
+    flags = [flag.replace("{folder}", os.path.dirname(path)) for flag in rows.PIPELINES[pipeline]]
+    return Command([program, path, *flags], limit, counts_cpu) if program else None
 
 
 def _is_done(cost: Cost | None) -> bool:

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from benchmarks.shapes import SHAPES
+from benchmarks.weights import FORMS
 
 _BOUNDARIES = "--one-shot-bufferize=bufferize-function-boundaries"
 _IDENTITY_LAYOUTS = f"{_BOUNDARIES} function-boundary-type-conversion=identity-layout-map"
+_PLANNED = ["--bufferize-pipeline", "--plan-memory"]
 PIPELINES = {
     "round-trip": [],
     "one-shot": [_BOUNDARIES],
@@ -21,6 +23,9 @@ PIPELINES = {
     ],
     "bufferize-pipeline": ["--bufferize-pipeline"],
     "fit-memory": ["--fit-memory", "--bufferize-pipeline"],
+    "plan": _PLANNED,
+    "fit-and-plan": ["--fit-memory", *_PLANNED],
+    "emit-c": [*_PLANNED, "--emit-c={folder}/model.c"],
     "fusion": ["--linalg-fuse-elementwise-ops"],
     "unit-dims": ["--linalg-fold-unit-extent-dims"],
     "result-dims": ["--resolve-shaped-type-result-dims"],
@@ -63,6 +68,19 @@ class Race(NamedTuple):
     @property
     def name(self) -> str:
         return f"{self.pipeline}/{self.input}" + (f"-{self.count}" if self.count else "")
+
+
+class Weights(NamedTuple):
+    """A model with its weights, against mlir-opt's stock pipeline on it. The targets are ratios to that."""
+
+    pipeline: str
+    form: str
+    max_memory: float = 1
+    max_time: float | None = None
+
+    @property
+    def name(self) -> str:
+        return f"weights/{self.pipeline}/{self.form}"
 
 
 class Growth(NamedTuple):
@@ -109,6 +127,9 @@ RACES = [
 ]
 
 NATIVES = [Native("resnet18"), Native("bert_base")]
+
+WEIGHTS = [Weights("stock", form, max_memory=0.5, max_time=0.5) for form in FORMS]
+WEIGHTS += [Weights(pipeline, form) for pipeline in ("plan", "fit-and-plan", "emit-c") for form in FORMS]
 
 GROWTHS = [
     Growth(pipeline, shape)

@@ -17,10 +17,10 @@ _CLASSES = 13_900
 """In place of 1,000. The last layer, which the model transposes, then brings the weights to 208 MB."""
 
 
-def model(form: str, classes: int = _CLASSES) -> Iterator[str]:
+def model(form: str) -> Iterator[str]:
     """ResNet-50 with its weights, in pieces."""
     text = lzma.decompress(_MODEL.read_bytes()).decode().partition("{-#")[0]
-    parts, random = _WEIGHT.split(re.sub(r"(?<=[<x])1000x", f"{classes}x", text)), Random(0)
+    parts, random = _WEIGHT.split(re.sub(r"(?<=[<x])1000x", f"{_CLASSES}x", text)), Random(0)
     weights = [
         (name, 4 * prod(map(int, shape.split("x")[:-1]))) for name, shape in zip(parts[1::3], parts[2::3], strict=True)
     ]

@@ -108,12 +108,13 @@ class Driver:
                     raise
                 return [*print_pieces(module, settings.print_options._replace(generic=True)), "\n"]
         for extension in extensions:
-            extension.before_passes(module)
+            with activity(extension.flag):
+                extension.before_passes(module)
         instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics, _announce]
         if not settings.pass_pipeline:
             pipeline = pipeline.rooted_at(module.name)
         run_pipeline(pipeline, module, instruments, settings.verify_each)
-        if texts := [text for extension in extensions if (text := extension.after_passes(module)) is not None]:
+        if texts := list(self._after_passes(module)):
             return texts
         with self._stage("Output"), activity("printing"):
             if pipeline.steps and not settings.verify_each:
@@ -123,6 +124,13 @@ class Driver:
 
                 module = for_release(module, settings.output_version, settings.mlir_print_op_generic)
             return [*print_pieces(module, settings.print_options), "\n"]
+
+    def _after_passes(self, module: Operation) -> Iterator[str]:
+        for extension in self._extensions:
+            with activity(extension.flag):
+                text = extension.after_passes(module)
+            if text is not None:
+                yield text
 
     def _parse(self, chunk: Source) -> Operation:
         settings, self._root = self.settings, None

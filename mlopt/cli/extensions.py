@@ -46,6 +46,12 @@ class Extension:
         self.pipeline = pipeline
         self.report = report
 
+    @property
+    def flag(self) -> str:
+        """The flag that turned it on."""
+        names = next(names for path, names in EXTENSIONS.items() if path.endswith(f":{type(self).__name__}"))
+        return "--" + next(name for name in names if getattr(self.settings, name)).replace("_", "-")
+
     def start(self) -> None:
         """Runs once, before the input is read."""
 

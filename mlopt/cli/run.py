@@ -43,7 +43,7 @@ class Run(Extension):
         streams = settings.output == "-" and not settings.split_input_file
         output = write_stdout if streams else held.append
         machine = Machine(module, output, settings.max_steps or DEFAULT_MAX_STEPS)
-        with activity(lambda: f"running @{settings.run}: {machine.steps:,} steps"):
+        with activity(lambda: f"@{settings.run}: {machine.steps:,} steps"):
             results = run_entry(machine, function, inputs)
         if settings.run_outputs:
             self._files[settings.run_outputs] = outputs_writer(results)

@@ -19,9 +19,9 @@ from mlopt.cli import main, progress_line
 from mlopt.passes import manager
 progress_line.PATIENCE_SECONDS = progress_line.REFRESH_SECONDS = 0.01
 run_pass = manager._Manager._run_pass
-def slowly(self, step, op, context):
+def slowly(*args):
     exec(sys.stdin.readline())
-    run_pass(self, step, op, context)
+    run_pass(*args)
 manager._Manager._run_pass = slowly
 main()
 """
