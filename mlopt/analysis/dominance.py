@@ -5,10 +5,12 @@ from mlopt.interfaces import GraphRegions
 from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import UnregisteredOp
 
+_UNORDERED = (GraphRegions, UnregisteredOp)
+
 
 def is_graph_region(region: Region | None) -> bool:
     """Whether the order of ops in the region means nothing."""
-    return region is not None and len(region.blocks) == 1 and isinstance(region.parent, GraphRegions | UnregisteredOp)
+    return region is not None and len(region.blocks) == 1 and isinstance(region.parent, _UNORDERED)
 
 
 class Dominance:

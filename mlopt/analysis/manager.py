@@ -1,8 +1,10 @@
 """Analyses on demand: each is computed once for an op, and kept until that op or one inside it changes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
+from mlopt.analysis.settled import Settled
 from mlopt.ir import Operation
 from mlopt.ir.changes import CLOCK
 from mlopt.ir.operation import OpT
@@ -25,6 +27,8 @@ class Analyses:
     def __init__(self) -> None:
         self._entries: dict[Operation, _Entry] = {}
         self._outer: dict[Operation, dict[Hashable, Any]] = {}
+        self.settled = defaultdict[Hashable, Settled](Settled)
+        """What each clean-up can pass over, under a key that stands for it and its options."""
 
     def get(self, analysis: Callable[[OpT, "Analyses", *Options], Result], op: OpT, *options: *Options) -> Result:
         """The result is shared, so it must not be changed. It describes `op` as it is now."""

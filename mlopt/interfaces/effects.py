@@ -124,7 +124,7 @@ def is_removable(op: Operation) -> bool:
 
 
 def _is_removable_itself(op: Operation) -> bool:
-    if isinstance(op, Terminator | Symbol) or not isinstance(op, HasEffects):
+    if isinstance(op, (Terminator, Symbol)) or not isinstance(op, HasEffects):
         return False
     if isinstance(op, NoEffects) and not op.regions:
         return True
@@ -153,6 +153,8 @@ class NestedEffects:
         """Those of the effects of `op` and of what it runs. An op that says nothing has all."""
         if not isinstance(op, HasEffects):
             return _ALL_KINDS
+        if isinstance(op, NoEffects) and not op.regions:
+            return _NO_KINDS
         return self._kinds_inside(op).union([effect.kind for effect in op.effects()])
 
     def is_removable(self, op: Operation) -> bool:

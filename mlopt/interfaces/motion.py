@@ -48,4 +48,6 @@ def may_fault(op: Operation) -> bool:
 
 def is_shareable(op: Operation) -> bool:
     """Whether the results of one run of an effect-free op may stand for those of another with the same operands."""
-    return all(nested.is_shareable for nested in op.walk() if isinstance(nested, FreshResult))
+    if not op.regions:
+        return not isinstance(op, FreshResult) or op.is_shareable
+    return all(nested.is_shareable for nested in op.find_all(FreshResult))

@@ -257,28 +257,22 @@ class Operation:
 
     def walk(self) -> list[Operation]:
         """A snapshot of this op and all nested ones, each before the ops that it holds."""
-        found, pending = [], [self]
-        while pending:
-            found.append(op := pending.pop())
-            for region in op.regions[::-1]:
-                for block in region.blocks[::-1]:
-                    nested = block.last
-                    while nested is not None:
-                        pending.append(nested)
-                        nested = nested.prev
-        return found
+        return _preorder([self], self.regions) if self.regions else [self]
 
     def walk_postorder(self) -> list[Operation]:
         """Like `walk`, but each op comes after the ops that it holds."""
-        found, pending = [], [self]
+        found, pending = [self], [block.last for region in self.regions for block in region.blocks]
         while pending:
-            found.append(op := pending.pop())
-            for region in op.regions:
-                for block in region.blocks:
-                    nested = block.first
-                    while nested is not None:
-                        pending.append(nested)
-                        nested = nested.next
+            op = pending.pop()
+            while op is not None:
+                found.append(op)
+                if op.regions:
+                    pending.append(op.prev)
+                    for region in op.regions:
+                        for block in region.blocks:
+                            pending.append(block.last)
+                    break
+                op = op.prev
         return found[::-1]
 
     def find_all(self, kind: type[OpT]) -> list[OpT]:
@@ -522,8 +516,8 @@ class Block:
             op = preceding
 
     def mark_changed(self) -> None:
-        if self.region:
-            self.region.mark_changed()
+        if self.region and self.region.parent:
+            self.region.parent.mark_changed()
 
     def add_arg(self, type: Type, loc: Location = UNKNOWN_LOCATION, index: int | None = None) -> BlockArgument:
         """Add an argument, at the end unless `index` is given."""
@@ -640,7 +634,7 @@ class Region:
 
     def walk(self) -> list[Operation]:
         """All ops at any depth, each before the ops that it holds."""
-        return [nested for op in self.ops() for nested in op.walk()]
+        return _preorder([], (self,))
 
     def ancestor_of(self, op: Operation) -> Operation | None:
         """The op directly in this region that is `op` or holds it."""
@@ -655,6 +649,23 @@ class Region:
         """Whether `block` is in this region, at any depth."""
         parent = block.parent
         return block.region is self or (parent is not None and self.ancestor_of(parent) is not None)
+
+
+def _preorder(found: list[Operation], regions: Sequence[Region]) -> list[Operation]:
+    """Add the ops of `regions` to `found`. The stack holds the op at which each open block goes on."""
+    pending = [block.first for region in regions for block in region.blocks][::-1]
+    while pending:
+        op = pending.pop()
+        while op is not None:
+            found.append(op)
+            if op.regions:
+                pending.append(op.next)
+                for region in op.regions[::-1]:
+                    for block in region.blocks[::-1]:
+                        pending.append(block.first)
+                break
+            op = op.next
+    return found
 
 
 def _reduce_part(part: object, owner: object, group: str) -> tuple[Any, ...]:

@@ -29,6 +29,7 @@ from mlopt.ir import (
     bool_attr,
 )
 from mlopt.ir.strings import quote, spell_symbol
+from mlopt.limits import temporary_cache
 from mlopt.ods.registry import register_attribute
 
 
@@ -102,7 +103,7 @@ def array_kind(element: AttrKind, summary: str) -> AttrKind:
         summary,
         lambda attr: isinstance(attr, ArrayAttr) and all(map(element.accepts, attr.elements)),
         lambda values: ArrayAttr(tuple(map(element.wrap, values))),
-        lambda attr: attr.elements if element.unwrap is _same else tuple(map(element.unwrap, attr.elements)),
+        temporary_cache(lambda attr: tuple(map(element.unwrap, attr.elements))),
     )
 
 

@@ -30,8 +30,10 @@ class Canonicalize(Pass):
 
     def run(self, op: Operation, context: PassContext) -> None:
         config = GreedyConfig(self.top_down, self.region_simplify, self.max_iterations, self.max_num_rewrites)
-        is_filtered = self.disable_patterns or self.enable_patterns
-        converged = apply_patterns(op, self._chosen_patterns if is_filtered else canonical_patterns, config)
+        if self.disable_patterns or self.enable_patterns:
+            converged = apply_patterns(op, self._chosen_patterns, config)
+        else:
+            converged = apply_patterns(op, canonical_patterns, config, context.analyses.settled[config])
         if self.test_convergence and not converged:
             raise op.error(f"still changed in canonicalization sweep {self.max_iterations}")
 
@@ -45,7 +47,7 @@ class CSE(Pass):
     """Reuse the results of an earlier op that computes or reads the same."""
 
     def run(self, op: Operation, context: PassContext) -> None:
-        eliminated = eliminate_common_subexpressions(op)
+        eliminated = eliminate_common_subexpressions(op, context.analyses)
         context.statistics.update({"num-cse'd": eliminated.repeated, "num-dce'd": eliminated.dead})
 
 

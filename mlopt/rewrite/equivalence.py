@@ -42,4 +42,7 @@ def op_key(op: Operation) -> Hashable:
 
 
 def _operand_key(op: Operation, operands: list[Value] | list[Value | int]) -> Hashable:
-    return frozenset(Counter(operands).items()) if isinstance(op, Commutative) else tuple(operands)
+    if not isinstance(op, Commutative):
+        return tuple(operands)
+    distinct = frozenset(operands)
+    return distinct if len(distinct) == len(operands) else frozenset(Counter(operands).items())

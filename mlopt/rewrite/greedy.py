@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mlopt.analysis.settled import Settled
 from mlopt.interfaces import ConstantLike, is_removable
 from mlopt.ir import Attribute, Operation, Region, Value
+from mlopt.ir.changes import CLOCK
 from mlopt.rewrite.constants import ConstantPool
 from mlopt.rewrite.cycles import DeadLoops, ops_fed_by_cycles
 from mlopt.rewrite.folds import fold, materialize_constant
@@ -43,17 +45,26 @@ class GreedyConfig(NamedTuple):
 _DEFAULTS = GreedyConfig()
 
 
-def apply_patterns(root: Operation, patterns: Patterns | Iterable[Rewrite], config: GreedyConfig = _DEFAULTS) -> bool:
-    """Rewrite everything inside `root`. Returns whether that reached a fixed point."""
+def apply_patterns(
+    root: Operation,
+    patterns: Patterns | Iterable[Rewrite],
+    config: GreedyConfig = _DEFAULTS,
+    settled: Settled | None = None,
+) -> bool:
+    """Rewrite everything inside `root`. Returns whether that reached a fixed point.
+
+    Built-in patterns can pass over what is `settled` for them and for this `config`.
+    """
     patterns = pattern_set(patterns)
-    converged = [_Driver(region, patterns, config).sweep_until_stable() for region in root.regions]
+    converged = [_Driver(region, patterns, config, settled).sweep_until_stable() for region in root.regions]
     return all(converged)
 
 
 class _Driver(Rewriter):
-    def __init__(self, scope: Region, patterns: Patterns, config: GreedyConfig) -> None:
+    def __init__(self, scope: Region, patterns: Patterns, config: GreedyConfig, settled: Settled | None) -> None:
         super().__init__()
         self.scope, self.patterns, self.config = scope, patterns, config
+        self._settled = settled if config.max_rewrites == NO_LIMIT else None
         self.worklist: dict[Operation, None] = {}
         """A stack without repeats."""
         self._revisits = Counter[Operation]()
@@ -89,21 +100,32 @@ class _Driver(Rewriter):
         config, sweeps = self.config, 0
         while sweeps != config.max_iterations:
             sweeps += 1
-            ops = self._seed()
-            regions = [self.scope, *(region for op in ops for region in op.regions)]
-            changed = erase_unreachable_blocks(self, regions)
-            self._cyclic = {op for region in regions for op in ops_fed_by_cycles(region)}
-            changed |= self.drain()
-            changed |= simplify_regions(self, self.scope, config.simplification)
-            if not changed:
+            if not self._sweep():
                 return True
         return sweeps == 0
 
+    def _sweep(self) -> bool:
+        """Returns whether anything changed."""
+        start = CLOCK.tick()
+        regions = [self.scope, *(region for op in self._seed() for region in op.regions)]
+        graphs = [region for region in regions if len(region.blocks) > 1]
+        changed = erase_unreachable_blocks(self, graphs)
+        self._cyclic = {op for region in regions for op in ops_fed_by_cycles(region)}
+        changed |= self.drain()
+        # Without branches or cycles, dead code ends in an unused op, and a visit would have erased that.
+        if changed or graphs or self._cyclic or self.worklist:
+            changed |= simplify_regions(self, self.scope, self.config.simplification)
+        if self._settled:
+            self._settled.record(self.scope, start)
+        return changed
+
     def _seed(self) -> list[Operation]:
-        """Pool the constants and queue every op. Returns the ops that have regions."""
+        """Pool the constants and queue every op that is not settled. Returns the ops that have regions."""
         scope, top_down = self.scope, self.config.top_down
-        ops = scope.walk() if top_down else [nested for op in scope.ops() for nested in op.walk_postorder()]
-        load_patterns({op.dialect for op in ops})
+        settled = self._settled.functions_in(scope) if self._settled else ()
+        walk = Operation.walk if top_down else Operation.walk_postorder
+        ops = [nested for op in scope.ops() if op not in settled for nested in walk(op)]
+        load_patterns({op.dialect for op in {op.name: op for op in ops}.values()})
         pool = ConstantPool(self) if self.config.pool_constants else None
         worklist = self.worklist = {}
         self._revisits.clear()

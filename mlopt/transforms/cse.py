@@ -8,9 +8,12 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mlopt.analysis.dominance import Dominance, is_graph_region
+from mlopt.analysis.manager import Analyses
+from mlopt.analysis.settled import Settled
 from mlopt.interfaces import IsolatedFromAbove, RecursiveEffects, Terminator, bound_parent, is_shareable
 from mlopt.interfaces.effects import NestedEffects
 from mlopt.ir import Block, Operation, Region
+from mlopt.ir.changes import CLOCK
 from mlopt.ods import UnregisteredOp
 from mlopt.rewrite.equivalence import op_key, outer_key
 
@@ -23,36 +26,46 @@ class Eliminated(NamedTuple):
     dead: int
 
 
-def eliminate_common_subexpressions(root: Operation) -> Eliminated:
-    eliminator = _Eliminator()
+def eliminate_common_subexpressions(root: Operation, analyses: Analyses | None = None) -> Eliminated:
+    """With `analyses`, it passes over the functions that have not changed since it last found nothing in them."""
+    settled, start = analyses.settled[_Eliminator] if analyses else Settled(), CLOCK.tick()
+    eliminator = _Eliminator({function for region in root.regions for function in settled.functions_in(region)})
     for region in root.regions:
         eliminator.visit_region(region, {})
     for op in eliminator.repeated + eliminator.dead:
         op.erase()
+    for region in root.regions:
+        settled.record(region, start)
     return Eliminated(len(eliminator.repeated), len(eliminator.dead))
 
 
 class _Eliminator:
-    def __init__(self) -> None:
+    def __init__(self, settled: set[Operation]) -> None:
         self.repeated: list[Operation] = []
         self.dead: list[Operation] = []
         self._effects = NestedEffects()
+        self._settled = settled
 
     def visit_region(self, region: Region, known: _Known) -> None:
-        children = Dominance().tree(region).children if len(region.blocks) > 1 else {}
-        pending = [(block, len(known)) for block in region.blocks[:1]]
         outer = len(known)
+        if len(region.blocks) > 1:
+            self._visit_dominator_tree(region, known)
+        elif region.blocks:
+            self._visit_block(region.entry, known)
+        _truncate(known, outer)
+
+    def _visit_dominator_tree(self, region: Region, known: _Known) -> None:
+        children, pending = Dominance().tree(region).children, [(region.entry, len(known))]
         while pending:
             block, dominating = pending.pop()
             _truncate(known, dominating)
             self._visit_block(block, known)
             pending += [(child, len(known)) for child in children.get(block, ())]
-        _truncate(known, outer)
 
     def _visit_block(self, block: Block, known: _Known) -> None:
         reads: _Known = {}  # Those since the last op that may write.
         for op in block:
-            for region in op.regions:
+            for region in op.regions if op not in self._settled else ():
                 self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
             if isinstance(op, Terminator):
                 continue
@@ -62,7 +75,7 @@ class _Eliminator:
             kinds = self._effects.kinds(op)
             if "write" in kinds:
                 reads.clear()
-            elif any(len(region.blocks) > 1 for region in op.regions):
+            elif op.regions and any(len(region.blocks) > 1 for region in op.regions):
                 continue
             elif not kinds:
                 self._reuse(op, known)

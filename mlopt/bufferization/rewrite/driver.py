@@ -18,7 +18,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
     """Inner ops go first. The tensor ops that a model creates join the end of the queue."""
     ops = root.walk_postorder()
     to_buffers = [op for op in ops if isinstance(op, ToBufferOp)]
-    queue = [op for op in ops if builder.context.allows(op) and touches_tensors(op)]
+    queue = [op for op in ops if touches_tensors(op) and builder.context.allows(op)]
     for op in queue:
         if op.block is None or not (model := builder.context.model_of(op)):
             continue
@@ -31,7 +31,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
         for new in builder.created:
             if isinstance(new, ToBufferOp):
                 to_buffers.append(new)
-            elif new.results and builder.context.allows(new) and touches_tensors(new):
+            elif new.results and touches_tensors(new) and builder.context.allows(new):
                 queue.append(new)
 
     _fold_round_trips(root, to_buffers, builder)

@@ -27,10 +27,19 @@ class BufferTypes:
                     self._known.pop(arg, None)
 
     def of(self, value: Value) -> BaseMemRefType:
+        rule = self._known.get(value) or self._rule_for(value)
+        types = {value: rule} if isinstance(rule, BaseMemRefType) else self._solve(value, rule)
+        for node, type in types.items():
+            if self._remembers_results or not node.op:
+                self._known[node] = type
+        return types[value]
+
+    def _solve(self, value: Value, own: TypeRule) -> dict[Value, BaseMemRefType]:
+        """The types of `value` and of all that its rule depends on."""
         rules: dict[Value, TypeRule] = {}
 
         def sources(node: Value) -> Sequence[Value]:
-            rule = rules[node] = self._known.get(node) or self._rule_for(node)
+            rule = rules[node] = own if node is value else self._known.get(node) or self._rule_for(node)
             return () if isinstance(rule, BaseMemRefType) else rule.sources
 
         order = postorder([value], sources)
@@ -45,8 +54,7 @@ class BufferTypes:
         if value not in types:
             culprit = next(node for node in order if node not in types)
             raise owner_of(culprit).error("could not infer buffer type of block argument")
-        self._known.update((node, type) for node, type in types.items() if self._remembers_results or not node.op)
-        return types[value]
+        return types
 
 
 def _apply(rule: TypeRule, value: Value, types: dict[Value, BaseMemRefType]) -> BaseMemRefType | None:

@@ -25,11 +25,12 @@ class OverwritingModel(Model[OpT]):
 
     def accesses(self, op: OpT, context: Context) -> Iterator[Access]:
         assert isinstance(op, DestinationStyle)
-        inits = tensor_uses(op) and op.init_uses
+        uses = tensor_uses(op)
+        inits = uses and op.init_uses
         results = iter(op.results)
         # A payload that writes to an init's buffer would destroy the elements that are done, even of an empty tensor.
         is_guarded = bool(inits) and any(touches_tensors(nested) for body in op.regions for nested in body.walk())
-        for use in tensor_uses(op):
+        for use in uses:
             is_init = use in inits
             aliases = [Alias(next(results))] if is_init else ()
             yield Access(use, self.reads(op, use, is_init), is_init, aliases, exclusive=is_init and is_guarded)

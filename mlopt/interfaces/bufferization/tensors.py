@@ -51,10 +51,11 @@ def tensor_uses(op: Operation) -> list[Use]:
 
 def tensors_defined_by(op: Operation) -> list[Value]:
     """Its tensor results, and the tensor arguments of its blocks."""
-    found: list[Value] = [result for result in op.results if isinstance(result.type, TensorLikeType)]
+    defined: list[Value] = [*op.results]
     for region in op.regions:
-        found += [arg for block in region.blocks for arg in block.args if isinstance(arg.type, TensorLikeType)]
-    return found
+        for block in region.blocks:
+            defined += block.args
+    return [value for value in defined if isinstance(value.type, TensorLikeType)]
 
 
 def touches_tensors(op: Operation) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Attribute, BaseMemRefType, MemRefType, RankedType, ShapedType, UnrankedMemRefType, Value
 from mlopt.ir.layouts import dynamic_layout
+from mlopt.limits import temporary_cache
 
 
 class Derived(NamedTuple):
@@ -30,6 +31,7 @@ def same_buffer_type(source: Value) -> Derived:
     return Derived((source,), lambda type: type)
 
 
+@temporary_cache
 def memref_like(type: ShapedType, space: Attribute | None = None, dynamic: bool = False) -> BaseMemRefType:
     """A memref of the same shape and elements, with the identity layout or a fully `dynamic` one."""
     if not isinstance(type, RankedType):

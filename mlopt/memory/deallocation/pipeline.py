@@ -25,8 +25,10 @@ def _lowerable_patterns(op: Operation) -> list[Pattern]:
     return [pattern for pattern in canonical_patterns(op) if pattern.label != "SimplifyCastedAlloc"]
 
 
-def _canonicalize(root: Operation) -> None:
-    apply_patterns(root, _lowerable_patterns, GreedyConfig(top_down=True, simplification="normal"))
+def _canonicalize(root: Operation, analyses: Analyses | None = None) -> None:
+    """With `analyses`, it passes over the functions that are still as `--canonicalize` left them."""
+    config = GreedyConfig(top_down=True, simplification="normal")
+    apply_patterns(root, _lowerable_patterns, config, analyses.settled[config].copy() if analyses else None)
 
 
 def _expand_reallocs(root: Operation) -> None:
@@ -37,7 +39,7 @@ def _expand_reallocs(root: Operation) -> None:
 def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: bool, fewer_checks: bool) -> None:
     """Gives the text of mlir-opt's pipeline, but runs each clean-up only on the functions that it can change."""
     _expand_reallocs(root)
-    _canonicalize(root)
+    _canonicalize(root, analyses)
     kept = take_over_frees(root, analyses, calls_allocate=not private_dynamic_ownership)
     flagged = flag_passers(root, analyses.get(CallGraph, root)) if private_dynamic_ownership else set()
     with_flags = []
@@ -52,7 +54,7 @@ def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: b
         _canonicalize(function)
         simplify_deallocs(function, analyses, new)
     lower_deallocs(root, [op for function in with_flags for op in function.find_all(DeallocOp)])
-    for unsettled in [root] if any(eliminate_common_subexpressions(root)) else with_flags:
+    for unsettled in [root] if any(eliminate_common_subexpressions(root, analyses)) else with_flags:
         _canonicalize(unsettled)
 
 

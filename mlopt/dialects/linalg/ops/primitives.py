@@ -21,6 +21,7 @@ from mlopt.ir import (
     Type,
     Value,
 )
+from mlopt.limits import temporary_cache
 from mlopt.ods import Attr, Body, Constraint, I64Array, Op, Operand, Operands, Results, find_op, optional, region
 from mlopt.ods.attr_kinds import kind_of
 from mlopt.syntax import Argument, OpState, Printer
@@ -285,6 +286,12 @@ class RearrangingOp(PrimitiveOp):
         body.entry.terminator.loc = state.loc
 
 
+@temporary_cache
+def _transposing_maps(order: tuple[int, ...]) -> Maps:
+    rank = len(order)
+    return AffineMap.of_dims(rank, map(order.index, range(rank))), *identity_maps(rank, 1)
+
+
 class TransposeOp(RearrangingOp, name="linalg.transpose"):
     """Dimension `i` of the result is dimension `permutation[i]` of the input."""
 
@@ -298,8 +305,7 @@ class TransposeOp(RearrangingOp, name="linalg.transpose"):
 
     @property
     def maps(self) -> Maps:
-        rank = len(order := self.permutation)
-        return AffineMap.of_dims(rank, map(order.index, range(rank))), *identity_maps(rank, 1)
+        return _transposing_maps(tuple(self.permutation))
 
     def verify(self) -> None:
         order, source, target = self.permutation, self.input.type, self.init.type
