@@ -37,6 +37,10 @@ def buffers_among(values: Iterable[Value]) -> list[Value]:
     return [value for value in values if isinstance(value.type, BaseMemRefType)]
 
 
+def buffer_operands(op: Operation) -> list[Value]:
+    return [use.value for use in op.operand_uses if isinstance(use.value.type, BaseMemRefType)]
+
+
 def view_base(value: Value) -> Value:
     """What `value` is a view of, through any number of views and casts."""
     chain = view_chain(value)
@@ -138,7 +142,7 @@ class BufferFlow:
         elif isinstance(op, SelectLike):
             for use in op.choices:
                 self._forward(use.value, op.results[0])
-        elif isinstance(op, Branch | RegionBranch):
+        elif isinstance(op, (Branch, RegionBranch)):
             for use, target in op.flows():
                 self._forward(use.value, target)
                 self.receivers[use].append(target)
@@ -146,7 +150,7 @@ class BufferFlow:
             self._calls.append(op)
             for operand, result in product(op.operands, op.results):
                 self._link(operand, result)
-        elif buffers := buffers_among(op.operands):
+        elif buffers := buffer_operands(op):
             self._add_other(op, buffers)
 
     def _add_other(self, op: Operation, buffers: list[Value]) -> None:

@@ -5,15 +5,24 @@ from collections.abc import Iterator
 
 from mlopt.interfaces import CallLike, FunctionLike, Symbol, Symbols, SymbolTable, symbol_name
 from mlopt.ir import ArrayAttr, Attribute, DialectAttr, DictionaryAttr, DistinctAttr, Operation, SymbolRefAttr
+from mlopt.limits import temporary_cache
 from mlopt.ods import UnregisteredOp
 
 _NAME = r'@(?:([\w$.]+)|"([^"]*)")'
 _PATH = re.compile(rf"{_NAME}(?:\s*::\s*{_NAME})*")
 
 
-def references(op: Operation) -> Iterator[SymbolRefAttr]:
+def references(op: Operation) -> tuple[SymbolRefAttr, ...]:
     """Those in its attributes at any depth. In another dialect's attribute, all that is spelled like one counts."""
-    pending: list[Attribute | None] = [*op.attrs.values(), op.properties if isinstance(op, UnregisteredOp) else None]
+    return _references_among(*op.attrs.values(), op.properties if isinstance(op, UnregisteredOp) else None)
+
+
+@temporary_cache
+def _references_among(*attrs: Attribute | None) -> tuple[SymbolRefAttr, ...]:
+    return tuple(_search(list(attrs)))
+
+
+def _search(pending: list[Attribute | None]) -> Iterator[SymbolRefAttr]:
     while pending:
         match pending.pop():
             case SymbolRefAttr() as reference:

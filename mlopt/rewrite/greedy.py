@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mlopt.analysis.settled import Settled
 from mlopt.interfaces import ConstantLike, is_removable
-from mlopt.ir import Attribute, Operation, Region, Value
+from mlopt.ir import Attribute, InsertPoint, Operation, Region, Value
 from mlopt.ir.changes import CLOCK
 from mlopt.rewrite.constants import ConstantPool
 from mlopt.rewrite.cycles import DeadLoops, ops_fed_by_cycles
@@ -157,8 +157,10 @@ class _Driver(Rewriter):
             elif folds and (outcome := fold(op)) is not None and self._apply_fold(op, outcome):
                 changed = True
             elif candidates := patterns(op):
+                point = InsertPoint.before(op)
                 for pattern in candidates:
-                    if pattern.rewrite(op, self.move_before(op)):
+                    self.point, self.loc = point, op.loc
+                    if pattern.rewrite(op, self):
                         changed, budget = True, budget - 1
                         break
         return changed

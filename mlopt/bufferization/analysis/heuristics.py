@@ -1,7 +1,5 @@
 """The orders in which ops are decided. Earlier ops are likelier to be in place."""
 
-import random
-
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.interfaces import RegionTerminator
 from mlopt.interfaces.bufferization.tensors import tensor_uses
@@ -14,7 +12,9 @@ def analysis_order(root: Operation, flow: Dataflow) -> list[Operation]:
         return _from_terminators(root, flow)
     ops = root.walk_postorder()
     if options.analysis_heuristic == "fuzzer" or options.analysis_fuzzer_seed:
-        random.Random(options.analysis_fuzzer_seed).shuffle(ops)
+        from random import Random
+
+        Random(options.analysis_fuzzer_seed).shuffle(ops)
     return ops[::-1] if options.analysis_heuristic == "bottom-up" else ops
 
 

@@ -9,7 +9,6 @@ from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import GivesSize, Mixed, NoEffects, Pure, constant_int
 from mlopt.ir import DYNAMIC, AffineDim, AffineMap, Builder, IndexType, RankedType, Value
 from mlopt.ods import Op, Operand, Result, optional
-from mlopt.rewrite import Rewriter
 
 
 class DimLike(NoEffects, GivesSize):
@@ -45,6 +44,8 @@ def new_dim(builder: Builder, value: Value, dim: Mixed) -> Op:
 
 def folded_dim(builder: Builder, value: Value, dim: Mixed) -> Value:
     """A size as an SSA value, taken from the op that defines `value` where that is possible."""
+    from mlopt.rewrite import Rewriter  # A run without passes loads this module too.
+
     rewriter = builder if isinstance(builder, Rewriter) else Rewriter(builder.point, builder.loc)
     return rewriter.folded(new_dim(builder, value, dim))
 

@@ -63,8 +63,7 @@ def touches_tensors(op: Operation) -> bool:
         return True
     if isinstance(op, GlobalVariable):
         return isinstance(op.held_type, TensorType)
-    types = (*op.signature.inputs, *op.signature.results) if isinstance(op, FunctionLike) else ()
-    return any(isinstance(type, TensorLikeType) for type in types)
+    return isinstance(op, FunctionLike) and bool(tensor_positions(op.signature.inputs + op.signature.results))
 
 
 def with_wrapper(op: Operation) -> Operation:
