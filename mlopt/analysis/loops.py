@@ -37,12 +37,12 @@ def ops_surely_reached(block: Block) -> set[Operation]:
 
 def is_entered_with(block: Block, other: Block) -> bool:
     """Whether `block` runs whenever `other` does: it holds `other`, or is the body of loops that do and always run."""
-    around = enclosing_blocks(other)
-    while block not in around:
+    entered = {block}
+    while block is not other:
         loop, region = block.parent, block.region
         if not (isinstance(loop, LoopLike) and loop.block and region and block.is_entry and loop.always_enters(region)):
-            return False
-        block = loop.block
+            return not entered.isdisjoint(enclosing_blocks(other))
+        entered.add(block := loop.block)
     return True
 
 

@@ -74,5 +74,7 @@ class BufferScopes:
     def is_private_to_one_trip(self, buffer: Value, loop: Operation) -> bool:
         """Whether all trips of a loop around the allocation could share it."""
         assert loop.block
-        is_carried = self.dominance.block_dominates(self.of[buffer].dominator, loop.block)
+        dominator = self.of[buffer].dominator
+        is_outside = self._depth(dominator) <= self._depth(loop.block)
+        is_carried = is_outside and self.dominance.block_dominates(dominator, loop.block)
         return not is_carried and buffer not in self.managed

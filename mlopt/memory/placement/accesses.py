@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from operator import attrgetter
 
-from mlopt.analysis.aliases import ViewBases
+from mlopt.analysis.footprints import Footprint
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import effects_of
+from mlopt.interfaces.effects import EffectKind
 from mlopt.ir import Block, Operation, Value
+from mlopt.memory.placement.view_footprints import ViewFootprints
 
 _ORDER = attrgetter("order")
 
@@ -25,15 +27,21 @@ _Heading = tuple[Value | str, bool]
 """An allocation or one of those kinds of buffer, and whether the access is a read."""
 
 
+Touches = list[tuple[EffectKind, Footprint]] | None
+"""How an op reads, writes or frees which elements. None if that is not known."""
+
+
 class Accesses:
-    def __init__(self, block: Block, bases: ViewBases) -> None:
-        self._block, self._bases = block, bases
+    def __init__(self, block: Block, footprints: ViewFootprints) -> None:
+        self._block, self.footprints = block, footprints
         self._older = set(takewhile(lambda op: not isinstance(op, AllocOp), block))
         self._unseen = list(block)
         self._listed = defaultdict[_Heading, list[Operation]](list)
-        self._headings: dict[Operation, set[_Heading]] = {}
+        self._touches: dict[Operation, Touches] = {}
 
-    def suspects(self, temporary: AllocOp, copy: Operation, last: Operation, whole: Value) -> Iterator[Operation]:
+    def suspects(
+        self, temporary: AllocOp, copy: Operation, last: Operation, whole: Value
+    ) -> Iterator[tuple[Operation, Touches]]:
         """In order, at least those ops up to `last` that use the temporary, change `whole`, or read it by `copy`."""
         if not self._block.is_ordered:
             self._block.renumber()
@@ -42,10 +50,10 @@ class Accesses:
             found.update(_between(self._listed[kind, True], temporary, copy))
             found.update(_between(self._listed[kind, False], temporary, last))
         for op in sorted(found, key=_ORDER):
-            if op not in self._headings:
+            if op not in self._touches:
                 _remove(self._unseen, op)
                 self.add([op])
-            yield op
+            yield op, self._touches[op]
 
     def users(self, alloc: AllocOp) -> list[Operation]:
         """Those that `suspects` has come across."""
@@ -55,25 +63,26 @@ class Accesses:
         if not self._block.is_ordered:
             self._block.renumber()
         for op in ops:
-            self._headings[op] = set(self._headings_of(op))
-            for heading in self._headings[op]:
+            self._touches[op] = self._touches_of(op)
+            for heading in self._headings(self._touches[op]):
                 insort(self._listed[heading], op, key=_ORDER)
 
     def remove(self, ops: Iterable[Operation]) -> None:
         """Take ops out before they move, go, or get another buffer."""
-        self._bases.clear()
         for op in ops:
             _remove(self._unseen, op)
-            for heading in self._headings.pop(op, ()):
+            for heading in self._headings(self._touches.pop(op, [])):
                 _remove(self._listed[heading], op)
 
-    def _headings_of(self, op: Operation) -> Iterator[_Heading]:
-        effects = effects_of(op)
-        if effects is None:
-            yield _UNKNOWN, False
-        for effect, buffer, _ in effects or ():
-            if buffer is not None and effect != "allocate":
-                yield from ((kind, effect == "read") for kind in self._kinds_of(self._bases[buffer]))
+    def _touches_of(self, op: Operation) -> Touches:
+        if (effects := effects_of(op)) is None:
+            return None
+        return [(kind, self.footprints.of(buffer)) for kind, buffer, _ in effects if buffer and kind != "allocate"]
+
+    def _headings(self, touches: Touches) -> set[_Heading]:
+        if touches is None:
+            return {(_UNKNOWN, False)}
+        return {(kind, effect == "read") for effect, touched in touches for kind in self._kinds_of(touched.root)}
 
     def _kinds_of(self, base: Value) -> list[Value | str]:
         if isinstance(base.op, AllocOp):

@@ -14,19 +14,18 @@ from enum import Enum
 from functools import cache, partial
 from typing import NamedTuple
 
-from mlopt.analysis.aliases import ViewBases, view_base, view_chain
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
-from mlopt.analysis.footprints import Footprint
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
 from mlopt.interfaces import FunctionLike, effects_of, is_pure
-from mlopt.interfaces.destinations import ElementwiseAccess, Reshaping
+from mlopt.interfaces.destinations import ElementwiseAccess
 from mlopt.interfaces.donation import is_donated
 from mlopt.ir import Block, Builder, MemRefType, Operation, Value
 from mlopt.memory.placement.accesses import Accesses
 from mlopt.memory.placement.pressure import Pressure
 from mlopt.memory.placement.relayout import view_types
+from mlopt.memory.placement.view_footprints import ViewFootprints
 
 Reshape = memref.ExpandShapeOp | memref.CollapseShapeOp
 
@@ -65,17 +64,18 @@ class Candidate(NamedTuple):
 def build_in_place(root: Operation) -> int:
     """Returns the number of copies removed."""
     blocks = dict.fromkeys(copy.block for copy in root.find_all(memref.CopyOp) if copy.block)
-    dominance, bases = Dominance(), ViewBases()
-    return sum(_elide_copies(block, bases, dominance) for block in blocks)
+    dominance, footprints = Dominance(), ViewFootprints()
+    return sum(_elide_copies(block, footprints, dominance) for block in blocks)
 
 
-def _elide_copies(block: Block, bases: ViewBases, dominance: Dominance) -> int:
+def _elide_copies(block: Block, footprints: ViewFootprints, dominance: Dominance) -> int:
     copies, removed = [op for op in block if isinstance(op, memref.CopyOp)], 0
-    candidates = [found for copy in copies if isinstance(found := _candidate(copy, bases), Candidate)]
-    pressure = cache(partial(Pressure, block, [(each.temporary, bases[each.copy.target]) for each in candidates]))
-    accesses = cache(partial(Accesses, block, bases))
+    candidates = [found for copy in copies if isinstance(found := _candidate(copy, footprints), Candidate)]
+    merges = [(each.temporary, footprints.of(each.copy.target).root) for each in candidates]
+    pressure = cache(partial(Pressure, block, merges))
+    accesses = cache(partial(Accesses, block, footprints))
     for copy in copies:
-        found = _candidate(copy, bases)
+        found = _candidate(copy, footprints)
         if obstacle := _elide(found, pressure(), accesses(), dominance) if isinstance(found, Candidate) else found:
             _explain(copy, obstacle)
         else:
@@ -90,13 +90,13 @@ def _explain(copy: memref.CopyOp, obstacle: Obstacle) -> None:
         copy.copy_reason = reason._replace(remedy=remedy, cure="build-in-place", declined=obstacle.value)
 
 
-def _candidate(copy: memref.CopyOp, bases: ViewBases) -> Candidate | Obstacle:
+def _candidate(copy: memref.CopyOp, footprints: ViewFootprints) -> Candidate | Obstacle:
     source, reshapes = copy.source, dict[Reshape, None]()
     while isinstance(view := source.op, Reshape) and view.src.type.has_static_shape and view not in reshapes:
         reshapes[view] = None
         source = view.src
     temporary, target = source.defined_by(memref.AllocOp), copy.target.type
-    if (base := bases[source]) is bases[copy.target]:
+    if (base := footprints.of(source).root) is footprints.of(copy.target).root:
         return Obstacle.SAME_BUFFER
     if temporary is None or temporary.block is not copy.block:
         if base.op is None and base.block.is_entry and isinstance(base.block.parent, FunctionLike):
@@ -109,7 +109,7 @@ def _candidate(copy: memref.CopyOp, bases: ViewBases) -> Candidate | Obstacle:
 def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominance: Dominance) -> Obstacle | None:
     """Replace the temporary by the target, if that is affordable, fits its users, and can be named early enough."""
     copy, temporary, _ = candidate
-    whole, layouts = view_base(copy.target), _layouts_backwards(candidate)
+    whole, layouts = accesses.footprints.of(copy.target).root, _layouts_backwards(candidate)
     if not pressure.ends_within(temporary, _LONGEST_LIFE):
         return Obstacle.LONG_LIFE
     if not pressure.affords(temporary, whole):
@@ -171,21 +171,22 @@ def _fills_to_hoist(
 ) -> list[Operation] | None:
     """The op that pads the target, if any, which has to run first. None if another access is in the way."""
     copy, temporary, _ = candidate
-    part, fills, is_first = _footprint(copy.target), list[Operation](), True
-    for op in accesses.suspects(temporary, copy, last_user, part.root):
-        is_early = op.is_before(copy)
-        if op is copy or (part.root.op and part.root.block is op.block and op.is_before(part.root.op)):
+    source, part = temporary.memref, accesses.footprints.of(copy.target)
+    fills, is_first = list[Operation](), True
+    birth = part.root.op if part.root.block is copy.block else None
+    for op, touches in accesses.suspects(temporary, copy, last_user, part.root):
+        is_early = op.order < copy.order
+        if op is copy or (birth and op.order < birth.order):
             continue
-        if (effects := effects_of(op)) is None:
+        if touches is None:
             return None
-        for kind, buffer, _ in effects:
-            if buffer is None or kind == "allocate" or (kind == "read" and not is_early):
+        for kind, touched in touches:
+            if kind == "read" and not is_early:
                 continue
-            touched = _footprint(buffer)
-            if touched.root is temporary.memref:
+            if touched.root is source:
                 if not is_early:
                     return None
-            elif _may_alias(touched.root, part.root, dominance):
+            elif touched.root is part.root or _may_alias(touched.root, part.root, dominance):
                 if is_early and is_first and _is_fill(op):
                     fills.append(op)
                 elif kind == "free" or not touched.is_disjoint_from(part):
@@ -199,19 +200,6 @@ def _is_fill(op: Operation) -> bool:
     return isinstance(op, ElementwiseAccess) and [effect.kind for effect in effects_of(op) or ()] == ["write"]
 
 
-def _footprint(view: Value) -> Footprint:
-    base = view_base(view)
-    footprint = Footprint.whole(base)
-    for op in reversed(view_chain(view)):
-        if isinstance(op, memref.SubViewOp):
-            footprint = footprint.sliced(op.slice, op.dropped_dims)
-        elif isinstance(op, Reshaping):
-            footprint = footprint.reshaped()
-        else:
-            footprint = Footprint.whole(base).reshaped()
-    return footprint
-
-
 def _may_alias(a: Value, b: Value, dominance: Dominance) -> bool:
     """An allocation is no other allocation, and nothing that existed before it. A donated `b` is no other argument."""
 
@@ -222,4 +210,4 @@ def _may_alias(a: Value, b: Value, dominance: Dominance) -> bool:
     function = b.block.parent
     are_arguments = a.op is None and b.op is None and a.block is b.block and b.block.is_entry
     is_apart = are_arguments and isinstance(function, FunctionLike) and is_donated(function, b.index)
-    return a is b or not (is_apart or is_newer(a, b) or is_newer(b, a))
+    return not (is_apart or is_newer(a, b) or is_newer(b, a))
