@@ -23,9 +23,9 @@ module @first {}
 
 // -----
 
-// ERRORS: error: Dialect `tosa' not found for custom op 'tosa.abs'
+// ERRORS: error: Dialect `gpu' not found for custom op 'gpu.barrier'
 // ERRORS: --mlir-print-op-generic
-tosa.abs
+gpu.barrier
 
 // -----
 
