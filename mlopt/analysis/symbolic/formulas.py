@@ -208,6 +208,8 @@ class Formula:
         other = constant(other) if isinstance(other, int) else other
         if not (self.is_known and other.is_known):
             return UNKNOWN
+        if factor := other.as_int:
+            return Formula(tuple((monomial, coefficient * factor) for monomial, coefficient in self.terms))
         return Formula.sum((_product(a, b), m * n) for a, m in self.terms for b, n in other.terms)
 
     def __neg__(self) -> Formula:

@@ -1,20 +1,31 @@
 """What formulas can do beyond `+` and `*`. Each function simplifies as far as signs and bounds allow."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from math import gcd
 
-from mlopt.analysis.symbolic.formulas import UNKNOWN, Applied, Atom, Formula, constant
-from mlopt.analysis.symbolic.intervals import Operator
+from mlopt.analysis.symbolic.formulas import UNKNOWN, Applied, Atom, Formula, Monomial, constant
+from mlopt.analysis.symbolic.intervals import Interval, Operator
 
 ZERO, ONE = constant(0), constant(1)
 
 _MAX_INTEGER = 2**63 - 1
-_MAX_COMPARED = 16
+_MAX_COMPARED = 8
 
 
 def is_at_most(a: Formula, b: Formula) -> bool:
     """Whether that is certain. Exporters write the largest integer for "no end"."""
-    return a.is_known and b.is_known and (b.as_int == _MAX_INTEGER or (b - a).range.low >= 0)
+    if not (a.is_known and b.is_known):
+        return False
+    gaps = dict(b.terms)
+    for monomial, coefficient in a.terms:
+        gaps[monomial] = gaps.get(monomial, 0) - coefficient
+    return b.as_int == _MAX_INTEGER or sum(_least(*term) for term in gaps.items() if term[1]) >= 0
+
+
+def _least(monomial: Monomial, coefficient: int) -> float:
+    values = reduce(Interval.times, (atom.range for atom in monomial)) if monomial else Interval(1, 1)
+    return coefficient * (values.low if coefficient > 0 else values.high)
 
 
 def minimum(*operands: Formula) -> Formula:
@@ -125,7 +136,7 @@ def truncating_mod(a: Formula, b: Formula) -> Formula:
 
 
 def align_up(size: Formula, alignment: int) -> Formula:
-    return ceil_div(size, constant(alignment)) * alignment
+    return ceil_div(size, constant(alignment)) * alignment if size.divisor % alignment else size
 
 
 def positive(a: Formula) -> Formula:

@@ -34,11 +34,14 @@ def stack(items: Sequence[Item], sizes: Sequence[Formula]) -> tuple[list[Formula
     padded = {size: align_up(size, granule) for size in dict.fromkeys(sizes)}
     sizes = [padded[size] for size in sizes]
     offsets, ends = [ZERO] * len(items), [ZERO] * len(items)
-    for index, below in _supports(items, _choose_order(items, sizes)):
-        offset = align_up(maximum(ZERO, *(ends[other] for other in below)), items[index].alignment)
+    lid = Item(0, max(item.last for item in items), 0)
+    *supports, (_, tops) = _supports([*items, lid], [*_choose_order(items, sizes), len(items)])
+    for index, below in supports:
+        highest = maximum(*(ends[other] for other in below)) if below[1:] else ends[below[0]] if below else ZERO
+        offset = align_up(highest, items[index].alignment)
         offsets[index] = grouped(offset) if len(offset.terms) > _MAX_TERMS else offset
         ends[index] = offsets[index] + sizes[index]
-    return offsets, maximum(*reversed(ends))
+    return offsets, maximum(*(ends[index] for index in tops))
 
 
 def _supports(items: Sequence[Item], order: Sequence[int]) -> list[tuple[int, list[int]]]:
