@@ -17,10 +17,11 @@ COUNT = 40
 @pytest.mark.parametrize("name", group_names())
 def test_pipelines_keep_meaning(name):
     group = load_group(name)
-    failures = {seed: failure for seed in range(COUNT) if (failure := check_seed(group, seed)[1])}
+    count = COUNT // 3 if group.inputs else COUNT  # Those run at several sizes.
+    failures = {seed: failure for seed in range(count) if (failure := check_seed(group, seed)[1])}
     wrong = {seed: failure.message for seed, failure in failures.items() if failure.kind != "refused"}
     assert not wrong, f"python -m tests.fuzz --pipelines {name} --seed {min(wrong)} --count 1"
-    assert len(failures) < COUNT / 2
+    assert len(failures) < count / 2
 
 
 def test_a_seed_gives_one_program():

@@ -35,7 +35,9 @@ func.func @"NAME"(%data: i32) { %n = arith.index_cast %data : i32 to index
 
 
 def bufferizes(name):
-    return any("bufferize" in flag for seed in range(12) for flag in load_group(name).flags(seed))
+    """A group with inputs of its own has flags that suit only its own programs."""
+    group = load_group(name)
+    return not group.inputs and any("bufferize" in flag for seed in range(12) for flag in group.flags(seed))
 
 
 @pytest.mark.parametrize("name", list(filter(bufferizes, group_names())))
