@@ -8,6 +8,7 @@ from functools import partial
 
 import click
 
+from tests.fuzz import collect_seldom
 from tests.fuzz.check import check, check_seed
 from tests.fuzz.groups import group_names, load_group
 from tests.fuzz.shrink import shrink
@@ -23,6 +24,7 @@ from tests.fuzz.shrink import shrink
 def main(count, first, names, failures, shrinks, show):
     """Run random programs through pipelines, and check that each keeps its meaning."""
     sys.setrecursionlimit(20_000)
+    collect_seldom()
     has_failed = False
     for group in map(load_group, names or group_names()):
         if show:

@@ -16,6 +16,9 @@ from tests.fuzz.groups import pipeline_of
 TRIALS = 2
 """The second set of inputs negates every condition of the first."""
 
+AUDIT_PERIOD = 11
+"""Checking the marks of change costs as much as the passes do. A prime period meets every pipeline of a group."""
+
 
 class Failure(NamedTuple):
     """`kind` is `generator`, `refused`, `error`, `crash` or `wrong`."""
@@ -27,10 +30,10 @@ class Failure(NamedTuple):
 def check_seed(group, seed):
     """The program of this seed, and its failure if it has one."""
     text = group.program(seed)
-    return text, check(text, group.flags(seed), group.refusals, group.inputs)
+    return text, check(text, group.flags(seed), group.refusals, group.inputs, audits=seed % AUDIT_PERIOD == 0)
 
 
-def check(text, flags, refusals=(), inputs=None):
+def check(text, flags, refusals=(), inputs=None, audits=True):
     """`inputs` gives sets of arguments for a program, in place of seeded ones."""
     try:
         original = parse_source(Source(text, "program.mlir"))
@@ -42,7 +45,7 @@ def check(text, flags, refusals=(), inputs=None):
         return Failure("generator", "\n".join(map(str, baseline.gaps)) or "the program faults on some inputs")
     module, pipeline = original.clone(), pipeline_of(flags)
     try:
-        run_pipeline(pipeline, module, [verifying_in_full])
+        run_pipeline(pipeline, module, [verifying_in_full] if audits else [])
     except AssertionError as error:
         return Failure("crash", str(error))
     except PassCrashError as crash:

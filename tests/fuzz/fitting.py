@@ -26,6 +26,7 @@ from mlopt.fitting.tiling.loops import build_loops
 from mlopt.fitting.tiling.routes import Routes
 from mlopt.fitting.tiling.trips import Schedule
 from mlopt.memory.reports.memory import accounts_of
+from tests.fuzz import collect_seldom
 from tests.fuzz.graphs import generate_graph
 
 _ALIGNMENT = "alignment=4"
@@ -105,6 +106,7 @@ def main(count, first, show):
     """Check that random graphs keep their results bit for bit under --fit-memory."""
     if show:
         return click.echo("// -----\n".join(map(generate_graph, range(first, first + count))))
+    collect_seldom()
     tally, start = Counter(right=0, failed=0), time.process_time()
     for seed in range(first, first + count):
         try:
