@@ -16,7 +16,7 @@ from mlopt.emit.buffers import Buffer
 from mlopt.emit.library import Definition, Library, Section
 from mlopt.emit.names import comment, identifier
 from mlopt.emit.numbers import Number
-from mlopt.ir import UNIT, Attribute, DenseElementsAttr, DenseResourceAttr, SparseElementsAttr
+from mlopt.ir import UNIT, Attribute, DenseElementsAttr, DenseResourceAttr
 from mlopt.ir.elements import scalar_type, storage_bytes
 
 MAX_BYTES = 2**31 - 1
@@ -66,14 +66,12 @@ def _check(op: GlobalOp, number: Number) -> None:
         needed = count * storage_bytes(op.type.element)
         if found != needed:
             raise op.error(f"cannot be written as C: the weight '{attr.resource.name}' has {found} of {needed} bytes")
-    elif attr is not UNIT and not isinstance(attr, DenseElementsAttr | SparseElementsAttr):
-        raise op.error(f"cannot be written as C: @{op.sym_name} has no data")
+    elif attr is not UNIT and not isinstance(attr, DenseElementsAttr):
+        raise op.error(f"cannot be written as C: @{op.sym_name} has no {'data' if attr is None else 'dense data'}")
 
 
 def _words(attr: Attribute | None, count: int, number: Number) -> Iterator[NDArray[np.unsignedinteger]]:
     """The bits of `count` real numbers, in pieces."""
-    if isinstance(attr, SparseElementsAttr):
-        attr = _densified(attr)
     assert isinstance(attr, DenseElementsAttr | DenseResourceAttr)
     size = storage_bytes(scalar_type(attr.type.element))
     for start in range(0, count, _PIECE):
@@ -84,17 +82,9 @@ def _words(attr: Attribute | None, count: int, number: Number) -> Iterator[NDArr
             data = attr.data * ((last - first) // len(attr.data)) if attr.is_splat else attr.read(first, last)
         rows = np.frombuffer(data, np.uint8).reshape(-1, size)[:, : number.size]
         padded = np.pad(rows, ((0, 0), (0, number.size - size))) if size < number.size else np.ascontiguousarray(rows)
-        yield padded.view(f"<u{number.size}").ravel()
-
-
-def _densified(attr: SparseElementsAttr) -> DenseElementsAttr:
-    assert isinstance(attr.values, DenseElementsAttr)
-    size, shape = storage_bytes(attr.type.element), attr.type.shape
-    dense = np.zeros((*shape, size), np.uint8)
-    if attr.indices.type.num_elements:
-        positions = np.reshape(attr.indices.integers(), (-1, len(shape)))
-        dense[tuple(positions.T)] = np.frombuffer(attr.values.data, np.uint8).reshape(-1, size)
-    return DenseElementsAttr(attr.type, dense.tobytes())
+        words = padded.view(f"<u{number.size}").ravel()
+        sign = 1 << number.width - 1 if number.has_spare_bits and number.c_type.startswith("int") else 0
+        yield (words ^ sign) - sign if sign else words
 
 
 def _listed(words: list[int], number: Number) -> str | None:
