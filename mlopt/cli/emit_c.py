@@ -33,6 +33,8 @@ class EmitC(Extension):
             raise DiagnosticError(f"'{source}' or its header would overwrite the input or the output")
         if settings.split_input_file:
             raise DiagnosticError("--emit-c writes one program, so it cannot be used with --split-input-file")
+        if settings.run or settings.run_inputs or settings.run_outputs:
+            raise DiagnosticError("--emit-c gives each function an arena argument, so it cannot be used with --run")
         options, steps = spell_options(self._continuation()), self.pipeline.steps
         if steps and isinstance(steps[-1], Step) and isinstance(steps[-1].configured, PlanMemory):
             steps.pop()  # One plan for all buffers is smaller than two, and shows which buffers are apart.

@@ -13,6 +13,7 @@ _STANDARD = re.compile(
     r"(u?int\w*|size|ssize|ptrdiff|wchar|char\d+|float|double|locale|max_align|nullptr)_t"
     r"|(static|const|dynamic|reinterpret)_cast|(and|or|xor|not)_eq|co_(await|return|yield)"
     r"|static_assert|thread_local|typeof_unqual|math_errhandling|explicit_bzero|(str|lgamma)\w*_[lrs]"
+    r"|(M|FP|MATH|HUGE|SIZE|PTRDIFF|WCHAR|WINT|U?INT\w*)_[A-Z]+"
 )
 """The words with an underscore that C, C++ or the three headers have taken. No name of ours lacks one."""
 

@@ -51,6 +51,8 @@ def _structured(op: StructuredOp, scope: Scope) -> None:
         return [kernel.text(value) for value in last.operands]
 
     sizes = [scope.buffer(op.operands[operand]).sizes[dim] for operand, dim in loop_sources(op.maps) or ()]
+    if 0 in sizes:
+        return
     observed = {index.dim for index in op.find_all(IndexOp)}
     may_block = len(body) <= _MAX_BLOCKED_OPS and not any(nested.regions for nested in body)
     _write_nest(kernel, scope, sizes, _Operands(outputs, inputs, are_apart), payload, observed, may_block)

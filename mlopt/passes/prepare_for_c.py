@@ -39,7 +39,7 @@ class PrepareForC(Pass):
             allocate_results(function)
         limit, public = None if self.limit == NO_LIMIT else self.limit, {*public_functions(op)}
         for plan in list(plan_memory(op, context.analyses, self.alignment, limit, as_argument=True)):
-            if plan.function in public:
+            if plan.function in public and plan.takes_arenas:
                 give_slots(plan.function, plan.left)
                 context.diagnostics += self._check_limit(plan.function)
 

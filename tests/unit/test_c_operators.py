@@ -15,9 +15,26 @@ pytestmark = pytest.mark.skipif(not (shutil.which("cc") and shutil.which("c++"))
 
 WIDTHS = (1, 5, 8, 32, 37, 64)
 NARROW = ("f16", "bf16", "f8E4M3FN", "f8E5M2FNUZ", "f4E2M1FN")
-INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
-FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split()
-PARTIAL = "shli shrui shrsi divui remui ceildivui divsi remsi floordivsi ceildivsi".split()
+INTEGER_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+FLOAT_PREDICATES = [
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "uno",
+    "true",
+]
+PARTIAL = ["shli", "shrui", "shrsi", "divui", "remui", "ceildivui", "divsi", "remsi", "floordivsi", "ceildivsi"]
 
 
 def mapped(type, a, b, rows, prelude="", **options):
@@ -48,7 +65,22 @@ def all_pairs(values):
 
 def integers(width):
     top = 1 << width - 1
-    values = [0, 1, 2, 3, -1, -2, -7, width - 1, width, top - 1, -top, 1 - top, 0x5A5A_1234_0080_0001, 2**60 + 2**52 + 1]
+    values = [
+        0,
+        1,
+        2,
+        3,
+        -1,
+        -2,
+        -7,
+        width - 1,
+        width,
+        top - 1,
+        -top,
+        1 - top,
+        0x5A5A_1234_0080_0001,
+        2**60 + 2**52 + 1,
+    ]
     return all_pairs(numbers_of(IntegerType(width)).wrap(np.array(values, object)))
 
 
@@ -63,7 +95,10 @@ def floats(name, values=()):
 
 def integer_case(width):
     t = f"i{width}"
-    rows = [(f"arith.{op} %a, %b : {t}", t) for op in "addi subi muli andi ori xori maxsi minsi maxui minui".split()]
+    rows = [
+        (f"arith.{op} %a, %b : {t}", t)
+        for op in ["addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "minsi", "maxui", "minui"]
+    ]
     rows += [(f"arith.cmpi {predicate}, %a, %b : {t}", "i1") for predicate in INTEGER_PREDICATES]
     rows += [(f"math.{op} %a : {t}", t) for op in ("absi", "ctlz", "cttz", "ctpop")]
     rows += [(f"arith.{op} %a, %amount : {t}", t) for op in PARTIAL[:3]]
@@ -85,11 +120,11 @@ def integer_case(width):
 
 
 def exact_float_case(t):
-    binary = "addf subf mulf divf remf maximumf minimumf maxnumf minnumf".split()
+    binary = ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf", "maxnumf", "minnumf"]
     rows = [(f"arith.{op} %a, %b : {t}", t) for op in binary if t != "f4E2M1FN" or op not in ("divf", "remf")]
     rows += [(f"arith.cmpf {predicate}, %a, %b : {t}", "i1") for predicate in FLOAT_PREDICATES]
-    rows += [(f"math.{op} %a : {t}", t) for op in "absf ceil floor round roundeven trunc".split()]
-    rows += [(f"math.{op} %a : {t}", "i1") for op in "isnan isinf isfinite isnormal".split()]
+    rows += [(f"math.{op} %a : {t}", t) for op in ["absf", "ceil", "floor", "round", "roundeven", "trunc"]]
+    rows += [(f"math.{op} %a : {t}", "i1") for op in ["isnan", "isinf", "isfinite", "isnormal"]]
     rows += [(f"arith.negf %a : {t}", t), (f"math.fma %a, %b, %a : {t}", t), (f"math.copysign %a, %a : {t}", t)]
     width = FloatType(t).width
     rows += [(f"arith.extf %a : {t} to f64", "f64")] * (t != "f64")
@@ -99,7 +134,13 @@ def exact_float_case(t):
 
 def rounding_case():
     """Ties of each narrow type, and the doubles next to them, which a detour through f32 would round wrongly."""
-    ties = np.array([m * 2.0**e for m in (1 + 2.0**-11, 1 + 3 * 2.0**-11, 1 + 2.0**-8, 1.0625, 1.5, 1.9375) for e in (-134, -25, -15, -10, 0, 8, 15)])  # fmt: skip
+    ties = np.array(
+        [
+            m * 2.0**e
+            for m in (1 + 2.0**-11, 1 + 3 * 2.0**-11, 1 + 2.0**-8, 1.0625, 1.5, 1.9375)
+            for e in (-134, -25, -15, -10, 0, 8, 15)
+        ]
+    )
     values = np.concatenate([ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), -ties, [65520, 65519.99, 464]])
     return mapped("f64", values, values, [(f"arith.truncf %a : f64 to {to}", to) for to in ("f32", *NARROW)])
 
@@ -122,14 +163,19 @@ def function_case(t):
 
 def complex_case(part):
     t, values = f"complex<{part}>", [1 + 2j, -0.5 + 0.25j, -3 - 0.5j, 1e-4 - 2e-4j, 4, -2 + 0j]
-    unary = "neg conj cos exp expm1 log log1p rsqrt sign sin sqrt tan tanh".split()
+    unary = ["neg", "conj", "cos", "exp", "expm1", "log", "log1p", "rsqrt", "sign", "sin", "sqrt", "tan", "tanh"]
     rows = [(f"complex.{op} %a : {t}", t) for op in unary]
     rows += [(f"complex.{op} %a, %b : {t}", t) for op in ("add", "sub", "mul", "div", "pow")]
     rows += [(f"complex.{op} %a : {t}", part) for op in ("re", "im", "abs", "angle")]
     rows += [(f"complex.{op} %a, %b : {t}", "i1") for op in ("eq", "neq")]
-    rows += [(f"complex.atan2 %a, %c : {t}", t), (f"complex.powi %a, %n : {t}, i32", t), (f"complex.create %p, %p : {t}", t)]  # fmt: skip
+    rows += [
+        (f"complex.atan2 %a, %c : {t}", t),
+        (f"complex.powi %a, %n : {t}, i32", t),
+        (f"complex.create %p, %p : {t}", t),
+    ]
     rows += [(f"complex.bitcast %a : {t} to i64", "i64")] * (part == "f32")
-    prelude = f"%c = complex.constant [7.0 : {part}, -1.0 : {part}] : {t}  %n = arith.constant 3 : i32  %p = complex.im %b : {t}"  # fmt: skip
+    prelude = f"""%c = complex.constant [7.0 : {part}, -1.0 : {part}] : {t}
+        %n = arith.constant 3 : i32  %p = complex.im %b : {t}"""
     return mapped(t, *all_pairs(np.array(values, "c8" if part == "f32" else "c16")), rows, prelude)
 
 

@@ -262,13 +262,24 @@ def test_names_and_locations_stay_text(tmp_path):
       memref.copy %g, %x : memref<2xi1> to memref<2xi1> loc("{evil}":1:1)
       return
     }}"""
-    text = "\n".join(function.format(name=name, evil=evil) for name in ("t", "a.b", "a-b", "A_B", "a_b_arena_bytes", evil))
+    text = "\n".join(
+        function.format(name=name, evil=evil) for name in ("t", "a.b", "a-b", "A_B", "a_b_arena_bytes", evil)
+    )
     text += f'\nmemref.global "private" constant @"g{evil}" : memref<2xi1> = dense<true>'
     done = command(tmp_path, text, "--emit-c=int32.c")
     assert done.stdout + done.stderr == ""
     subprocess.run(["cc", "-std=c99", *WARNINGS, "-c", "int32.c"], cwd=tmp_path, check=True)
-    declared = [line[4 : line.index("(")] for line in (tmp_path / "int32.h").read_text().splitlines() if line[:4] == "int "]
-    assert declared == ["int32_t_2", "int32_a_b", "int32_a_b_2", "int32_A_B_3", "int32_a_b_arena_bytes_2", "int32_error"]
+    declared = [
+        line[4 : line.index("(")] for line in (tmp_path / "int32.h").read_text().splitlines() if line[:4] == "int "
+    ]
+    assert declared == [
+        "int32_t_2",
+        "int32_a_b",
+        "int32_a_b_2",
+        "int32_A_B_3",
+        "int32_a_b_arena_bytes_2",
+        "int32_error",
+    ]
 
 
 def test_a_limit_holds_for_the_whole_arena_and_a_failure_changes_no_file(tmp_path):
