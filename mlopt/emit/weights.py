@@ -1,7 +1,8 @@
 """Globals as C arrays.
 
-Small ones list their numbers. Large ones list bits, which are exact and much quicker both to write and to compile; a
-union makes them numbers again. They are spelled piece by piece, so no second copy of a weight is ever held.
+Small ones list their numbers. Larger ones list bits, which are exact and quick to write; a union makes them numbers
+again. The largest are strings, since a compiler spends microseconds and over 100 bytes on each item of a list.
+All are spelled piece by piece, so no second copy of a weight is ever held.
 """
 
 from collections.abc import Iterator
@@ -24,7 +25,16 @@ MAX_BYTES = 2**31 - 1
 _MAX_LISTED = 256
 _PIECE = 1 << 16
 """How many numbers are spelled at once."""
-_ROW_BYTES = 32
+_MAX_BYTES_IN_WORDS = 1 << 18
+_ROW_BYTES, _STRING_BYTES = 32, 256
+_ESCAPES = np.array([b"\\%03o" % byte for byte in range(256)])
+_FOR_STRINGS = """\
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "The largest weights are stored little-endian."
+#endif
+#if defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif"""
 
 
 def define_global(op: GlobalOp, number: Number, library: Library) -> Buffer:
@@ -40,15 +50,18 @@ def define_global(op: GlobalOp, number: Number, library: Library) -> Buffer:
     elif count <= _MAX_LISTED and (listed := _listed(next(words()).tolist(), number)):
         definition = Definition(Section.DATA, [number.name], f"{head}{array} = {{\n{listed}\n}};")
     else:
-        bits = f"uint{8 * number.part.size}_t bits[{count * (1 + number.is_complex)}]"
-        opening = f"{head}union {{ {bits}; {number.name} values[{count}]; }} {name}{aligned} = {{{{\n"
+        is_text = count * number.size > _MAX_BYTES_IN_WORDS
+        as_words = f"uint{8 * number.part.size}_t bits[{count * (1 + number.is_complex)}]"
+        raw = f"unsigned char bytes[{count * number.size} + 1]" if is_text else as_words
+        opening = f"{head}union {{ {raw}; {number.name} values[{count}]; }} {name}{aligned} = {{{{\n"
 
         def text() -> Iterator[bytes]:
             yield opening.encode()
-            yield from map(_hexadecimal, words())
+            yield from map(_octal if is_text else _hexadecimal, words())
             yield b"}};"
 
-        definition, pointer = Definition(Section.DATA, [number.name], text), f"{name}.values"
+        library.definitions["#strings"] = Definition(Section.TYPES, [], _FOR_STRINGS)
+        definition, pointer = Definition(Section.DATA, [number.name, *["#strings"] * is_text], text), f"{name}.values"
     library.definitions[name] = definition
     return Buffer.dense(pointer, number, op.type.shape, op.constant)
 
@@ -103,3 +116,9 @@ def _hexadecimal(words: NDArray[np.unsignedinteger]) -> bytes:
     cells[:, :2], cells[:, 2:-1], cells[:, -1] = list(b"0x"), digits, ord(",")
     text, row = cells.tobytes(), _ROW_BYTES // words.itemsize * cells.shape[1]
     return b"".join([text[start : start + row] + b"\n" for start in range(0, len(text), row)])
+
+
+def _octal(words: NDArray[np.unsignedinteger]) -> bytes:
+    text = _ESCAPES[words.view(np.uint8)].tobytes()
+    row = _STRING_BYTES * _ESCAPES.itemsize
+    return b"".join([b'"%b"\n' % text[start : start + row] for start in range(0, len(text), row)])

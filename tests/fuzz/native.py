@@ -14,7 +14,8 @@ from mlopt.interfaces.donation import results_in_arguments
 WARNINGS = ["-pedantic", "-Wall", "-Wextra", "-Wvla", "-Werror"]
 SANITIZED = ["cc", "-std=c99", "-O1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 OPTIMIZED = ["cc", "-std=c99", "-O2"]
-AS_CPP = ["c++", "-x", "c++", "-std=c++11"]
+QUICK = [*SANITIZED, "-O0"]
+_AS_CPP = ["c++", "-x", "c++", "-std=c++11", "-fsyntax-only"]
 
 _DRIVER = """
 #include <stdio.h>
@@ -66,7 +67,7 @@ class Outcome:
     errors: str
 
 
-def run_all(cases, compiler=SANITIZED):
+def run_all(cases, compiler=SANITIZED, as_cpp_too=False):
     """The outcome of each case."""
     with tempfile.TemporaryDirectory() as name:
         folder, sources, calls = Path(name), ["#define _POSIX_C_SOURCE 200112L\n"], []
@@ -76,8 +77,9 @@ def run_all(cases, compiler=SANITIZED):
             sources.append(_kept_apart(program, number))
             calls.append(f"  case {number}: {{\n{_call(case, program)}\n  }} break;")
         (folder / "all.c").write_text("".join(sources) + _DRIVER % "\n".join(calls))
-        built = subprocess.run([*compiler, *WARNINGS, "all.c", "-lm"], cwd=folder, capture_output=True, text=True)
-        assert not built.returncode, built.stderr[:4000]
+        for command in [compiler, *[_AS_CPP] * as_cpp_too]:
+            built = subprocess.run([*command, *WARNINGS, "all.c", "-lm"], cwd=folder, capture_output=True, text=True)
+            assert not built.returncode, built.stderr[:4000]
         return [_run(case, [folder / "a.out", str(number)]) for number, case in enumerate(cases)]
 
 

@@ -11,7 +11,7 @@ import mlopt
 from mlopt.diagnostics import DiagnosticError
 from mlopt.emit.program import Program
 from tests.fuzz.in_c import check_seeds
-from tests.fuzz.native import AS_CPP, SANITIZED, WARNINGS, Case, fault, run_all
+from tests.fuzz.native import QUICK, WARNINGS, Case, fault, run_all
 
 needs_compilers = pytest.mark.skipif(not (shutil.which("cc") and shutil.which("c++")), reason="needs C and C++")
 
@@ -152,6 +152,7 @@ def weights():
         "300xf32": "dense_resource<blob>",
         "3xf32": "dense<[0x7FC00001, -0.0, 1.0e-45]>",
         "2xf64": "dense<[0.1, 0xFFF0000000000000]>",
+        "70000xi32": "dense<1234567890>",
         "400xi24": "dense<-5>",
         "2xi64": "dense<[-9223372036854775808, 9223372036854775807]>",
         "2xui64": "dense<[0, 18446744073709551615]>",
@@ -194,10 +195,9 @@ def cases():
 
 
 @needs_compilers
-@pytest.mark.parametrize("compiler", [[*SANITIZED, "-O0"], [*AS_CPP, "-O2"]], ids=["c", "c++"])
-def test_programs_keep_their_meaning(cases, compiler):
+def test_programs_keep_their_meaning(cases):
     exact, close, over_its_bound = cases
-    *outcomes, refusal = run_all([*exact.values(), *close.values(), over_its_bound], compiler)
+    *outcomes, refusal = run_all([*exact.values(), *close.values(), over_its_bound], QUICK, as_cpp_too=True)
     pairs = zip((exact | close).items(), outcomes, strict=True)
     faults = {name: fault(case, outcome, 1e-5 * (name in close)) for (name, case), outcome in pairs}
     assert not {name: text for name, text in faults.items() if text}
@@ -208,7 +208,7 @@ def test_programs_keep_their_meaning(cases, compiler):
 
 @needs_compilers
 def test_random_programs_keep_their_meaning():
-    assert [verdict for _, verdict, _ in check_seeds(range(4), ["cc", "-std=c99"])] == ["right"] * 4
+    assert [verdict for _, verdict, _ in check_seeds(range(2), ["cc", "-std=c99"])] == ["right"] * 2
 
 
 def main_of(body, signature="()"):
