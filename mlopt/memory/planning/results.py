@@ -21,10 +21,12 @@ from mlopt.memory.planning.arithmetic import Calculator
 
 def allocate_results_in_callers(root: Operation, analyses: Analyses) -> None:
     """Callees go first, so that a buffer rises through all the functions that return it."""
+    if isinstance(root, FuncOp):
+        return  # Its callers and its callees are not its own to change.
     graph, sizes = analyses.get(CallGraph, root), SymbolicSizes(root, analyses)
     for function in (function for group in graph.components for function in group):
         if isinstance(function, FuncOp) and function.visibility == "private" and function not in graph.recursive:
-            allocs = _returned_allocations(function) if root.contains(function) and function is not root else []
+            allocs = _returned_allocations(function) if root.contains(function) else []
             if allocs and (calls := updatable_calls(function, graph)):
                 _move_to_callers(function, allocs, calls, sizes)
 
