@@ -5,10 +5,12 @@ import pytest
 from hypothesis import settings
 
 from mlopt.cli.command import run
+from tests.fuzz import collect_seldom
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 sys.setrecursionlimit(20_000)
+collect_seldom()
 
 
 @pytest.fixture

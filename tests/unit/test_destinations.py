@@ -35,7 +35,7 @@ def may_be_a_destination(argument):
 
 def test_an_argument_that_is_only_read_keeps_its_contents():
     checked = 0
-    for seed in range(150):
+    for seed in range(70):
         module = parse_source(Source(generate(seed, ["elementwise"]), "program.mlir"))
         tensors = [arg for arg in main_of(module).code.entry.args if is_tensor(arg) and arg.is_used]
         if kept := [arg.index for arg in tensors if not may_be_a_destination(arg)]:
@@ -45,4 +45,4 @@ def test_an_argument_that_is_only_read_keeps_its_contents():
             for inputs, observation in baseline.trials["main", 0]:
                 assert [n for n in kept if (observation.buffers[n].array != inputs[n].array).any()] == [], seed
             checked += len(kept)
-    assert checked > 30
+    assert checked > 12

@@ -17,6 +17,8 @@ pytestmark = pytest.mark.skipif(
 ROOT = Path(__file__).parents[2]
 DIALECTS = ROOT / "tests/lit/Dialect"
 PROGRAMS = sorted(ROOT.glob("tests/lit/Integration/Dialect/Bufferization/CPU/*.mlir"))
+# mlir-opt cannot bufferize a constant global of ml_program, or one with no value.
+BUFFERIZABLE = [path for path in sorted(DIALECTS.glob("*/one-shot-bufferize.mlir")) if path.parent.name != "MLProgram"]
 
 ONE_SHOT = "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}"
 PIPELINES = {
@@ -51,9 +53,7 @@ def short_name(path):
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
-@pytest.mark.parametrize(
-    "path", [ROOT / "examples/resnet.mlir", *sorted(DIALECTS.glob("*/one-shot-bufferize.mlir"))], ids=short_name
-)
+@pytest.mark.parametrize("path", [ROOT / "examples/resnet.mlir", *BUFFERIZABLE], ids=short_name)
 def test_the_text_is_the_same(path, pipeline):
     text = path.read_text()
     assert ours(text, PIPELINES[pipeline]).rstrip() == upstream(text, PIPELINES[pipeline]).rstrip()
