@@ -44,7 +44,7 @@ mutants: .venv/installed
 	$(BIN)/python -m tests.mutants --seed $(SEED) $(FLAGS)
 
 bench: .venv/installed
-	$(BIN)/python -m benchmarks $(ROWS)
+	$(BIN)/python -m benchmarks $(FLAGS) $(ROWS)
 
 docs: .venv/installed
 	$(BIN)/python docs/generate.py

@@ -16,9 +16,13 @@ from benchmarks.shapes import program
 _MODELS = Path(__file__).parent / "models"
 _LIMIT = 600.0
 _SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-TOOLS = {
-    name.removesuffix("-22"): shutil.which(name, path=_SEARCH_PATH) for name in ("mlopt", "mlir-opt-22", "xdsl-opt")
-}
+
+
+def find_tool(name: str) -> str | None:
+    return shutil.which(name, path=_SEARCH_PATH)
+
+
+TOOLS = {name.removesuffix("-22"): find_tool(name) for name in ("mlopt", "mlir-opt-22", "xdsl-opt")}
 
 
 class Line(NamedTuple):
@@ -108,18 +112,22 @@ class Bench:
 
     def _input(self, pipeline: str, name: str, count: int) -> str:
         # A child's peak of memory starts from its parent's, so no whole program is ever held here.
-        path = self.folder / f"{name}-{count}.mlir"
-        with path.open("w") as file:
-            if count:
-                file.writelines(program(name, count))
-            elif name == "empty":
-                file.write("module {}\n")
-            else:
-                with lzma.open(_MODELS / f"{name}.mlir.xz", "rt") as model:
-                    file.writelines(model)
+        if count or name == "empty":
+            path = self.folder / f"{name}-{count}.mlir"
+            with path.open("w") as file:
+                file.writelines(program(name, count) if count else ["module {}\n"])
+        else:
+            path = unpack_model(name, self.folder)
         if passes := rows.PREPARATIONS.get(pipeline):
             subprocess.run([sys.executable, "-m", "mlopt", path, *passes, "-o", path], check=True)
         return str(path)
+
+
+def unpack_model(name: str, folder: Path) -> Path:
+    path = folder / f"{name}.mlir"
+    with lzma.open(_MODELS / f"{name}.mlir.xz") as model, path.open("wb") as file:
+        shutil.copyfileobj(model, file)
+    return path
 
 
 def _command(tool: str, pipeline: str, path: str, limit: float = _LIMIT, counts_cpu: bool = False) -> Command | None:

@@ -24,6 +24,7 @@ PIPELINES = {
     "bufferize-pipeline": ["--bufferize-pipeline"],
     "fit-memory": ["--fit-memory", "--bufferize-pipeline"],
     "plan": _PLANNED,
+    "fuse-and-plan": ["--fit-memory=tile=false", *_PLANNED],
     "fit-and-plan": ["--fit-memory", *_PLANNED],
     "emit-c": [*_PLANNED, "--emit-c={folder}/model.c"],
     "fusion": ["--linalg-fuse-elementwise-ops"],
@@ -107,14 +108,30 @@ class Native(NamedTuple):
         return f"native/{self.model}"
 
 
+class Memory(NamedTuple):
+    """The bytes of a compiled model."""
+
+    table: str
+    model: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.table}/{self.model}"
+
+
+FROM_PYTORCH = "lenet", "resnet18", "resnet50", "lstm", "bert_base", "llama_2l"
+FROM_JAX = "cnn", "transformer_block", "kv_decode", "mlp_adam"
+COPIES = [Memory("copies", model) for model in FROM_PYTORCH]
+FOOTPRINTS = [Memory("footprint", model) for model in (*FROM_PYTORCH, *FROM_JAX)]
+
 RACES = [
     Race("round-trip", "empty", max_ratio=1.3, rival="imports"),
-    Race("round-trip", "resnet50", max_ratio=5),
+    Race("round-trip", "resnet50", max_ratio=3),
     Race("round-trip", "llama_32l", max_ratio=10, max_megabytes=100),
-    Race("clean-up", "llama_32l", max_ratio=6),
+    Race("clean-up", "llama_32l", max_ratio=3),
     Race("one-shot", "resnet50"),
-    Race("stock", "resnet50", max_ratio=2.7),
-    Race("stock", "llama_32l", max_ratio=0.25),
+    Race("stock", "resnet50", max_ratio=1.5),
+    Race("stock", "llama_32l", max_ratio=0.2),
     Race("one-shot", "tiles", 100, max_ratio=1 / 10),
     Race("one-shot", "inserts", 300, max_ratio=1 / 10),
     Race("one-shot", "ifs", 100, max_ratio=1 / 3),

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import mlopt
+from benchmarks import memory
 from benchmarks.measure import Command, side_by_side
 from benchmarks.shapes import SHAPES, program
 
@@ -34,6 +35,32 @@ def test_a_failed_or_stopped_run_is_no_figure():
     endless = Command([sys.executable, "-c", "import signal; signal.pause()"], 0.1)
     failed, stopped, absent = side_by_side(failing, endless, None)
     assert (failed.outcome, failed.complaint, stopped.outcome, absent) == ("failed", "no good", "stopped", None)
+
+
+def test_the_meter_reads_the_report(tmp_path):
+    (path := tmp_path / "copy.mlir").write_text("""
+        func.func @main(%t: tensor<32xf32>, %x: f32, %i: index) -> (tensor<32xf32>, f32) {
+          %u = tensor.insert %x into %t[%i] : tensor<32xf32>
+          %old = tensor.extract %t[%i] : tensor<32xf32>
+          return %u, %old : tensor<32xf32>, f32
+        }""")
+    assert memory.usage(path, ["--bufferize-pipeline", "--plan-memory"]) == (128, 128, 128, 1, 0)
+
+
+def test_only_what_iree_allocates_in_main_counts():
+    stream = """
+        util.initializer {
+          %c8 = arith.constant 8 : index
+          %0:2 = stream.resource.alloca uninitialized : !stream.resource<transient>{%c8} => !stream.timepoint
+        }
+        util.func public @main() {
+          %c40 = arith.constant 40 : index
+          %c600 = arith.constant 600 : index
+          %0:2 = stream.resource.alloca uninitialized : !stream.resource<external>{%c40} => !stream.timepoint
+          %1:2 = stream.resource.alloca uninitialized : !stream.resource<transient>{%c600} => !stream.timepoint
+          %2 = stream.resource.dealloca %1#0 : !stream.resource<transient>{%c600} => !stream.timepoint
+        }"""
+    assert memory.allocated_by_main(stream) == 640
 
 
 def test_rows_are_chosen_by_the_start_of_their_names():
