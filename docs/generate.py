@@ -48,6 +48,11 @@ main branch, as `iree-opt` 3.14.0 has it.
 | `--input-version=N` | `parse(text, input_version=N)` | Where releases read a text differently, follow N, not 22. |
 | `--output-version=N` | `to_text(op, output_version=N)` | Write for N, from 19 to 24. |
 
+```console
+$ mlopt examples/late-read.mlir --tensor-bufferize --output-version=19 | grep '%0 ='
+    %0 = bufferization.to_memref %arg0 : memref<4xf32>
+```
+
 - An op with no equivalent in the release that is written is an error at that op.
 - **Generic text from 17 to 21 needs `--input-version`** if it has a `memref.atomic_rmw`, or an `affine.parallel` that
   reduces. Their kinds are numbers there, and 22 gives those other meanings: 3 was `maximumf`, and is now `assign`.

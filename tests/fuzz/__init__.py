@@ -1,4 +1,4 @@
-"""Random programs, run through pipelines under the check of `--verify-semantics`. See docs/interpreter.md."""
+"""Random programs, run through pipelines under the check of `--verify-semantics`. See docs/testing.md."""
 
 import gc
 

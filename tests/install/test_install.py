@@ -53,4 +53,6 @@ def test_an_installation_works_outside_the_checkout(requirement, tmp_path, monke
     assert "memref.view" in planned
     assert Path("report.html").stat().st_size
     assert run(python, "-m", "mlopt", *flags) == planned
+    run(mlopt, "resnet.mlir", "--fit-memory=limit=16384", "--emit-c=resnet.c")
+    assert "int resnet_main(" in Path("resnet.h").read_text()
     assert "dsp.reverse" in run(mlopt, "--load-plugin=dsp.py", "dsp.mlir")

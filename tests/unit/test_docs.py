@@ -14,18 +14,6 @@ from docs.generate import pages
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-RUNNABLE = [
-    "README.md",
-    "docs/tutorial.md",
-    "docs/pytorch.md",
-    "docs/jax.md",
-    "docs/fitting.md",
-    "docs/architecture.md",
-    "docs/interpreter.md",
-    "docs/python-api.md",
-    "docs/plugins.md",
-    "docs/declared-ops.md",
-]
 
 
 def read(page):
@@ -49,11 +37,12 @@ def run_commands(session):
         assert done.returncode == ("error:" in shown), command
 
 
-@pytest.mark.parametrize("page", RUNNABLE)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console") or blocks(page, "pycon")])
 def test_sessions_print_what_they_show(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    assert blocks(page, "console") or blocks(page, "pycon")
+    if "$ cc " in blocks(page, "console") and not shutil.which("cc"):
+        pytest.skip("needs cc")
     if blocks(page, "console"):
         run_commands(blocks(page, "console"))
     python = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page, page, 0)
