@@ -42,12 +42,12 @@ class EmitC(Extension):
 
     def _continuation(self) -> PrepareForC:
         """What the user asked of the passes before holds for the rest of the way too."""
-        earlier = [step.configured for _, step in self.pipeline.outline() if isinstance(step, Step)]
         given: dict[str, Any] = {
             option.name: value
-            for configured in earlier
+            for step in self.pipeline.all_steps
             for option in fields(PrepareForC)
-            if (value := getattr(configured, option.name, option.default)) not in (option.default, 0)
+            if (value := getattr(step.configured, option.name, option.default)) != option.default
+            and (option.name, value) != ("alignment", 0)  # To the passes that take it, this means none.
         }
         return PrepareForC(**given)
 

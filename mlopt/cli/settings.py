@@ -23,6 +23,12 @@ def valued(metavar: str, help: str, default: Any = None, bare: str | None = None
     return field(default=default, metadata={"bare": bare, "click": {"help": help, "metavar": metavar, **for_click}})
 
 
+def _unless_empty(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value == "":
+        raise click.UsageError(f"option '{option.opts[0]}' requires a value")
+    return value
+
+
 def choice(help: str, *values: str) -> Any:
     """A flag with one of some values. The first is the default."""
     return valued("|".join(values), help, values[0], type=click.Choice(values))
@@ -122,7 +128,9 @@ class Settings:
     memory_report_baseline: str | None = valued("OLD.json", "Also report what grew and shrank since that report.")
 
     # Writing C
-    emit_c: str | None = valued("FILE.c", "Write the program as C that needs no heap, with a header beside it.")
+    emit_c: str | None = valued(
+        "FILE.c", "Write the program as C that needs no heap, with a header beside it.", callback=_unless_empty
+    )
 
     # Running
     run: str | None = valued("ENTRY", "Execute a function after the passes; main by default.", bare="main")

@@ -87,6 +87,8 @@ class Location:
         error.hint(self.note(message).message, self.span)
 
     def _origin_hints(self) -> list[Diagnostic]:
+        if (origin := self.origin) and not origin.line:  # Such as that of an implicit module.
+            return []
         provenance = str(self.provenance)
         return [Diagnostic("note", f"this comes from {provenance}")] if provenance else []
 

@@ -23,7 +23,7 @@ def require_same_meaning(baseline: Baseline, original: Operation, pipeline: Pipe
 
 
 def _blame(baseline: Baseline, module: Operation, pipeline: Pipeline, final: Mismatch) -> DiagnosticError:
-    steps = [step for _, step in pipeline.outline() if isinstance(step, Step)]
+    steps = pipeline.all_steps
     culprit = "the pipeline"
 
     @contextmanager

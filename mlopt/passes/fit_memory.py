@@ -8,9 +8,8 @@ from mlopt.fitting.fitter import Goal
 from mlopt.fitting.search import fit_memory
 from mlopt.ir import Operation
 from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
-from mlopt.passes.manager import run_pipeline
-from mlopt.passes.pipeline import Pipeline
-from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit
+from mlopt.passes.manager import run_steps
+from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit, dynamic_sizes_warning
 
 Limit = Annotated[int, ByteLimit, Help("do the least extra work that brings each footprint within these bytes")]
 ExtraWork = Annotated[
@@ -36,9 +35,9 @@ class FittingPass(Pass):
     def run(self, op: Operation, context: PassContext) -> None:
         donation = f"{{donate-arguments={str(self.donate_arguments).lower()}}}"
         placement = f"{{alignment={self.alignment} arena-argument={str(self.arena_argument).lower()}}}"
-        _run(f"lower-front-ends{donation}", op)
+        run_steps(f"lower-front-ends{donation}", op)
         goal, planner = self.goal(), f"bufferize-pipeline{donation},plan-memory{placement}"
-        fittings = fit_memory(op, goal, partial(_run, planner), compares=context.findings is not None)
+        fittings = fit_memory(op, goal, partial(run_steps, planner), compares=context.findings is not None)
         if context.findings is not None:
             context.findings += fittings
         for fitting in fittings:
@@ -46,16 +45,7 @@ class FittingPass(Pass):
             context.statistics["num-recomputed"] += len(fitting.changes.recomputed)
             context.statistics["num-tiled-chains"] += len(fitting.changes.loops)
             if goal.limit is not None and not fitting.is_planned:
-                message = (
-                    f"the limit of {goal.limit} bytes does not cover the dynamic sizes of @{fitting.function.sym_name}"
-                )
-                context.diagnostics.append(fitting.function.loc.warning(message))
-
-
-def _run(passes: str, module: Operation) -> None:
-    pipeline = Pipeline(module.name, [])
-    pipeline.extend(passes)
-    run_pipeline(pipeline, module, verify_each=False)
+                context.diagnostics.append(dynamic_sizes_warning(fitting.function, goal.limit))
 
 
 @dataclass(frozen=True, kw_only=True)

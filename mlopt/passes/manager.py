@@ -40,6 +40,13 @@ def run_pipeline(
     _Manager(instruments, verify_each).run(pipeline, op, CLOCK.tick())
 
 
+def run_steps(passes: str, module: Operation) -> None:
+    """Run the passes of `a,b{x=1}` as the steps of another pass, which is verified and reported on as a whole."""
+    pipeline = Pipeline(module.name, [])
+    pipeline.extend(passes)
+    run_pipeline(pipeline, module, verify_each=False)
+
+
 class _Manager:
     def __init__(self, instruments: Sequence[Instrument], verify_each: bool) -> None:
         self._instruments = instruments

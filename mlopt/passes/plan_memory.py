@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.symbolic import has_bounds
 from mlopt.diagnostics import Diagnostic
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces import FunctionLike
@@ -20,15 +21,19 @@ _MAX_NOTES = 10
 ByteLimit = Check("a number of bytes, or -1 for no limit", lambda value: value >= NO_LIMIT)
 Addressable = Check("at most 2^32", lambda value: value <= 2**32)
 
+Alignment = Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")]
+ArenaLimit = Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")]
+PackingEffort = Annotated[Effort, Help("how long to search for a smaller static arena")]
+
 
 @dataclass(frozen=True, kw_only=True)
 class PlanMemory(Pass):
     """Pack the temporaries of each function into one arena."""
 
-    alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
-    limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
+    alignment: Alignment = 64
+    limit: ArenaLimit = NO_LIMIT
     arena_argument: Annotated[bool, Help("take the arena as a last argument instead of allocating it")] = False
-    effort: Annotated[Effort, Help("how long to search for a smaller static arena")] = "normal"
+    effort: PackingEffort = "normal"
 
     def run(self, op: Operation, context: PassContext) -> None:
         if self.arena_argument and isinstance(op, FunctionLike):
@@ -50,6 +55,12 @@ class PlanMemory(Pass):
             context.diagnostics += [
                 _limit_warning(*found, limit) for found in memory_outside(CallGraph(op), plans, limit)
             ]
+
+
+def dynamic_sizes_warning(function: FuncOp, limit: int) -> Diagnostic:
+    message = f"the limit of {limit} bytes does not cover the dynamic sizes of @{function.sym_name}"
+    way_out = Diagnostic("note", "state the largest shapes with --bound-arguments, ahead of the other passes")
+    return function.loc.warning(message) if has_bounds(function) else function.loc.warning(message, way_out)
 
 
 def _limit_warning(function: FuncOp, unbounded: list[Unbounded], limit: int) -> Diagnostic:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
 
 from mlopt.diagnostics import Diagnostic
 from mlopt.dialects.func.ops import FuncOp
@@ -12,11 +11,10 @@ from mlopt.emit.slots import give_slots
 from mlopt.interfaces import CallLike
 from mlopt.ir import Operation, TensorType, VectorType
 from mlopt.memory.planning.arenas import plan_memory
-from mlopt.passes.base import Help, Pass, PassContext, PowerOfTwo
+from mlopt.passes.base import Pass, PassContext
 from mlopt.passes.least_memory import CANONICALIZE, BufferizePipeline, Donation
-from mlopt.passes.manager import run_pipeline
-from mlopt.passes.pipeline import Pipeline
-from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit
+from mlopt.passes.manager import run_steps
+from mlopt.passes.plan_memory import NO_LIMIT, Alignment, ArenaLimit, PackingEffort, dynamic_sizes_warning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,57 +23,52 @@ class PrepareForC(Pass):
 
     anchor = "builtin.module"
     donate_arguments: Donation = False
-    alignment: Annotated[int, PowerOfTwo, Addressable, Help("least byte alignment of each buffer")] = 64
-    limit: Annotated[int, ByteLimit, Help("fail if an arena needs more bytes than this")] = NO_LIMIT
+    alignment: Alignment = 64
+    limit: ArenaLimit = NO_LIMIT
+    effort: PackingEffort = "normal"
 
     def run(self, op: Operation, context: PassContext) -> None:
         self._bufferize(op)
-        _run("expand-realloc{emit-deallocs=false},convert-bufferization-to-memref,lower-affine", op)
+        run_steps("expand-realloc{emit-deallocs=false},convert-bufferization-to-memref,lower-affine", op)
         if op.find_all(CallLike):
-            _run("buffer-results-to-out-params{hoist-static-allocs}", op)
+            run_steps("buffer-results-to-out-params{hoist-static-allocs}", op)
         simplify_for_one_thread(op)
-        _run(f"lower-affine,{CANONICALIZE}", op)
+        run_steps(f"lower-affine,{CANONICALIZE}", op)
         for function in public_functions(op):
             allocate_results(function)
         limit, public = None if self.limit == NO_LIMIT else self.limit, {*public_functions(op)}
-        for plan in list(plan_memory(op, context.analyses, self.alignment, limit, as_argument=True)):
+        for plan in list(
+            plan_memory(op, context.analyses, self.alignment, limit, as_argument=True, effort=self.effort)
+        ):
             if plan.function in public and plan.takes_arenas:
                 give_slots(plan.function, plan.left)
                 context.diagnostics += self._check_limit(plan.function)
 
     def _bufferize(self, op: Operation) -> None:
         if _has(op, TensorType):
-            _run(f"lower-front-ends{{donate-arguments={str(self.donate_arguments).lower()}}}", op)
+            run_steps(f"lower-front-ends{{donate-arguments={str(self.donate_arguments).lower()}}}", op)
         if _has(op, VectorType):
             from mlopt.emit.vectors import vectors_to_tensors
 
-            _run("lower-affine", op)
+            run_steps("lower-affine", op)
             vectors_to_tensors(op)
         if op.find_all(CallLike):
             # A caller knows which buffers are apart, and has room for a result of any size.
             for marked in (*op.find_all(CallLike), *op.find_all(FuncOp)):
                 marked.attrs.pop("no_inline", None)
                 marked.mark_changed()
-            _run("inline{default-pipeline=cse}", op)
+            run_steps("inline{default-pipeline=cse}", op)
         if _has(op, TensorType):
-            _run(BufferizePipeline(donate_arguments=self.donate_arguments).without_frees(), op)
+            run_steps(BufferizePipeline(donate_arguments=self.donate_arguments).without_frees(), op)
 
     def _check_limit(self, function: FuncOp) -> Iterator[Diagnostic]:
         """The planner has checked its own part. Slots, and arenas that the input had, come on top."""
         arenas = Arenas(function)
         if arenas.dynamic and self.limit != NO_LIMIT:
-            message = f"the limit of {self.limit} bytes does not cover the dynamic sizes of @{function.sym_name}"
-            hint = Diagnostic("note", "state the largest shapes with --bound-arguments")
-            yield Diagnostic("warning", message, function.loc.span, hints=(hint,))
+            yield dynamic_sizes_warning(function, self.limit)
         if NO_LIMIT < self.limit < (size := arenas.size):
             message = f"the arena of @{function.sym_name} needs {size} bytes in C, over the limit of {self.limit}"
             raise function.loc.error(message)
-
-
-def _run(passes: str, module: Operation) -> None:
-    pipeline = Pipeline(module.name, [])
-    pipeline.extend(passes)
-    run_pipeline(pipeline, module, verify_each=False)
 
 
 def _has(root: Operation, kind: type[TensorType | VectorType]) -> bool:
