@@ -75,3 +75,7 @@ class PassPipeline(Pass):
     def pipeline(self) -> str:
         """The passes in the syntax of `--pass-pipeline`, without the outer op."""
         raise NotImplementedError
+
+    def adapt(self, later: Pass) -> Pass:
+        """A pass that follows, with the options that it needs so as not to undo this one's work."""
+        return later

@@ -106,6 +106,9 @@ class Pipeline(NamedTuple):
         configured = configure(flag, load_pass(check_flag(flag)), options)
         for step in self.own_steps if options else ():
             step.follow(configured)
+        for step in self.own_steps:
+            if isinstance(step.written.configured, PassPipeline):
+                configured = step.written.configured.adapt(configured)
         if isinstance(configured, PassPipeline):
             earlier = set(self.all_steps)
             self.extend(configured.pipeline())

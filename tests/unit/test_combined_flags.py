@@ -50,3 +50,29 @@ def test_an_implicit_module_comes_from_no_line(mlopt, emit_c):
     errors = mlopt("", emit_c)[2]
     assert "there is no public function" in errors
     assert "comes from" not in errors
+
+
+COPIED_RESULTS = """
+func.func private @pick(%t: tensor<4xf32>, %c: i1) -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
+  %e = math.exp %t : tensor<4xf32>
+  %r = scf.if %c -> tensor<4xf32> {
+    %n = arith.negf %t : tensor<4xf32>
+    scf.yield %n : tensor<4xf32>
+  } else {
+    scf.yield %t : tensor<4xf32>
+  }
+  return %e, %e, %r : tensor<4xf32>, tensor<4xf32>, tensor<4xf32>
+}
+func.func @main(%t: tensor<4xf32>, %c: i1) -> (tensor<4xf32>, tensor<4xf32>) {
+  %r:3 = call @pick(%t, %c) : (tensor<4xf32>, i1) -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>)
+  %sum = arith.addf %r#0, %r#2 : tensor<4xf32>
+  return %sum, %r#1 : tensor<4xf32>, tensor<4xf32>
+}"""
+
+
+@pytest.mark.parametrize("options", ["", "modify-public-functions", "modify-public-functions hoist-static-allocs"])
+def test_a_result_that_is_copied_to_its_parameter_is_freed(mlopt, options):
+    flags = "--bufferize-pipeline", f"--buffer-results-to-out-params={options}", "--verify-semantics"
+    status, output, errors = mlopt(COPIED_RESULTS, *flags)
+    assert (status, errors) == (0, "")
+    assert "memref.dealloc" in output.partition("@main")[0]

@@ -37,6 +37,7 @@ SizeArguments = dict[int, list[int]]
 
 
 def results_to_out_params(module: Operation, options: OutParamOptions) -> None:
+    """Frees nothing: a result that is copied to its parameter is left without an owner."""
     graph = CallGraph(module)
     converted: list[tuple[CallLike, SizeArguments]] = []
     for function in module.regions[0].ops():
