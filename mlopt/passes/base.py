@@ -58,6 +58,9 @@ class Pass:
     follows_later: ClassVar[tuple[str, ...]] = ()
     """Options that it shares with passes for which it prepares. It takes the value that a later one is given."""
 
+    limits: ClassVar[tuple[str, ...]] = ()
+    """Options that make it fail if the program needs too much memory."""
+
     def __init_subclass__(cls) -> None:
         # Options are read from their annotations, whose names may be out of scope by then.
         for name, hint in cls.__annotations__.items():

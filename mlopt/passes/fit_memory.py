@@ -70,6 +70,7 @@ class ReorderForMemory(FittingPass):
 class TileForMemory(FittingPass):
     """Run chains of ops tile by tile, so that the large tensors between them never exist whole."""
 
+    limits = ("limit",)
     limit: Limit = NO_LIMIT
     extra_work: ExtraWork = 10
 

@@ -57,6 +57,14 @@ class Step:
         }:
             self.configured = replace(self.configured, **given)
 
+    @property
+    def has_limit(self) -> bool:
+        return self.without_limits().configured != self.configured
+
+    def without_limits(self) -> "Step":
+        defaults = {name: getattr(type(self.configured), name) for name in self.configured.limits}
+        return Step(self.flag, replace(self.configured, **defaults)) if defaults else self
+
     def __str__(self) -> str:
         options = spell_options(self.configured)
         return f"{self.flag}{{{options}}}" if options else self.flag
@@ -100,6 +108,9 @@ class Pipeline(NamedTuple):
         for step in self.steps:
             steps += step.steps if isinstance(step, Pipeline) and step.anchor == name != self.anchor else [step]
         return Pipeline(name, steps)
+
+    def without_limits(self) -> "Pipeline":
+        return Pipeline(self.anchor, [step.without_limits() for step in self.steps])
 
     def add(self, flag: str, options: str = "") -> None:
         """Append a pass, nested if it runs on another op."""

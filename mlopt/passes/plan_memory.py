@@ -30,6 +30,7 @@ PackingEffort = Annotated[Effort, Help("how long to search for a smaller static 
 class PlanMemory(Pass):
     """Pack the temporaries of each function into one arena."""
 
+    limits = ("limit",)
     alignment: Alignment = 64
     limit: ArenaLimit = NO_LIMIT
     arena_argument: Annotated[bool, Help("take the arena as a last argument instead of allocating it")] = False

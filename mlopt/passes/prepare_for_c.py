@@ -22,6 +22,7 @@ class PrepareForC(Pass):
     """Inline, bufferize and plan, as far as that is still to do, until each public function needs only its arena."""
 
     anchor = "builtin.module"
+    limits = ("limit",)
     donate_arguments: Donation = False
     alignment: Alignment = 64
     limit: ArenaLimit = NO_LIMIT

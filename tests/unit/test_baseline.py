@@ -141,3 +141,12 @@ def test_no_wrong_value_anywhere_in_a_baseline_is_a_crash():
             holder[key] = right
             pending += [right] * isinstance(right, dict | list)
     assert refusals > 100
+
+
+@pytest.mark.parametrize("gate", ["--plan-memory=limit=1000", "--fit-memory=limit=1000"])
+@pytest.mark.parametrize("report", ["--memory-report", "--memory-report=old.json"])
+def test_a_run_that_misses_its_limit_shows_what_grew(against, gate, report):
+    status, errors = against(NET.replace("128xf32", "1024xf32"), gate, report)
+    assert status == 1
+    assert changed_lines(errors)[0] == ["net.py:6", "+3.5 KiB", "+3.5 KiB", ""]
+    assert Path("old.json").read_text() == RELEASED

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from os.path import realpath
 from pathlib import Path
@@ -16,9 +16,12 @@ from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.saving import Writer
 from mlopt.diagnostics import DiagnosticError
 from mlopt.fitting.record import Fitting
+from mlopt.interfaces.bufferization.reasons import CopyReason
 from mlopt.ir import Operation
+from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.memory.reports.memory import Account, accounts_of
 from mlopt.passes.base import PassContext
+from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Step
 
 _FORMATS = {".json": lambda document: json.dumps(document, indent=1) + "\n", ".html": page_of}
@@ -28,6 +31,9 @@ class MemoryReport(CopyTracking):
     def start(self) -> None:
         self._accounts: list[Account] = []
         self._fittings: dict[Operation, Fitting] = {}
+        self._input: Operation | None = None
+        """A copy of the chunk, kept while it may miss a limit."""
+        self._missed_limit = False
         path, baseline = self._path, self.settings.memory_report_baseline
         if path and path.suffix.lower() not in _FORMATS:
             raise DiagnosticError(f"the name of the memory report '{path}' must end in .json or .html")
@@ -38,14 +44,33 @@ class MemoryReport(CopyTracking):
             raise DiagnosticError(f"the baseline '{baseline}' is also the input or the output")
         self._baseline = read_baseline(baseline) if baseline else None
 
+    def before_passes(self, module: Operation) -> None:
+        super().before_passes(module)
+        if self._baseline is not None and any(step.has_limit for step in self.pipeline.all_steps):
+            self._input = module.clone()
+
     @contextmanager
     def around_pass(self, step: Step, op: Operation, context: PassContext) -> Iterator[None]:
         context.findings = findings = list[object]()
-        with super().around_pass(step, op, context):
-            yield
+        try:
+            with super().around_pass(step, op, context):
+                yield
+        except DiagnosticError:
+            if step.has_limit and self._input is not None:
+                self._account_without_limits(self._input)
+            raise
         for fitting in (finding for finding in findings if isinstance(finding, Fitting)):
             earlier = self._fittings.get(fitting.function)
             self._fittings[fitting.function] = earlier.then(fitting) if earlier else fitting
+
+    def _account_without_limits(self, module: Operation) -> None:
+        """Whoever misses a limit most wants to know what grew."""
+        self._input = None
+        with suppress(DiagnosticError):
+            run_pipeline(self.pipeline.without_limits().rooted_at(module.name), module, verify_each=False)
+            explain_the_rest(module, CopyReason("a pass made this copy and gave no reason"))
+            self._accounts += accounts_of(module)
+            self._missed_limit = True
 
     def after_passes(self, module: Operation) -> None:
         accounts = accounts_of(module)
@@ -57,7 +82,7 @@ class MemoryReport(CopyTracking):
 
     def finish(self) -> None:
         # The baseline holds the functions of all chunks. After a failure, there may be nothing to compare.
-        if self._path is None and self._baseline is not None and self._accounts:
+        if (self._path is None or self._missed_limit) and self._baseline is not None and self._accounts:
             from mlopt.cli.reports.table import show_changes
 
             show_changes(self._changes(self._baseline, self._document()))
