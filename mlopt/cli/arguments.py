@@ -23,8 +23,13 @@ class PassFlag(NamedTuple):
     options: str
 
 
-def click_options() -> list[click.Parameter]:
-    return [click.Option([f"--{name}"], default=it.default, **it.metadata["click"]) for name, it in _FLAGS.items()]
+def click_options(for_click: list[str]) -> list[click.Parameter]:
+    """click spends time on each option that it knows, so only `--help` gets those that are not given."""
+    return [
+        click.Option([f"--{name}"], default=field.default, **field.metadata["click"])
+        for name, field in _FLAGS.items()
+        if f"--{name}" in for_click or "--help" in for_click
+    ]
 
 
 def sort_arguments(arguments: list[str]) -> tuple[list[str], list[PassFlag]]:

@@ -14,12 +14,23 @@ from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.passes.pipeline import Pipeline, parse_pipeline
 
 _INTERRUPTED = 130
+_INPUT = click.Argument(["input"], default="-")
+_OUTPUT = click.Option(
+    ["-o", "output"], default="-", metavar="FILE", help="Write here. A run that fails leaves it as it was."
+)
 
 
 def run(arguments: list[str]) -> int:
     """Do what the command line says, and return the exit status."""
     try:
         for_click, passes = sort_arguments(arguments)
+        command = click.Command(
+            "mlopt",
+            callback=_obey,
+            params=[*click_options(for_click), _INPUT, _OUTPUT],
+            help=_obey.__doc__,
+            add_help_option=False,
+        )
         status: int = command.main(for_click, prog_name="mlopt", obj=passes, standalone_mode=False)
     except click.ClickException as error:
         show_diagnostic(Diagnostic("error", error.format_message()))
@@ -29,11 +40,8 @@ def run(arguments: list[str]) -> int:
     return status
 
 
-@click.command(params=click_options(), add_help_option=False)
-@click.argument("input", default="-")
-@click.option("-o", "output", default="-", metavar="FILE", help="Write here. A run that fails leaves it as it was.")
 @click.pass_obj
-def command(passes: list[PassFlag], /, **flags: Any) -> int:
+def _obey(passes: list[PassFlag], /, **flags: Any) -> int:
     """Run passes on the MLIR in INPUT or on standard input, and print the result.
 
     Passes run in the order given, with options as in --one-shot-bufferize="a b=c". One dash works as well as two.

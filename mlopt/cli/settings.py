@@ -41,8 +41,13 @@ def _one_of(versions: range) -> Any:
 _COUNT = click.IntRange(min=0)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Settings:
+    """The flags of one run. One that was not given reads as the class's default."""
+
+    def __init__(self, **given: Any) -> None:
+        vars(self).update(given)
+
     input: str = "-"
     output: str = "-"
 

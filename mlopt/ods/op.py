@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value
 from mlopt.ods.definition import FieldTypes, OpDefinition, declared_fields
 from mlopt.ods.fields import Field, OperandField
-from mlopt.ods.registry import OPS, load_facet, load_op, register_op
+from mlopt.ods.registry import defer_op, load_op, op_names, register_op
 
 
 def _group(field: Field, given: Any) -> Sequence[Any]:
@@ -159,11 +159,16 @@ def find_op(name: str) -> type[Op] | None:
 
 
 def ops_of(dialect: str) -> list[type[Op]]:
-    load_facet(dialect, "ops")
-    return [op_class for name in OPS.copy() if name.startswith(f"{dialect}.") and (op_class := find_op(name))]
+    """By name."""
+    return [op_class for name in op_names(dialect) if (op_class := find_op(name))]
 
 
 def family(base: type[Op], name: str, **members: Any) -> Any:
     """Declare one op of a family from a row of data. `members` become class attributes."""
     title = "".join(part.title() for part in name.partition(".")[2].replace(".", "_").split("_"))
     return type(f"{title}Op", (base,), {"__module__": base.__module__, **members}, name=name)
+
+
+def deferred_family(base: type[Op], name: str, **members: Any) -> None:
+    """Like `family`, but the class is made on first use: a run meets few rows of a long table."""
+    defer_op(name, lambda: family(base, name, **members))

@@ -36,6 +36,7 @@ DEFINITIONS: dict[str, dict[str, type[Interned]]] = {}
 PLUGINS: dict[str, str] = {}
 """The name of each plug-in, by its top-level module or package."""
 
+_deferred_ops: dict[str, Callable[[], object]] = {}
 _loaded_facets: set[tuple[str, str, str]] = set()
 _packages = {name: f"mlopt.dialects.{name}" for name in BUILTIN_DIALECTS}
 _open_dialects: set[str] = set()
@@ -51,8 +52,19 @@ def register_op(op_class: type[Operation]) -> None:
     name = op_class.name
     if (dialect := name.partition(".")[0]) in BUILTIN_DIALECTS and not op_class.__module__.startswith("mlopt."):
         load_facet(dialect, "ops")  # The name is taken even if no input has used the dialect yet.
+    _declare_if_deferred(name)
     if OPS.setdefault(name, op_class) is not op_class:
         raise ValueError(f"there is already an op called '{name}'")
+
+
+def defer_op(name: str, declare: Callable[[], object]) -> None:
+    """Have `declare` make the op's class when its name is first looked up."""
+    _deferred_ops[name] = declare
+
+
+def _declare_if_deferred(name: str) -> None:
+    if declare := _deferred_ops.pop(name, None):
+        declare()
 
 
 def register_definition(name: str, definition: type[Interned]) -> None:
@@ -150,7 +162,14 @@ def load_op(name: str) -> type[Operation] | None:
     with LOADING:
         if name not in OPS:
             _load_owner(name)
+            _declare_if_deferred(name)
         return OPS.get(name)
+
+
+def op_names(dialect: str) -> list[str]:
+    with LOADING:
+        load_facet(dialect, "ops")
+        return sorted(name for name in (*OPS, *_deferred_ops) if name.startswith(f"{dialect}."))
 
 
 def has_definitions(name: str) -> bool:

@@ -47,6 +47,7 @@ class Pass:
 
     A field is `Annotated[T, Help(...)]` with a default, where T is bool, int, str, a `Literal` of
     strings, or a tuple of those. The docstring's first line describes the pass in `--help`.
+    A pass without options needs no decorator, and loads faster without it.
     """
 
     anchor: ClassVar[str | None] = None

@@ -42,7 +42,6 @@ class Canonicalize(Pass):
         return [p for p in canonical_patterns(op) if p.label not in disabled and (not enabled or p.label in enabled)]
 
 
-@dataclass(frozen=True, kw_only=True)
 class CSE(Pass):
     """Reuse the results of an earlier op that computes or reads the same."""
 
@@ -51,7 +50,6 @@ class CSE(Pass):
         context.statistics.update({"num-cse'd": eliminated.repeated, "num-dce'd": eliminated.dead})
 
 
-@dataclass(frozen=True, kw_only=True)
 class LoopInvariantCodeMotion(Pass):
     """Move pure ops out of the loops that they do not depend on."""
 
@@ -59,7 +57,6 @@ class LoopInvariantCodeMotion(Pass):
         context.statistics["num-hoisted"] += hoist_loop_invariants(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SymbolDCE(Pass):
     """Erase private symbols that nothing uses."""
 

@@ -45,7 +45,6 @@ class OwnershipBasedBufferDeallocation(Pass):
             insert_deallocs(function, flagged, kept)
 
 
-@dataclass(frozen=True, kw_only=True)
 class BufferDeallocation(Pass):
     """Free each buffer after its last use, cloning it where control flow merges (MLIR 19's pass)."""
 
@@ -53,7 +52,6 @@ class BufferDeallocation(Pass):
         deallocate_by_liveness(op, context.analyses)
 
 
-@dataclass(frozen=True, kw_only=True)
 class BufferDeallocationSimplification(Pass):
     """Remove the alias checks of bufferization.dealloc whose outcome is known."""
 
@@ -61,7 +59,6 @@ class BufferDeallocationSimplification(Pass):
         simplify_deallocs(op, context.analyses)
 
 
-@dataclass(frozen=True, kw_only=True)
 class LowerDeallocations(Pass):
     """Lower bufferization.dealloc to alias checks and memref.dealloc."""
 
@@ -69,7 +66,6 @@ class LowerDeallocations(Pass):
         lower_deallocs(op, op.find_all(DeallocOp))
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertBufferizationToMemRef(Pass):
     """Lower bufferization.clone and bufferization.dealloc to the memref dialect."""
 
@@ -90,7 +86,6 @@ class ExpandRealloc(Pass):
             expand_realloc(realloc, self.emit_deallocs)
 
 
-@dataclass(frozen=True, kw_only=True)
 class OptimizeAllocationLiveness(Pass):
     """Free each buffer right after its last use."""
 

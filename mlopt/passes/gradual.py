@@ -83,7 +83,6 @@ class ArithBufferize(Pass):
         _bufferize(op, "arith", alignment=self.alignment)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SCFBufferize(Pass):
     """Make structured control flow carry buffers instead of tensors."""
 
@@ -94,7 +93,6 @@ class SCFBufferize(Pass):
         apply_partial_conversion(op, target, convert_control_flow(target, converter, *CONTROL_FLOW), converter)
 
 
-@dataclass(frozen=True, kw_only=True)
 class FuncBufferize(Pass):
     """Make functions, calls, returns and branches take buffers instead of tensors."""
 
@@ -109,7 +107,6 @@ class FuncBufferize(Pass):
         apply_full_conversion(op, target, patterns, converter)
 
 
-@dataclass(frozen=True, kw_only=True)
 class FinalizingBufferize(Pass):
     """Remove the to_tensor and to_buffer ops that gradual bufferization left, and fail if any op needs them."""
 

@@ -72,7 +72,6 @@ def _without_compute_ops(converter: TypeConverter, exempt: OpFilter) -> Conversi
     return target
 
 
-@dataclass(frozen=True, kw_only=True)
 class ComputeOpAndFuncBufferize(Pass):
     """Bufferize compute ops, functions and control flow, but not tiled loops or tensor constants."""
 
@@ -90,7 +89,6 @@ class ComputeOpAndFuncBufferize(Pass):
             stand_in.writable = True
 
 
-@dataclass(frozen=True, kw_only=True)
 class TiledLoopBufferize(Pass):
     """Bufferize each gml_st.loop and its body, in place wherever that is safe."""
 
@@ -120,7 +118,6 @@ class FinalBufferize(Pass):
         apply_full_conversion(op, target, patterns, converter)
 
 
-@dataclass(frozen=True, kw_only=True)
 class HloOneShotBufferize(Pass):
     """One-Shot Bufferize of a whole module, with identity layouts in signatures."""
 
@@ -139,7 +136,6 @@ class HloOneShotBufferize(Pass):
         bufferize(op, options)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertGmlStToSCF(Pass):
     """Lower each gml_st.loop to a nest of scf.for."""
 

@@ -52,7 +52,6 @@ class BufferizePipeline(PassPipeline):
         return ",".join(steps)
 
 
-@dataclass(frozen=True, kw_only=True)
 class PrepareBufferization(Pass):
     """Rewrite shape computations, unranked elementwise ops and indirect calls so that they can be bufferized."""
 
@@ -70,7 +69,6 @@ class ChooseDestinations(Pass):
         choose_destinations(op, self.donate_arguments)
 
 
-@dataclass(frozen=True, kw_only=True)
 class PinResults(Pass):
     """Write each result to the tensor argument that names it with tf.aliasing_output."""
 
@@ -78,7 +76,6 @@ class PinResults(Pass):
         pin_results(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class FoldConstantTransposes(Pass):
     """Transpose constants at compile time, where that does not grow the module."""
 
@@ -86,7 +83,6 @@ class FoldConstantTransposes(Pass):
         context.statistics["num-folded"] += fold_constant_transposes(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class BuildInPlace(Pass):
     """Compute a temporary in the buffer that it is copied to, where that does not raise the peak."""
 

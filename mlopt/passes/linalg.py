@@ -22,7 +22,6 @@ class ConvertElementwiseToLinalg(Pass):
         convert_elementwise_ops(op, self.keep_selects, self.empty_destinations)
 
 
-@dataclass(frozen=True, kw_only=True)
 class GeneralizeNamedOps(Pass):
     """Turn named structured ops into linalg.generic."""
 
@@ -30,7 +29,6 @@ class GeneralizeNamedOps(Pass):
         apply_patterns(op, [generalize])
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertLinalgToLoops(Pass):
     """Turn linalg ops on buffers into scf.for loops with loads and stores."""
 

@@ -14,7 +14,6 @@ from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.transforms.strided_metadata import expand_strided_metadata
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertLinalgToAffineLoops(Pass):
     """Turn structured ops on buffers into affine.for loops with affine loads and stores."""
 
@@ -22,7 +21,6 @@ class ConvertLinalgToAffineLoops(Pass):
         lower_to_loops(op, AffineLoops())
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertLinalgToParallelLoops(Pass):
     """Turn structured ops on buffers into scf.parallel loops, with an scf.for for each reduction."""
 
@@ -30,7 +28,6 @@ class ConvertLinalgToParallelLoops(Pass):
         lower_to_loops(op, ParallelLoops())
 
 
-@dataclass(frozen=True, kw_only=True)
 class SCFForallToForLoop(Pass):
     """Turn each scf.forall into a nest of scf.for."""
 
@@ -39,7 +36,6 @@ class SCFForallToForLoop(Pass):
             forall_to_for(loop)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SCFForallToParallelLoop(Pass):
     """Turn each scf.forall on buffers into an scf.parallel."""
 
@@ -48,7 +44,6 @@ class SCFForallToParallelLoop(Pass):
             forall_to_parallel(loop)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExpandStridedMetadata(Pass):
     """Spell out the offset, sizes and strides of each subview, expand_shape and collapse_shape."""
 
@@ -56,7 +51,6 @@ class ExpandStridedMetadata(Pass):
         expand_strided_metadata(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class LowerAffine(Pass):
     """Turn affine ops into those of arith, memref, scf and vector."""
 

@@ -1,14 +1,11 @@
 """Passes on buffers that are neither placement nor deallocation."""
 
-from dataclasses import dataclass
-
 from mlopt.ir import Operation
 from mlopt.passes.base import Pass, PassContext
 from mlopt.rewrite import apply_patterns
 from mlopt.transforms.memref_aliases import ALIAS_PATTERNS
 
 
-@dataclass(frozen=True, kw_only=True)
 class FoldMemRefAliasOps(Pass):
     """Make loads and stores address the buffer under a subview, expand_shape or collapse_shape."""
 

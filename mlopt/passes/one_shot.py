@@ -95,7 +95,6 @@ class OneShotBufferize(Pass):
             create_deallocs(op, allocations)
 
 
-@dataclass(frozen=True, kw_only=True)
 class EliminateEmptyTensors(Pass):
     """Replace empty tensors by the slices that their contents end up in."""
 
@@ -103,7 +102,6 @@ class EliminateEmptyTensors(Pass):
         eliminate_empty_tensors(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class EmptyTensorToAllocTensor(Pass):
     """Turn each tensor.empty into a bufferization.alloc_tensor."""
 

@@ -1,7 +1,6 @@
 """Reads `a b=c d=1,2` into a pass's fields."""
 
 from dataclasses import fields
-from string import whitespace
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from mlopt.diagnostics import DiagnosticError
@@ -46,7 +45,7 @@ def options_of(pass_class: type[Pass]) -> dict[str, Option]:
 
 def configure(flag: str, pass_class: type[Pass], text: str) -> Pass:
     options, values = options_of(pass_class), dict[str, Any]()
-    for item in split(text, whitespace):
+    for item in split(text, " \t\n\r\v\f"):
         name, _, written = item.partition("=")
         if name not in options:
             error = DiagnosticError(f"no such option {name} for pass '{flag}'").suggest(name, options)

@@ -17,7 +17,6 @@ FREES = "buffer-deallocation-pipeline{fewer-checks},convert-bufferization-to-mem
 """The steps with which `--bufferize-pipeline` ends."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class BufferHoisting(Pass):
     """Move allocations up to the block that dominates all their aliases."""
 

@@ -1,7 +1,5 @@
 """General simplifications beyond the clean-ups that every pipeline runs."""
 
-from dataclasses import dataclass
-
 from mlopt.ir import Operation
 from mlopt.passes.base import Pass, PassContext
 from mlopt.transforms.debuginfo import strip_locations
@@ -10,7 +8,6 @@ from mlopt.transforms.subset_hoisting import hoist_subsets
 from mlopt.transforms.unrealized_casts import reconcile_casts
 
 
-@dataclass(frozen=True, kw_only=True)
 class SCCP(Pass):
     """Replace the values that are constant on every path that can run, across branches and calls."""
 
@@ -18,7 +15,6 @@ class SCCP(Pass):
         propagate_constants(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class LoopInvariantSubsetHoisting(Pass):
     """Make a loop carry the part of a tensor that each iteration extracts and inserts again."""
 
@@ -26,7 +22,6 @@ class LoopInvariantSubsetHoisting(Pass):
         context.statistics["num-hoisted"] += hoist_subsets(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReconcileUnrealizedCasts(Pass):
     """Erase the unrealized conversion casts that cancel out or have no use."""
 
@@ -34,7 +29,6 @@ class ReconcileUnrealizedCasts(Pass):
         reconcile_casts(op)
 
 
-@dataclass(frozen=True, kw_only=True)
 class StripDebugInfo(Pass):
     """Make the location of every op and block argument unknown."""
 

@@ -11,7 +11,6 @@ from mlopt.transforms.linalg.unit_dims import UnitDimsPolicy, fold_unit_extent_d
 from mlopt.transforms.result_dims import resolve_result_dims
 
 
-@dataclass(frozen=True, kw_only=True)
 class FuseElementwiseOps(Pass):
     """Compute each elementwise linalg.generic inside its only reader, and move reshapes out of the way."""
 
@@ -29,7 +28,6 @@ class FoldUnitExtentDims(Pass):
         fold_unit_extent_dims(op, UnitDimsPolicy(use_slices=self.use_rank_reducing_slices))
 
 
-@dataclass(frozen=True, kw_only=True)
 class ConvertTensorToLinalg(Pass):
     """Turn tensor.pad into a fill and an insertion."""
 

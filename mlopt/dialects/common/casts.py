@@ -1,6 +1,7 @@
 """Casts that change only what a type says about a tensor or memref, and looking through them."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, HasPreconditions, Pure
@@ -8,7 +9,9 @@ from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ir.operation import TypeT
 from mlopt.ods import Operand, Result
-from mlopt.rewrite import Rewriter
+
+if TYPE_CHECKING:
+    from mlopt.rewrite import Rewriter  # A run without passes loads this module too.
 
 
 class Conversion(CastLike, Pure):
@@ -86,7 +89,7 @@ def cast_to(builder: Builder, value: Value, type: Type) -> Value:
     return builder.value(op_for(type, "cast")(source=value, dest=type))
 
 
-def replace_with_cast(rewriter: Rewriter, op: Operation, new: Operation | Value) -> None:
+def replace_with_cast(rewriter: "Rewriter", op: Operation, new: Operation | Value) -> None:
     """Replace `op`, which has one result, by something whose type may differ by a cast."""
     value = new if isinstance(new, Value) else rewriter.value(new)
     rewriter.replace(op, cast_to(rewriter, value, op.results[0].type))

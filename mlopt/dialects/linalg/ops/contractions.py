@@ -12,7 +12,8 @@ from mlopt.dialects.linalg.ops.payloads import BINARY, PayloadBuilder
 from mlopt.dialects.linalg.ops.structured import StructuredOp
 from mlopt.ir import I64, AffineDim, AffineExpr, AffineMap, ArrayAttr, Attribute, DenseElementsAttr, Type, Value
 from mlopt.limits import temporary_cache
-from mlopt.ods import AttrKind, OptionalAttr, family, optional, reads_anywhere
+from mlopt.ods import AttrKind, OptionalAttr, optional, reads_anywhere
+from mlopt.ods.op import deferred_family
 
 _PRODUCTS = {
     "dot": "k: k, k -> ",
@@ -231,7 +232,8 @@ def _declare(name: str, row: str, base: type[RowOp] | None = None, reducer: str 
     """Without a `base`, the op has strides and dilations. With a `reducer`, it is a pooling."""
     summary = _formula(row, reducer) + ("." if base else ", with strides and dilations.")
     base = base or (Window1DOp, Window2DOp, Window3DOp)[len(_windows(row)) - 1]
-    family(base, f"linalg.{name}", row=row, __doc__=summary, **({"compute": _pooling(reducer)} if reducer else {}))
+    members = {"compute": _pooling(reducer)} if reducer else {}
+    deferred_family(base, f"linalg.{name}", row=row, __doc__=summary, **members)
 
 
 def _declare_all() -> None:

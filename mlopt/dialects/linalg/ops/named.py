@@ -40,8 +40,9 @@ from mlopt.ir import (
     types_of,
 )
 from mlopt.limits import temporary_cache
-from mlopt.ods import Attr, OptionalAttr, family, optional
+from mlopt.ods import Attr, OptionalAttr, optional
 from mlopt.ods.attr_kinds import dialect_enum
+from mlopt.ods.op import deferred_family
 from mlopt.syntax import OpState, Printer
 
 Attrs = dict[str, Attribute]
@@ -245,7 +246,7 @@ class FunctionOp(PointwiseOp):
 for _function in ARITY:
     if _function not in ("max_unsigned", "min_unsigned"):
         _summary = f"Sets each element of the init to `{_function}` of the inputs' elements."
-        family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function, __doc__=_summary)
+        deferred_family(FunctionOp, f"linalg.{_function.removesuffix('_signed')}", function=_function, __doc__=_summary)
 
 
 class ElementwiseOp(CustomMapsOp, name="linalg.elementwise"):

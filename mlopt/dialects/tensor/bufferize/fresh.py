@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import product
 
-from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
@@ -90,6 +89,8 @@ class PadModel(FreshModel[tensor.PadOp]):
         # Nothing uses these sums, but mlir-opt's output has them.
         margins = list(zip(op.mixed_low, op.mixed_high, strict=True))
         for dim in op.result.type.dynamic_dims:
+            from mlopt.dialects.affine.ops import AffineApplyOp  # Static shapes do without that dialect.
+
             terms = builder.value(new_dim(builder, op.source, dim)), *map(static_if_constant, margins[dim])
             builder.add(AffineApplyOp.of(_SUM_OF_SYMBOLS, [arith.index_value(builder, term) for term in terms]))
         return super().bufferize(op, builder)
