@@ -27,6 +27,7 @@ from mlopt.syntax import PrintOptions, print_op
 
 _NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
 _NO_HOOKS = Hooks([], [], [])
+_OP, _PARENT, _ANYWHERE = Reach  # Looking a member up takes as long as checking an operand.
 
 
 def verify(root: Operation, valid_at: int = 0) -> None:
@@ -79,19 +80,19 @@ class _Verifier:
             self.unfamiliar_op(op)
             self.valid_signatures.add(key)
         elif op.regions or op.successors:
-            self.run(hooks_reaching(type(op), Reach.OP) or _NO_HOOKS, op)
-        elif hooks := hooks_reaching(type(op), Reach.PARENT):
+            self.run(hooks_reaching(type(op), _OP) or _NO_HOOKS, op)
+        elif hooks := hooks_reaching(type(op), _PARENT):
             self.run(hooks, op)
 
     def unfamiliar_op(self, op: Op) -> None:
-        hooks = hooks_reaching(type(op), Reach.OP) or _NO_HOOKS
+        hooks = hooks_reaching(type(op), _OP) or _NO_HOOKS
         invariants.check_counts(op)
         for check in hooks.structural:
             check(op)
         invariants.check_attrs_and_types(op)
         for name, attr in op.attrs.items():
             verify_dialect_attr(op, "op", name, attr)
-        self.run(hooks._replace(structural=[]), op)
+        self.run(Hooks([], hooks.on_entry, hooks.on_exit), op)
 
     def run(self, hooks: Hooks, op: Operation) -> None:
         structural, on_entry, on_exit = hooks
@@ -129,9 +130,9 @@ class _Verifier:
         if not block.is_ordered:
             block.renumber()
         reached, valid_at, op = self.reached, self.valid_at, block.first
-        outdated = Reach.PARENT if owner.changed_at >= valid_at else Reach.ANYWHERE
+        outdated = _PARENT if owner.changed_at >= valid_at else _ANYWHERE
         while op is not None:
-            if op.successors and op is not last:
+            if (successors := op.successors) and op is not last:
                 raise op.loc.error("operation with block successors must terminate its parent block")
             reached[block] = op.order
             for use in op.operand_uses:
@@ -139,9 +140,9 @@ class _Verifier:
                 if source is None:
                     if use.value.block not in reached:
                         self.distant_uses.append(use)
-                elif reached.get(source.block, source.order) <= source.order:
+                elif reached.get(source.block, order := source.order) <= order:
                     self.distant_uses.append(use)
-            if op.changed_at >= valid_at or op.successors:
+            if op.changed_at >= valid_at or successors:
                 self.changed_op(op)
             elif hooks := hooks_reaching(type(op), outdated):
                 self.run(hooks, op)

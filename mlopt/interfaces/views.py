@@ -119,7 +119,7 @@ class DestinationStyle(Op):
         return self._has_operand(BufferLikeType) and not self._has_operand(TensorLikeType)
 
     def _has_operand(self, kind: type) -> bool:
-        return any(isinstance(type, kind) for type in self.operand_types)
+        return any(isinstance(use.value.type, kind) for use in self.operand_uses)
 
     def verify_regions(self) -> None:
         tensors = []

@@ -88,16 +88,23 @@ class Operation:
         segments: tuple[int, ...] | None,
         loc: Location,
     ) -> None:
-        self.operand_uses = [Use(self, index, value) for index, value in enumerate(operands)]
-        self.results = tuple([OpResult(type, self, index) for index, type in enumerate(result_types)])
+        # Every op is made here, and most have so few parts that a comprehension would cost more than they do.
+        uses: list[Use] = []
+        for value in operands:
+            uses.append(Use(self, len(uses), value))
+        results: list[OpResult] = []
+        for type in result_types:
+            results.append(OpResult(type, self, len(results)))
+        self.operand_uses = uses
+        self.results = tuple(results)
         self.attrs = attrs
         self.segments = segments
         self.loc = loc
         self.block = self.prev = self.next = None
         self.order = 0
         self.changed_at = CLOCK.now
-        self.regions = tuple(regions)
-        for region in self.regions:
+        self.regions = regions = tuple(regions)
+        for region in regions:
             region.parent = self
         self.successors = ()
         if successors:
@@ -111,7 +118,9 @@ class Operation:
         successors: Sequence[Block] = (),
     ) -> Self:
         """A detached op of the same kind, with the same attributes, segments and location."""
-        return self.create(operands, result_types, dict(self.attrs), regions, successors, self.segments, self.loc)
+        op = object.__new__(type(self))
+        op._assemble(operands, result_types, self.attrs.copy(), regions, successors, self.segments, self.loc)
+        return op
 
     def clone(self, mapping: CloneMap | None = None) -> Self:
         """A detached deep copy. `mapping` substitutes operands, and gains every value copied."""
@@ -437,7 +446,7 @@ class BlockArgument(Value[T_co]):
     block: Block
 
     def __init__(self, type: T_co, block: Block, index: int, loc: Location) -> None:
-        super().__init__(type, None, index)
+        Value.__init__(self, type, None, index)
         self.block = block
         self.own_loc = loc
 
@@ -516,15 +525,17 @@ class Block:
             op = preceding
 
     def mark_changed(self) -> None:
-        if self.region and self.region.parent:
-            self.region.parent.mark_changed()
+        if self.region and (parent := self.region.parent) and parent.changed_at != CLOCK.now:
+            parent.mark_changed()
 
     def add_arg(self, type: Type, loc: Location = UNKNOWN_LOCATION, index: int | None = None) -> BlockArgument:
         """Add an argument, at the end unless `index` is given."""
         self.mark_changed()
         arg = BlockArgument(type, self, len(self.args), loc)
-        self.args.insert(arg.index if index is None else index, arg)
-        if index is not None:
+        if index is None:
+            self.args.append(arg)
+        else:
+            self.args.insert(index, arg)
             self._renumber_args()
         return arg
 
@@ -653,7 +664,10 @@ class Region:
 
 def _preorder(found: list[Operation], regions: Sequence[Region]) -> list[Operation]:
     """Add the ops of `regions` to `found`. The stack holds the op at which each open block goes on."""
-    pending = [block.first for region in regions for block in region.blocks][::-1]
+    pending = []
+    for region in regions[::-1]:
+        for block in region.blocks[::-1]:
+            pending.append(block.first)
     while pending:
         op = pending.pop()
         while op is not None:

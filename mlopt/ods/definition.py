@@ -58,6 +58,16 @@ class OpDefinition:
     def inherent_keys(self) -> frozenset[str]:
         return frozenset(field.key for field in self.attrs)
 
+    @cached_property
+    def required_keys(self) -> list[str]:
+        """Those of the attributes that must be there, sorted."""
+        return sorted(field.key for field in self.attrs if field.arity == "one")
+
+    @cached_property
+    def counts(self) -> list[range]:
+        """How many regions, results, successors and operands the op may have."""
+        return [_count(fields) for fields in (self.regions, self.results, self.successors, self.operands)]
+
     def hooks(self, name: str) -> list[Callable[..., None]]:
         """Each class's own method of this name: traits in the order listed, then the classes that list them."""
         ordered: dict[type, None] = {}
@@ -126,6 +136,11 @@ def _declares_field(hint: Any, cls: type) -> bool:
                 raise
             return False
     return isinstance(sort := get_origin(hint) or hint, type) and issubclass(sort, Field)
+
+
+def _count(fields: Sequence[Field]) -> range:
+    fixed = sum(field.arity == "one" for field in fields)
+    return range(fixed, sys.maxsize if fixed < len(fields) else fixed + 1)
 
 
 def _lay_out(fields: Sequence[ValueField]) -> None:

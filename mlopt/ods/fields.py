@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 from mlopt.ir import Attribute, Block, Operation, OpResult, Region, Type, Use, Value, element_type
+from mlopt.limits import temporary_cache
 from mlopt.ods.attr_kinds import AttrKind, Unit, kind_of
 from mlopt.ods.constraints import Constraint, constraint_of
 
@@ -92,19 +95,24 @@ class ValueField(Field):
         raise NotImplementedError
 
 
+_value_of = attrgetter("value")
+
+
+@temporary_cache
+def _spans(segments: tuple[int, ...] | None) -> list[slice]:
+    assert segments
+    return [slice(*bounds) for bounds in pairwise(accumulate(segments, initial=0))]
+
+
 class OperandField(ValueField):
     def slice_in(self, op: Operation) -> slice:
-        if self.span:
-            return self.span
-        assert op.segments
-        start = sum(op.segments[: self.position])
-        return slice(start, start + op.segments[self.position])
+        return self.span or _spans(op.segments)[self.position]
 
     def uses(self, op: Operation) -> list[Use]:
-        return op.operand_uses[self.span or self.slice_in(op)]
+        return op.operand_uses[self.span or _spans(op.segments)[self.position]]
 
     def values(self, op: Operation) -> list[Value[Any]]:
-        return [use.value for use in op.operand_uses[self.span or self.slice_in(op)]]
+        return [*map(_value_of, op.operand_uses[self.span or _spans(op.segments)[self.position]])]
 
     def assign(self, op: Operation, values: Sequence[Value]) -> None:
         start, stop, _ = self.slice_in(op).indices(len(op.operand_uses))

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Sequence
 from mlopt.diagnostics import DiagnosticError
 from mlopt.ir import Type, types_of
 from mlopt.ods.definition import FieldTypes
-from mlopt.ods.fields import Field, ValueField
+from mlopt.ods.fields import ValueField
 from mlopt.ods.op import Op
 
 
 def check_counts(op: Op) -> None:
     """After this, the accessors of operands, results, regions and successors are safe to use."""
     definition = op.definition
-    _check_count(op, definition.regions, len(op.regions), "region")
-    _check_count(op, definition.results, len(op.results), "result")
-    _check_count(op, definition.successors, len(op.successors), "successor")
-    _check_count(op, definition.operands, len(op.operand_uses), "operand")
+    regions, results, successors, operands = definition.counts
+    _check_count(op, regions, len(op.regions), "region")
+    _check_count(op, results, len(op.results), "result")
+    _check_count(op, successors, len(op.successors), "successor")
+    _check_count(op, operands, len(op.operand_uses), "operand")
     if definition.has_segments:
         sizes = op.segments or ()
         if min(sizes, default=0) < 0:
@@ -56,18 +57,17 @@ _COUNT_MESSAGES = {
 }
 
 
-def _check_count(op: Op, fields: Sequence[Field], found: int, noun: str) -> None:
-    fixed = sum(field.arity == "one" for field in fields)
-    is_open = fixed < len(fields)
-    if found < fixed or (found > fixed and not is_open):
+def _check_count(op: Op, allowed: range, found: int, noun: str) -> None:
+    if found not in allowed:
+        fixed, is_open = allowed.start, len(allowed) > 1
         raise op.error(_COUNT_MESSAGES[noun][3 if is_open else min(fixed, 2)].format(n=fixed, found=found))
 
 
 def check_attrs_and_types(op: Op) -> None:
     definition = op.definition
-    for attr in sorted(definition.attrs, key=lambda field: field.key):
-        if attr.arity == "one" and attr.key not in op.attrs:
-            raise op.error(f"requires attribute '{attr.key}'")
+    for key in definition.required_keys:
+        if key not in op.attrs:
+            raise op.error(f"requires attribute '{key}'")
     for attr in definition.attrs:
         if attr.key in op.attrs and not attr.kind.accepts(op.attrs[attr.key]):
             raise op.error(f"attribute '{attr.key}' failed to satisfy constraint: {attr.kind.summary}")

@@ -7,6 +7,7 @@ every op as it now stands, and that is a fixed point.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from mlopt.analysis.settled import Settled
@@ -124,7 +125,7 @@ class _Driver(Rewriter):
         scope, top_down = self.scope, self.config.top_down
         settled = self._settled.functions_in(scope) if self._settled else ()
         walk = Operation.walk if top_down else Operation.walk_postorder
-        ops = [nested for op in scope.ops() if op not in settled for nested in walk(op)]
+        ops = [*chain.from_iterable(walk(op) for op in scope.ops() if op not in settled)]
         load_patterns({op.dialect for op in {op.name: op for op in ops}.values()})
         pool = ConstantPool(self) if self.config.pool_constants else None
         worklist = self.worklist = {}
@@ -157,7 +158,7 @@ class _Driver(Rewriter):
             elif folds and (outcome := fold(op)) is not None and self._apply_fold(op, outcome):
                 changed = True
             elif candidates := patterns(op):
-                point = InsertPoint.before(op)
+                point = InsertPoint(op.block, op)
                 for pattern in candidates:
                     self.point, self.loc = point, op.loc
                     if pattern.rewrite(op, self):

@@ -5,7 +5,8 @@ REGION runs another table when it is shifted. By then all that precedes it has b
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from mlopt.diagnostics import DiagnosticError
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Action = Callable[..., Any]
 """Called as `action(context, *children)` when the rule of its name is reduced."""
+
+Picker = Callable[[list[Any]], list[Any]]
 
 # A row maps a token's text or kind, or END, to a step, and a negative number for each nonterminal to a row.
 # A step is (None, scan, next row) for a shift, or (rule number, None, None) for a reduction.
@@ -73,6 +76,16 @@ def _children(shape: list[int | None], matched: list[Any]) -> list[Any]:
     return children
 
 
+def _picker(shape: list[int | None], length: int) -> Picker | None:
+    """Gives the children that a rule keeps, unless it keeps them all. Mostly they are one run, between brackets."""
+    if shape == list(range(length)):
+        return None
+    first = max(shape[0] or 0, 0) if shape else 0
+    if shape == list(range(first, first + len(shape))):
+        return itemgetter(slice(first, first + len(shape)))
+    return partial(_children, shape)
+
+
 class Automaton:
     """A grammar with the actions for its rules. A rule without one gives the list of its children."""
 
@@ -89,15 +102,9 @@ class Automaton:
         return _table(self._rules(), self._start)
 
     @cached_property
-    def _reductions(self) -> list[tuple[int, int, Any, Action | None, bool]]:
+    def _reductions(self) -> list[tuple[int, int, Picker | None, Action | None, bool]]:
         return [
-            (
-                length,
-                self.table.gotos[name],
-                None if shape == list(range(length)) else shape,
-                self._actions.get(action),
-                lone,
-            )
+            (length, self.table.gotos[name], _picker(shape, length), self._actions.get(action), lone)
             for name, action, length, shape, lone in self.table.data["rules"]
         ]
 
@@ -131,16 +138,15 @@ class Automaton:
                     break
                 if rule < 0:
                     return values[0]
-                length, goto, shape, action, lone = reductions[rule]
-                if length == 1 and shape is None:
+                length, goto, pick, action, lone = reductions[rule]
+                if length == 1 and pick is None:
                     if not lone:
                         values[-1] = action(context, values[-1]) if action else [values[-1]]
                     rows[-1] = row = rows[-2][goto]
                     continue
-                children = values[len(values) - length :]
-                del values[len(values) - length :], rows[len(rows) - length :]
-                if shape is not None:
-                    children = _children(shape, children)
+                kept = len(values) - length
+                children = pick(values[kept:]) if pick else values[kept:]
+                del values[kept:], rows[kept + 1 :]
                 if lone and len(children) == 1:
                     values.append(children[0])
                 else:

@@ -33,12 +33,15 @@ def printer_for(op_class: type[Op]) -> Piece:
     return _Compiler(op_class, shown_attrs(elements)).sequence(elements)
 
 
-def _is_present(field: Field, op: Op) -> bool:
+def _presence(field: Field) -> Callable[[Op], object]:
+    """Gives something true for an op that has the field."""
     if isinstance(field, AttrField):
-        return op.attrs.get(field.key, field.default) is not field.default
+        return lambda op: op.attrs.get(field.key, field.default) is not field.default
     if isinstance(field, RegionField):
-        return any(region.blocks for region in field.regions(op))
-    return bool(field.values(op) if isinstance(field, ValueField) else op.successors[field.position :])
+        return lambda op: any(region.blocks for region in field.regions(op))
+    if isinstance(field, OperandField):
+        return field.uses
+    return field.values if isinstance(field, ValueField) else lambda op: op.successors[field.position :]
 
 
 class _Compiler:
@@ -81,7 +84,7 @@ class _Compiler:
                 hook, names = getattr(self.op_class, f"print_{rule}"), [field.name for field in fields]
                 return "", lambda op, printer: (text := hook(op, printer, *names)) and space + text
             case TypesOf(group):
-                return space, lambda op, printer: printer.types_of(group.values(op))
+                return space, _types(group)
             case Signature(inputs, results):
                 return space, lambda op, p: p.signature(types_of(inputs.values(op)), types_of(results.values(op)))
         assert isinstance(element, Variable)
@@ -89,15 +92,24 @@ class _Compiler:
 
     def group(self, group: Group) -> Piece:
         present, absent = self.sequence(group.present), self.sequence(group.absent)
-        anchors = fields_in(group.anchor)
+        anchors = [_presence(field) for field in fields_in(group.anchor)]
 
         def choose(op: Op, printer: PartPrinter) -> str:
-            for field in anchors:
-                if _is_present(field, op):
+            for is_present in anchors:
+                if is_present(op):
                     return present(op, printer)
             return absent(op, printer) if group.absent else ""
 
         return choose
+
+
+def _types(field: ValueField) -> Piece:
+    if not field.span or field.arity != "one":
+        return lambda op, printer: printer.types_of(field.values(op))
+    position = field.span.start
+    if isinstance(field, OperandField):
+        return lambda op, printer: printer.speller[op.operand_uses[position].value.type]
+    return lambda op, printer: printer.speller[op.results[position].type]
 
 
 def _variable(field: Field) -> Piece:
@@ -108,6 +120,8 @@ def _variable(field: Field) -> Piece:
         return lambda op, printer: printer.values(field.values(op))
     if isinstance(field, RegionField):
         header = field.options.header
+        if field.arity == "one":
+            return lambda op, printer: printer.region(op.regions[field.position], header)
         return lambda op, printer: ", ".join([printer.region(region, header) for region in field.regions(op)])
     if isinstance(field, SuccessorField):
         span = slice(field.position, None if field.arity == "variadic" else field.position + 1)

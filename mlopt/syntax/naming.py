@@ -57,13 +57,15 @@ class Names:
         for region in reversed(regions):
             if not self._unique_ids:
                 self._number, self._argument, self._conflict = counters
-            self._scope = scope = list[str]()
+            scope: list[str] = []
+            self._scope = scope
             if nested := self._name_region(region):
                 self._name_regions(nested)
             self._taken.difference_update(scope)
 
     def _name_region(self, region: Region) -> list[Region]:
-        values, nested = self.values, list[Region]()
+        values = self.values
+        nested: list[Region] = []
         if region.blocks and not self._generic and isinstance(region.parent, Op):
             for arg, name in zip(region.entry.args, region.parent.argument_names(region), strict=False):
                 if name:

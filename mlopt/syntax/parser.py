@@ -131,7 +131,8 @@ class Parser(Reader):
             return op
         if sighting.pieces[-1].endswith("{"):
             return self._op(token)
-        scopes.mentions = mentions = list[Mention]()
+        mentions: list[Mention] = []
+        scopes.mentions = mentions
         self._translated = False
         op = self._op(token)
         scopes.mentions = None

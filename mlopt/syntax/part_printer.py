@@ -1,6 +1,7 @@
 """Printing the parts that an op's format names: values, types and attributes."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from operator import attrgetter
 
 from mlopt.interfaces import Mixed
 from mlopt.ir import (
@@ -23,6 +24,8 @@ from mlopt.syntax.aliases import Speller
 from mlopt.syntax.naming import Names
 from mlopt.syntax.print_options import PrintOptions
 
+_type_of = attrgetter("type")
+
 
 class PartPrinter:
     """Each method returns text. Regions hold whole ops, so they are left to `Printer`."""
@@ -44,8 +47,7 @@ class PartPrinter:
         return self._names.values[value]
 
     def values(self, values: Iterable[Value]) -> str:
-        names = self._names.values
-        return ", ".join([names[value] for value in values])
+        return ", ".join(map(self._names.values.__getitem__, values))
 
     def block(self, block: Block) -> str:
         return self._names.blocks.get(block, "^INVALIDBLOCK")
@@ -54,7 +56,7 @@ class PartPrinter:
         return ", ".join(map(self.show, types))
 
     def types_of(self, values: Iterable[Value]) -> str:
-        return ", ".join([self.speller[value.type] for value in values])
+        return ", ".join(map(self.show, map(_type_of, values)))
 
     def arrow_types(self, types: Sequence[Type]) -> str:
         """`-> f32` or `-> (f32, i32)`, and nothing for no types."""
@@ -84,7 +86,7 @@ class PartPrinter:
 
     def argument(self, arg: BlockArgument, attrs: Sequence[tuple[str, Attribute]] = ()) -> str:
         """`%name: type {attrs} loc(...)`."""
-        text = f"{self.value(arg)}: {self.show(arg.type)}"
+        text = f"{self._names.values[arg]}: {self.speller[arg.type]}"
         if attrs:
             text += f" {render_entries(attrs, self.speller.without_new_aliases)}"
         return f"{text} {self.speller.in_full(arg.loc.attr)}" if self.options.debuginfo else text
@@ -97,8 +99,10 @@ class PartPrinter:
 
     def attr_dict(self, op: Op, omit: Container[str] = (), keyword: bool = False) -> str:
         """Like `entries`, for the op's attributes that are not omitted and not at their default."""
-        defaults = op.definition.elided
-        kept = [(key, attr) for key, attr in op.attrs.items() if key not in omit and defaults.get(key) is not attr]
+        kept = []
+        for key, attr in op.attrs.items():
+            if key not in omit and op.definition.elided.get(key) is not attr:
+                kept.append((key, attr))
         return " attributes" * keyword + self.entries(sorted(kept)) if kept else ""
 
     def region(self, region: Region, header: bool = True) -> str:

@@ -103,6 +103,7 @@ class Repeats:
         self._root = Location()
         self._first: dict[tuple[Any, ...], tuple[Operation, Sighting, list[Mention]]] = {}
         self._templates: dict[tuple[Any, ...], Template | None] = {}
+        """Made at the second sighting. None stands for an op that is unfit."""
 
     def sight(self, start: int, *context: object) -> Sighting:
         """`context` is what else decides how the text reads. The next token is in the key too: it ends the op."""
@@ -127,16 +128,10 @@ class Repeats:
     def copy(self, sighting: Sighting) -> Operation | None:
         """The op at `sighting`, if it repeats an earlier one. The scanner is then right after it."""
         key, pieces, start, end = sighting
-        if key not in self._first:
+        if (template := self._templates.get(key) or self._new_template(key)) is None:
             return None
-        if key not in self._templates:
-            try:
-                self._templates[key] = Template(*self._first[key])
-            except _UnfitError:
-                self._templates[key] = None
-        if (template := self._templates[key]) is None:
-            return None
-        known, values = self._scopes.values, list[Value]()
+        known = self._scopes.values
+        values: list[Value] = []
         for piece, number, type in template.outer:
             value = known.get(pieces[piece] + number)
             if value is None or value.type is not type:
@@ -148,6 +143,15 @@ class Repeats:
         self._root = Location(self._scanner.source, start)
         starts = list(accumulate(map(len, pieces), initial=start)) if template.plan.regions else []
         return self._build(template.plan, values, starts)
+
+    def _new_template(self, key: tuple[Any, ...]) -> Template | None:
+        if key not in self._first or key in self._templates:
+            return None
+        try:
+            self._templates[key] = Template(*self._first[key])
+        except _UnfitError:
+            self._templates[key] = None
+        return self._templates[key]
 
     def _location(self, place: Place, starts: list[int]) -> Location:
         if place is None:
@@ -161,14 +165,16 @@ class Repeats:
         original, operands, result_types, place, blocks = plan
         regions = []
         for block_plan in blocks:
-            regions.append(region := Region())
-            if block_plan:
-                block = region.add(Block())
-                for type, arg_place in block_plan.args:
-                    values.append(block.add_arg(type, self._location(arg_place, starts)))
-                for nested in block_plan.ops:
-                    block.insert(self._build(nested, values, starts))
+            regions.append(Region(self._build_block(block_plan, values, starts)) if block_plan else Region())
         op = original.rebuild(map(values.__getitem__, operands), result_types, regions)
         op.loc = self._location(place, starts)
         values += op.results
         return op
+
+    def _build_block(self, plan: _BlockPlan, values: list[Value], starts: list[int]) -> Block:
+        block = Block()
+        for type, place in plan.args:
+            values.append(block.add_arg(type, self._location(place, starts)))
+        for nested in plan.ops:
+            block.insert(self._build(nested, values, starts))
+        return block

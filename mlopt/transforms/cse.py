@@ -20,6 +20,8 @@ from mlopt.rewrite.equivalence import op_key, outer_key
 _Known = dict[Hashable, Operation]
 """The ops that dominate the current one, by key. Entries leave in the reverse order of their arrival."""
 
+_ISOLATED = (IsolatedFromAbove, UnregisteredOp)
+
 
 class Eliminated(NamedTuple):
     repeated: int
@@ -66,7 +68,7 @@ class _Eliminator:
         reads: _Known = {}  # Those since the last op that may write.
         for op in block:
             for region in op.regions if op not in self._settled else ():
-                self.visit_region(region, {} if isinstance(op, IsolatedFromAbove | UnregisteredOp) else known)
+                self.visit_region(region, {} if isinstance(op, _ISOLATED) else known)
             if isinstance(op, Terminator):
                 continue
             if not op.is_used and self._effects.is_removable(op):

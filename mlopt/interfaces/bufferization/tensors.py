@@ -59,7 +59,10 @@ def tensors_defined_by(op: Operation) -> list[Value]:
 
 
 def touches_tensors(op: Operation) -> bool:
-    if tensor_uses(op) or tensors_defined_by(op):
+    for use in op.operand_uses:
+        if isinstance(use.value.type, TensorLikeType):
+            return True
+    if tensors_defined_by(op):
         return True
     if isinstance(op, GlobalVariable):
         return isinstance(op.held_type, TensorType)

@@ -1,5 +1,7 @@
 """What applies to any structured op: dead ops, identities and more static shapes."""
 
+from itertools import chain
+
 from mlopt.dialects.common.casts import cast_to, fold_memref_casts
 from mlopt.dialects.linalg.canonicalize.retyping import replace_operands, with_shape
 from mlopt.dialects.linalg.ops import (
@@ -32,10 +34,11 @@ def index_of_unit_loop(op: IndexOp) -> Folded:
 @canonicalization
 def erase_dead_linalg_op(op: StructuredOp, rewriter: Rewriter) -> bool:
     """An op on a buffer without elements does nothing."""
-    if not any(isinstance(type, MemRefType) and 0 in type.shape for type in op.operand_types):
-        return False
-    rewriter.erase(op)
-    return True
+    for use in op.operand_uses:
+        if isinstance(type := use.value.type, MemRefType) and 0 in type.shape:
+            rewriter.erase(op)
+            return True
+    return False
 
 
 @canonicalization
@@ -43,8 +46,8 @@ def infer_static_shape_of_operands(op: StructuredOp, rewriter: Rewriter) -> bool
     """op(a: 2x3, b: ?x?) -> op(a, cast(b): 2x3), where one loop runs over a static and a dynamic size"""
     if not op.results:
         return False
-    shapes = list(map(shape_of, op.operand_types))
-    if not any(DYNAMIC in shape for shape in shapes) or not all(m.is_projected_permutation for m in op.maps):
+    shapes = [shape_of(use.value.type) for use in op.operand_uses]
+    if DYNAMIC not in chain(*shapes) or not all(m.is_projected_permutation for m in op.maps):
         return False
     indexed = [list(zip(m.dim_positions, shape, strict=True)) for m, shape in zip(op.maps, shapes, strict=True)]
     known = {loop: size for dims in reversed(indexed) for loop, size in dims if size != DYNAMIC}
@@ -83,9 +86,9 @@ def erase_self_copy(op: CopyOp, rewriter: Rewriter) -> bool:
 def erase_identity_linalg_op(op: GenericOp | BroadcastOp, rewriter: Rewriter) -> bool:
     """op(x, y) { yield x } -> x, if all operands are indexed alike"""
     payload = op.payload
-    yielded = payload.terminator.operands
     if payload.first is not payload.last or len(set(op.maps)) != 1:
         return False
+    yielded = payload.terminator.operands
     if any(value.op or value.block is not payload for value in yielded):
         return False
     sources = [op.operand_uses[arg.index].value for arg in yielded]

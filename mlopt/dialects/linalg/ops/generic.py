@@ -58,8 +58,12 @@ def _stored_iterators(written: ArrayAttr) -> ArrayAttr:
 
 
 @temporary_cache
-def _written_iterators(iterators: Iterators) -> ArrayAttr:
-    return ArrayAttr(tuple(map(StringAttr, iterators)))
+def _written_traits(*stored: Attribute | None) -> DictionaryAttr:
+    """The custom form of an op that stores these for `_TRAITS`."""
+    traits = {key: attr for key, attr in zip(_TRAITS, stored, strict=True) if attr is not None}
+    assert isinstance(iterators := traits["iterator_types"], ArrayAttr)
+    traits["iterator_types"] = ArrayAttr(tuple(StringAttr(_ITERATOR.unwrap(attr)) for attr in iterators.elements))
+    return DictionaryAttr(tuple(traits.items()))
 
 
 class GenericOp(SegmentedOp, name="linalg.generic"):
@@ -125,9 +129,7 @@ class GenericOp(SegmentedOp, name="linalg.generic"):
             raise state.error(str(error)) from None
 
     def print_traits(self, printer: Printer) -> str:
-        traits = {key: self.attrs[key] for key in _TRAITS if key in self.attrs}
-        traits["iterator_types"] = _written_iterators(self.iterator_types)
-        return printer.show(DictionaryAttr(tuple(traits.items())))
+        return printer.show(_written_traits(*map(self.attrs.get, _TRAITS)))
 
     @classmethod
     def parse_extra_attrs(cls, state: OpState, extra: DictionaryAttr | None) -> None:

@@ -16,6 +16,7 @@ from mlopt.ir import (
 from mlopt.limits import temporary_cache
 
 Maps = tuple[AffineMap, ...]
+_INDEXED = (RankedTensorType, MemRefType)
 
 
 class OperandDim(NamedTuple):
@@ -25,12 +26,12 @@ class OperandDim(NamedTuple):
 
 def shape_of(type: Type) -> tuple[int, ...]:
     """The shape that an indexing map addresses. A vector or an unranked memref counts as one element."""
-    return type.shape if isinstance(type, RankedTensorType | MemRefType) else ()
+    return type.shape if isinstance(type, _INDEXED) else ()
 
 
 def payload_type(type: Type) -> Type:
     """What the payload sees of an operand."""
-    return type.element if isinstance(type, RankedTensorType | MemRefType) else type
+    return type.element if isinstance(type, _INDEXED) else type
 
 
 @temporary_cache

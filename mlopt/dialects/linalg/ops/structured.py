@@ -207,8 +207,8 @@ class StructuredOp(EndsInYield, ElementwiseAccess, AnyLayout, RecursiveEffects, 
             raise self.error(
                 "expected as many non-induction variable region arguments as the number of input/output operands"
             )
-        for arg, type in zip(args, types, strict=True):
-            if arg.type is not payload_type(type):
+        for arg in args:
+            if arg.type is not payload_type(type := types[arg.index]):
                 raise self.error(
                     f"expected type of bb argument #{arg.index} ('{arg.type}') "
                     f"to match element or self type of the corresponding operand ('{payload_type(type)}')"
