@@ -48,7 +48,7 @@ def sort_arguments(arguments: list[str]) -> tuple[list[str], list[PassFlag]]:
             given = value or bare if bare is not None else value if equals else next(rest, None)
             if given is None:
                 raise click.UsageError(f"option '{argument}' requires a value")
-            for_click += ["-o", given] if name == "o" else [f"--{name}", _in_decimal(name, given)]
+            for_click += ["--output", given] if name == "o" else [f"--{name}", _in_decimal(name, given)]
         else:
             passes.append(PassFlag(name, value))
     return for_click, passes

@@ -7,7 +7,6 @@ import click
 from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
 from mlopt.cli.driver import Driver, Status
 from mlopt.cli.files import read_source, write_stderr, write_stdout
-from mlopt.cli.listings import listing
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
@@ -15,8 +14,10 @@ from mlopt.passes.pipeline import Pipeline, parse_pipeline
 
 _INTERRUPTED = 130
 _INPUT = click.Argument(["input"], default="-")
-_OUTPUT = click.Option(
-    ["-o", "output"], default="-", metavar="FILE", help="Write here. A run that fails leaves it as it was."
+# Before it accepts a short option, click words a whole complaint that it is no long one. So it is given a long one.
+_OUTPUT = click.Option(["--output"], default="-", hidden=True)
+_OUTPUT_IN_HELP = click.Option(
+    ["-o"], expose_value=False, metavar="FILE", help="Write here. A run that fails leaves it as it was."
 )
 
 
@@ -27,7 +28,7 @@ def run(arguments: list[str]) -> int:
         command = click.Command(
             "mlopt",
             callback=_obey,
-            params=[*click_options(for_click), _INPUT, _OUTPUT],
+            params=[*click_options(for_click), _INPUT, _OUTPUT, _OUTPUT_IN_HELP],
             help=_obey.__doc__,
             add_help_option=False,
         )
@@ -59,8 +60,10 @@ def _obey(passes: list[PassFlag], /, **flags: Any) -> int:
             from mlopt.dialects.declared.loading import declare
 
             declare(read_source(path))
-        if answer := listing(settings, click.get_current_context()):
-            write_stdout(answer)
+        if settings.version or settings.help or settings.list_passes or settings.show_dialects:
+            from mlopt.cli.listings import listing
+
+            write_stdout(listing(settings, click.get_current_context()))
         else:
             driver.run(_pipeline(settings, passes))
     return driver.status

@@ -11,11 +11,9 @@ from mlopt.passes.table import PASSES, load_pass
 from mlopt.version import __version__
 
 
-def listing(settings: Settings, context: click.Context) -> str | None:
+def listing(settings: Settings, context: click.Context) -> str:
     if settings.version:
         return f"mlopt {__version__}\n"
-    if not (settings.help or settings.list_passes or settings.show_dialects):
-        return None
     find_plugins()
     if settings.show_dialects:
         return f"Available Dialects: {','.join(dialect_names())}\n"

@@ -10,7 +10,7 @@ from mlopt.cli.files import write_stderr
 from mlopt.diagnostics import Diagnostic, Span
 
 _COLOURS = {"error": "red", "warning": "magenta", "remark": "blue", "note": "cyan"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 _MAX_EXCERPT = 240
 
 
@@ -27,14 +27,14 @@ def show_styled(text: str) -> None:
 
 def printable(text: str) -> str:
     """One line of the user's text, with nothing in it that a terminal would obey."""
-    return _CONTROL.sub("?", text).replace("\n", "?")
+    return re.sub(_CONTROL, "?", text).replace("\n", "?")
 
 
 def _render(diagnostic: Diagnostic) -> str:
     severity, message, span, *_ = diagnostic
     place = click.style(f"{span or 'mlopt'}: ", bold=True)
     label = click.style(f"{severity}: ", fg=_COLOURS[severity], bold=True)
-    heading = f"{place}{label}{click.style(_CONTROL.sub('?', message), bold=severity != 'note')}\n"
+    heading = f"{place}{label}{click.style(re.sub(_CONTROL, '?', message), bold=severity != 'note')}\n"
     return heading + _excerpt(span) if span else heading
 
 
@@ -44,7 +44,7 @@ def _excerpt(span: Span) -> str:
     start = max(min(column - _MAX_EXCERPT // 2, len(line) - _MAX_EXCERPT), 0)
     stop = start + _MAX_EXCERPT
     before = "..." * bool(start) + line[start:column]
-    shown = _CONTROL.sub("?", before + line[column:stop] + "..." * (stop < len(line))).expandtabs()
+    shown = re.sub(_CONTROL, "?", before + line[column:stop] + "..." * (stop < len(line))).expandtabs()
     return f"{shown}\n{' ' * len(before.expandtabs())}{click.style('^', fg='green', bold=True)}\n"
 
 

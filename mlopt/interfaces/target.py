@@ -12,10 +12,10 @@ from mlopt.limits import temporary_cache
 from mlopt.ods import Op
 
 _SPEC = "dlti.dl_spec"
-_PIECE = re.compile(r'"(?:[^"\\]++|\\.)*+"|//.*|->|\w+|\S')
-_ENTRY = re.compile(r"#dlti\.dl_entry<(\w+),(.*)>|(\w+)=(.*)")
-_WIDTH = re.compile(r"(0x[0-9a-fA-F]{1,6}|[1-9]\d{0,6}|0)(?::\w+)?")
-_ALIGNMENT = re.compile(r"dense<\[?(\d{1,7})\b")
+_PIECE = r'"(?:[^"\\]++|\\.)*+"|//.*|->|\w+|\S'
+_ENTRY = r"#dlti\.dl_entry<(\w+),(.*)>|(\w+)=(.*)"
+_WIDTH = r"(0x[0-9a-fA-F]{1,6}|[1-9]\d{0,6}|0)(?::\w+)?"
+_ALIGNMENT = r"dense<\[?(\d{1,7})\b"
 
 
 class DataLayout(NamedTuple):
@@ -37,7 +37,7 @@ class DataLayoutScope(Op):
         if _SPEC in self.attrs and not _body(self.attrs[_SPEC]):
             raise self.loc.error(f"'{_SPEC}' is expected to be a #{_SPEC} attribute")
         for spec in filter(None, map(_body, self.attrs.values())):
-            if any(type == "index" and not _WIDTH.fullmatch(value) for type, value in _entries(spec)):
+            if any(type == "index" and not re.fullmatch(_WIDTH, value) for type, value in _entries(spec)):
                 raise self.loc.error("expected integer attribute in the data layout entry for 'index'")
 
 
@@ -67,18 +67,18 @@ def _body(attr: Attribute) -> str | None:
 @temporary_cache
 def _combined(*innermost_first: str) -> DataLayout:
     entries = dict(entry for spec in reversed(innermost_first) for entry in _entries(spec))
-    width = _WIDTH.fullmatch(entries.pop("index", ""))
-    alignments = {type: int(bits[1]) // 8 for type, value in entries.items() if (bits := _ALIGNMENT.match(value))}
+    width = re.fullmatch(_WIDTH, entries.pop("index", ""))
+    alignments = {type: int(bits[1]) // 8 for type, value in entries.items() if (bits := re.match(_ALIGNMENT, value))}
     return DataLayout(int(width[1], 0) if width else INDEX.width, alignments)
 
 
 def _entries(spec: str) -> Iterator[tuple[str, str]]:
     """The key and the value, without spaces, of each `index = 32` or `#dlti.dl_entry<index, 32>` for a plain type."""
     depth, pieces = 0, list[str]()
-    for piece in (*_PIECE.findall(spec[1:-1]), ","):
+    for piece in (*re.findall(_PIECE, spec[1:-1]), ","):
         depth += (piece in ("<", "[", "(", "{")) - (piece in (">", "]", ")", "}"))
         if piece == "," and not depth:
-            if entry := _ENTRY.fullmatch("".join(pieces)):
+            if entry := re.fullmatch(_ENTRY, "".join(pieces)):
                 yield entry[1] or entry[3], entry[2] or entry[4] or ""
             pieces.clear()
         elif not piece.startswith("//"):

@@ -14,6 +14,10 @@ Show = Callable[["Interned"], str]
 _PUBLISHING = RLock()
 
 
+def _is_class_variable(hint: object) -> bool:
+    return "ClassVar" in hint if isinstance(hint, str) else getattr(hint, "__origin__", hint) is ClassVar
+
+
 @dataclass_transform(frozen_default=True, eq_default=False)
 class Interned:
     """Annotated names in a subclass become its fields and constructor arguments."""
@@ -23,7 +27,7 @@ class Interned:
 
     def __init_subclass__(cls) -> None:
         hints = (item for base in reversed(cls.__mro__[:-1]) for item in base.__annotations__.items())
-        fields = tuple(name for name, hint in hints if "ClassVar" not in str(hint))
+        fields = tuple(name for name, hint in hints if not _is_class_variable(hint))
         cls.__match_args__ = fields  # type: ignore[misc]
         cls._instances = WeakValueDictionary()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value
@@ -67,39 +68,43 @@ class Op(_Picklable):
     def __init__(self, **given: Any) -> None:
         definition = self.definition
         assert given.keys() <= definition.fields.keys(), given.keys() - definition.fields.keys()
-        attrs = dict(definition.defaults)
+        attrs = definition.defaults.copy()
         for attr in definition.attrs:
-            if given.get(attr.name) is not None:
-                attr.write(attrs, given[attr.name])
+            if (value := given.get(attr.name)) is not None:
+                attr.write(attrs, value)
         groups = [_group(field, given.get(field.name)) for field in definition.operands]
+        successors: list[Block] = []
+        for edge in definition.successors:
+            successors += _group(edge, given.get(edge.name))
         regions: list[Region] = []
         for body in definition.regions:
             regions += _group(body, given.get(body.name, Region() if body.arity == "one" else ()))
         self._assemble(
-            [value for group in groups for value in group],
+            chain.from_iterable(groups),
             self._result_types(given, groups, attrs),
             attrs,
             regions,
-            [block for field in definition.successors for block in _group(field, given.get(field.name))],
+            successors,
             tuple(map(len, groups)) if definition.has_segments else None,
             UNKNOWN_LOCATION,
         )
 
     def _result_types(
         self, given: dict[str, Any], operands: list[Sequence[Value]], attrs: dict[str, Attribute]
-    ) -> list[Type]:
+    ) -> Iterable[Type]:
         definition = self.definition
         known: FieldTypes = {f.name: _group(f, given[f.name]) for f in definition.results if f.name in given}
-        if len(known) < len(definition.results):
-            for operand, group in zip(definition.operands, operands, strict=True):
-                known[operand.name] = [value.type for value in group]
-            for field in definition.results:
-                if field.name not in known:
-                    inferred = definition.infer(field, known, attrs)
-                    assert inferred is not None or field.arity != "one", f"{self.name} needs `{field.name}=`"
-                    if field.arity == "variadic" and isinstance(inferred, Type):
-                        inferred = None
-                    known[field.name] = _group(field, inferred)
+        if len(known) == len(definition.results):
+            return chain.from_iterable(known.values())
+        for operand, group in zip(definition.operands, operands, strict=True):
+            known[operand.name] = [value.type for value in group]
+        for field in definition.results:
+            if field.name not in known:
+                inferred = definition.infer(field, known, attrs)
+                assert inferred is not None or field.arity != "one", f"{self.name} needs `{field.name}=`"
+                if field.arity == "variadic" and isinstance(inferred, Type):
+                    inferred = None
+                known[field.name] = _group(field, inferred)
         return [type for field in definition.results for type in known[field.name]]
 
     def uses(self, field: OperandField) -> list[Use]:

@@ -42,7 +42,7 @@ class RuleTable(Generic[Rule]):
         return rules
 
     def first(self, op: Operation) -> Rule | None:
-        rules = self.all(op)
+        rules = self._found.get(type(op)) or self.all(op)
         return rules[0] if rules else None
 
 

@@ -27,7 +27,7 @@ class Check(NamedTuple):
 PowerOfTwo = Check("a power of two", lambda value: value > 0 and value & (value - 1) == 0)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class PassContext:
     """What one pass reports besides the changed IR, and the analyses that it shares with the other passes.
 
@@ -72,7 +72,6 @@ class Pass:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, kw_only=True)
 class PassPipeline(Pass):
     """A flag that stands for several passes."""
 

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 
 BOOLEANS = {"": True, "1": True, "true": True, "0": False, "false": False}
-_INTEGER = re.compile(
-    r"-?(?:(?P<octal>0[0-7]{1,22})|0x[0-9a-f]{1,16}|0b[01]{1,64}|0o[0-7]{1,22}|0|[1-9][0-9]{0,19})", re.I
-)
+_INTEGER = r"(?i)-?(?:(?P<octal>0[0-7]{1,22})|0x[0-9a-f]{1,16}|0b[01]{1,64}|0o[0-7]{1,22}|0|[1-9][0-9]{0,19})"
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 
 
 def read_integer(text: str) -> int | None:
     """As in C, `0x10` is hexadecimal and `010` is octal."""
-    match = _INTEGER.fullmatch(text)
+    match = re.fullmatch(_INTEGER, text)
     return int(text, 8 if match["octal"] else 0) if match else None
 
 

@@ -5,11 +5,11 @@ Every run comes through here, so it does without `pathlib` and `hashlib`, which 
 
 import json
 import os
+from binascii import crc32
 from contextlib import suppress
 from functools import cache
 from threading import get_ident
 from typing import Any
-from zlib import crc32
 
 from mlopt.version import __version__
 

@@ -77,7 +77,7 @@ _STRAY_CHARACTERS = {
     "\x1b": "unexpected character: the text has a terminal's colour codes in it",
 }
 _STRING = re.compile(r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?')
-_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)")
+_ESCAPE = rb"\\([0-9a-fA-F]{2}|.)"
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 
 
@@ -128,7 +128,7 @@ class Scanner:
             escaped = text.startswith("\\", self.pos)
             raise self.error("unknown escape in string literal" if escaped else "expected '\"' in string literal")
         written = self.source.as_written(*match.span(1)).encode(errors="surrogateescape")
-        return _ESCAPE.sub(_unescape, written).decode(errors="surrogateescape")
+        return re.sub(_ESCAPE, _unescape, written).decode(errors="surrogateescape")
 
     def rest_of_blob(self) -> Blob | None:
         """If the string whose opening quote was just read is a blob that stayed in the file, passes over it."""

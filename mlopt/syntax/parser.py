@@ -40,7 +40,6 @@ from mlopt.syntax.repeats import Repeats
 from mlopt.syntax.resources import FileRoot, read_section
 from mlopt.syntax.scopes import Mention, RegionScope, Scopes
 from mlopt.syntax.terminals import BlockRef, ValueRef
-from mlopt.syntax.unknown_ops import unknown_custom_op
 from mlopt.syntax.versions import CURRENT
 from mlopt.syntax.versions.foreign_ops import ForeignOp
 from mlopt.syntax.versions.repairs import CONTINUED_BY, REPAIRS, SHORT_PAYLOADS, rounded_payload
@@ -197,6 +196,8 @@ class Parser(Reader):
         if op_class is None:
             if other := self._op_of_another_release(name, start, loc):
                 return other
+            from mlopt.syntax.unknown_ops import unknown_custom_op
+
             raise unknown_custom_op(written, name, loc)
         if op_class.syntax is None:
             raise loc.error(f"custom op '{name}' has no custom assembly form")

@@ -13,7 +13,6 @@ from mlopt.syntax.part_printer import PartPrinter
 from mlopt.syntax.pieces import Piece
 from mlopt.syntax.print_options import PrintOptions
 from mlopt.syntax.resources import spell_sections
-from mlopt.syntax.users import argument_comment, op_comment
 
 
 def print_op(op: Operation, options: PrintOptions | None = None, scope: Operation | None = None) -> str:
@@ -57,6 +56,8 @@ class Printer(PartPrinter):
             if index or (header and needs_label):
                 parts += (outer, self._label(block))
             if self.options.value_users:
+                from mlopt.syntax.users import argument_comment
+
                 parts += [inner + argument_comment(arg, self._names) for arg in block.args]
             for op in block:
                 if terminator or op.next:
@@ -80,6 +81,8 @@ class Printer(PartPrinter):
     def operation(self, op: Operation, ends_line: bool = True) -> str:
         trailer = self._location(op) if self.options.debuginfo else ""
         if self.options.value_users and ends_line:
+            from mlopt.syntax.users import op_comment
+
             trailer += op_comment(op, self._names)
         outer = self._default_dialect
         if op.regions:

@@ -16,10 +16,10 @@ from mlopt.syntax.lexer import MAX_NESTING, Scanner, Token, start_of
 ActionT = TypeVar("ActionT", bound=Action)
 Scan = Callable[[Any, Token, Any], Any]
 
-_ALIAS_DEFINITION = re.compile(r"^[ \t]*([#!][\w$-]+)\s*=", re.MULTILINE | re.ASCII)
+_ALIAS_DEFINITION = r"(?am)^[ \t]*([#!][\w$-]+)\s*="
 _BRACKET = re.compile(r'->|[<>\[\](){}"]')
-_ALIAS_USE = re.compile(r'"(?:[^"\\]++|\\.)*+"|[#!][\w$-]++(?![.<])', re.ASCII)
-_PRETTY_BODY = re.compile(r"<[a-zA-Z][\w.]*(?:<.*>)?>", re.ASCII | re.DOTALL)
+_ALIAS_USE = r'(?a)"(?:[^"\\]++|\\.)*+"|[#!][\w$-]++(?![.<])'
+_PRETTY_BODY = r"(?as)<[a-zA-Z][\w.]*(?:<.*>)?>"
 _CLOSERS = {"<": ">", "[": "]", "(": ")", "{": "}"}
 
 
@@ -34,7 +34,11 @@ class Phrase(Automaton):
         self.actions: dict[str, Action] = {}
         super().__init__(lambda: grammar_file(file), self.actions, start)
         self.levels = levels
-        self.probe = re.compile(probe, re.ASCII).match if probe else None
+        self._probe = probe
+
+    @cached_property
+    def probe(self) -> Callable[[str, int], re.Match[str] | None] | None:
+        return re.compile(self._probe, re.ASCII).match if self._probe else None
 
     def action(self, function: ActionT) -> ActionT:
         """Makes a function the action of the rule with its name."""
@@ -96,7 +100,7 @@ class Reader(Scanner):
 
     @cached_property
     def _alias_definitions(self) -> dict[str, int]:
-        return {match[1]: match.end() for match in _ALIAS_DEFINITION.finditer(self.text)}
+        return {match[1]: match.end() for match in re.finditer(_ALIAS_DEFINITION, self.text)}
 
     def alias(self, name: str, offset: int, scan: Scan) -> Any:
         """What an alias stands for. One that is defined further down is read there, with `scan`."""
@@ -136,8 +140,8 @@ class Reader(Scanner):
 
         `x<y<z>>` is spelt `x.y<z>`. Aliases are written out, as their definitions will not be printed.
         """
-        body = _ALIAS_USE.sub(lambda match: str(self.aliases.get(match[0], match[0])), body)
-        return f"{name}.{body[1:-1]}" if "." not in name and _PRETTY_BODY.fullmatch(body) else name + body
+        body = re.sub(_ALIAS_USE, lambda match: str(self.aliases.get(match[0], match[0])), body)
+        return f"{name}.{body[1:-1]}" if "." not in name and re.fullmatch(_PRETTY_BODY, body) else name + body
 
     def dialect_body(self) -> str:
         """The balanced `<...>` right after a dialect's type or attribute name, if there is one."""

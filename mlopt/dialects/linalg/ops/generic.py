@@ -61,7 +61,8 @@ def _stored_iterators(written: ArrayAttr) -> ArrayAttr:
 def _written_traits(*stored: Attribute | None) -> DictionaryAttr:
     """The custom form of an op that stores these for `_TRAITS`."""
     traits = {key: attr for key, attr in zip(_TRAITS, stored, strict=True) if attr is not None}
-    assert isinstance(iterators := traits["iterator_types"], ArrayAttr)
+    iterators = traits["iterator_types"]
+    assert isinstance(iterators, ArrayAttr)
     traits["iterator_types"] = ArrayAttr(tuple(StringAttr(_ITERATOR.unwrap(attr)) for attr in iterators.elements))
     return DictionaryAttr(tuple(traits.items()))
 
