@@ -6,8 +6,8 @@ dominance and symbol uses relate ops that may be far apart, and are always check
 """
 
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
-from mlopt.analysis.dominance import Dominance
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import (
     GraphRegions,
@@ -24,6 +24,9 @@ from mlopt.ods import Op, UnregisteredOp, invariants
 from mlopt.ods.checks import Hooks, Reach, hooks_reaching
 from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import PrintOptions, print_op
+
+if TYPE_CHECKING:
+    from mlopt.analysis.dominance import Dominance
 
 _NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
 _NO_HOOKS = Hooks([], [], [])
@@ -66,9 +69,13 @@ class _Verifier:
         self.changed_op(root)
         if isinstance(root, SymbolUser):
             self.symbol_users.append(root)
-        symbols, dominance = Symbols(), Dominance()
-        for use in self.distant_uses:
-            _check_use(use, dominance)
+        if self.distant_uses:
+            from mlopt.analysis.dominance import Dominance
+
+            dominance = Dominance()
+            for use in self.distant_uses:
+                _check_use(use, dominance)
+        symbols = Symbols()
         # As in mlir-opt, symbol uses are checked with their table, which spares each function a scan of it.
         for user in self.symbol_users if isinstance(root, SymbolTable) else ():
             user.verify_symbols(symbols)
@@ -164,7 +171,7 @@ def _describe(op: Operation) -> str:
     return print_op(op, PrintOptions(generic=True, local_scope=True), scope)
 
 
-def _check_use(use: Use, dominance: Dominance) -> None:
+def _check_use(use: Use, dominance: "Dominance") -> None:
     value, op = use.value, use.op
     if value.op and value.op.block is None:
         raise op.loc.error(f"operand #{use.index} is defined by an op that was erased")

@@ -91,14 +91,15 @@ def _bounds_fault(maps: Maps, types: Sequence[Type], sizes: Sequence[int]) -> st
     corners = [AffineConstant(0)] * len(sizes), [AffineConstant(size - 1) for size in sizes]
     for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
         for dim, (expr, size) in enumerate(zip(indexing.results, shape_of(type), strict=True)):
-            if size in (DYNAMIC, 0):
+            loop = indexing.dim_positions[dim]
+            if size in (DYNAMIC, 0) or (loop is not None and sizes[loop] == size):
                 continue
             ends = [end.value for corner in corners if isinstance(end := expr.substitute(corner), AffineConstant)]
             if not ends:
                 return f"division by zero at expression #{dim} in {indexing.body}"
             if min(ends) < 0:
                 return f"unexpected result less than 0 at expression #{dim} in {indexing.body}"
-            needed, is_loop = max(ends) + 1, indexing.dim_positions[dim] is not None
+            needed, is_loop = max(ends) + 1, loop is not None
             if needed > size or (is_loop and needed != size):
                 return (
                     f"inferred input/output operand #{index} has shape's dimension #{dim} to be "
