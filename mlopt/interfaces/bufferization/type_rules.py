@@ -31,9 +31,13 @@ def same_buffer_type(source: Value) -> Derived:
     return Derived((source,), lambda type: type)
 
 
-@temporary_cache
 def memref_like(type: ShapedType, space: Attribute | None = None, dynamic: bool = False) -> BaseMemRefType:
     """A memref of the same shape and elements, with the identity layout or a fully `dynamic` one."""
+    return _memref_like(type, space, dynamic)
+
+
+@temporary_cache
+def _memref_like(type: ShapedType, space: Attribute | None, dynamic: bool) -> BaseMemRefType:
     if not isinstance(type, RankedType):
         return UnrankedMemRefType(type.element, space)
     return MemRefType(type.element, type.shape, dynamic_layout(type.rank) if dynamic else None, space)
