@@ -59,6 +59,9 @@ class Pass:
     follows_later: ClassVar[tuple[str, ...]] = ()
     """Options that it shares with passes for which it prepares. It takes the value that a later one is given."""
 
+    goes_before: ClassVar[str | None] = None
+    """The flag of a pass that must come later. Given right after a named pipeline with that pass, it runs inside."""
+
     limits: ClassVar[tuple[str, ...]] = ()
     """Options that make it fail if the program needs too much memory."""
 
@@ -78,7 +81,3 @@ class PassPipeline(Pass):
     def pipeline(self) -> str:
         """The passes in the syntax of `--pass-pipeline`, without the outer op."""
         raise NotImplementedError
-
-    def adapt(self, later: Pass) -> Pass:
-        """A pass that follows, with the options that it needs so as not to undo this one's work."""
-        return later

@@ -1,6 +1,6 @@
 """`--bufferize-pipeline`, and those of its steps that mlir-opt does not have."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from mlopt.bufferization.prepare.constant_transposes import fold_constant_transposes
@@ -10,7 +10,6 @@ from mlopt.bufferization.prepare.unsupported import prepare_bufferization
 from mlopt.ir import Operation
 from mlopt.memory.placement.in_place import build_in_place
 from mlopt.passes.base import Help, Pass, PassContext, PassPipeline
-from mlopt.passes.placement import FREES, BufferResultsToOutParams
 
 CANONICALIZE = "canonicalize{disable-patterns=SimplifyCastedAlloc}"
 """Neither upstream's lowering nor an arena can allocate the layouts that this pattern makes."""
@@ -25,10 +24,10 @@ class BufferizePipeline(PassPipeline):
     donate_arguments: Donation = False
 
     def pipeline(self) -> str:
-        return f"{self.without_frees()},{FREES}"
-
-    def adapt(self, later: Pass) -> Pass:
-        return replace(later, free_copied=True) if isinstance(later, BufferResultsToOutParams) else later
+        frees = (
+            "buffer-deallocation-pipeline{fewer-checks},convert-bufferization-to-memref,optimize-allocation-liveness"
+        )
+        return f"{self.without_frees()},{frees}"
 
     def without_frees(self) -> str:
         donate = str(self.donate_arguments).lower()

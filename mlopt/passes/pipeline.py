@@ -117,9 +117,6 @@ class Pipeline(NamedTuple):
         configured = configure(flag, load_pass(check_flag(flag)), options)
         for step in self.own_steps if options else ():
             step.follow(configured)
-        for step in self.own_steps:
-            if isinstance(step.written.configured, PassPipeline):
-                configured = step.written.configured.adapt(configured)
         if isinstance(configured, PassPipeline):
             earlier = set(self.all_steps)
             self.extend(configured.pipeline())
@@ -127,7 +124,7 @@ class Pipeline(NamedTuple):
             for step in self.all_steps:
                 step.written = step.written if step in earlier else whole
         elif configured.anchor is None or self.anchor in (configured.anchor, "any"):
-            self.steps.append(Step(flag, configured))
+            self.steps.insert(self._place_for(configured), Step(flag, configured))
         elif self.anchor == "builtin.module":
             self._nest(configured.anchor).steps.append(Step(flag, configured))
         else:
@@ -135,6 +132,14 @@ class Pipeline(NamedTuple):
                 f"Can't add pass '{flag}' restricted to '{configured.anchor}' on a PassManager intended to run on "
                 f"'{self.anchor}', did you intend to nest?"
             )
+
+    def _place_for(self, configured: Pass) -> int:
+        last = self.steps[-1] if self.steps else None
+        if configured.goes_before and isinstance(last, Step) and last.written is not last:
+            for step in self.own_steps:
+                if step.written is last.written and step.flag == configured.goes_before:
+                    return self.steps.index(step)
+        return len(self.steps)
 
     def _nest(self, anchor: str) -> "Pipeline":
         """Adjacent pipelines on one kind of op are merged, so each op goes through all of them at once."""

@@ -1,20 +1,15 @@
 """The passes that decide where buffers are allocated."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
-from mlopt.dialects.memref.ops import CopyOp
 from mlopt.ir import Operation
 from mlopt.memory.placement.hoisting import hoist_out_of_loops, hoist_to_dominators
 from mlopt.memory.placement.out_params import OutParamOptions, results_to_out_params
 from mlopt.memory.placement.stack import promote_to_stack
 from mlopt.passes.base import Check, Help, Pass, PassContext
-from mlopt.passes.manager import run_steps
 
 NonNegative = Check("zero or more", lambda value: value >= 0)
-
-FREES = "buffer-deallocation-pipeline{fewer-checks},convert-bufferization-to-memref,optimize-allocation-liveness"
-"""The steps with which `--bufferize-pipeline` ends."""
 
 
 class BufferHoisting(Pass):
@@ -61,15 +56,12 @@ class BufferResultsToOutParams(Pass):
     """Make callers allocate the buffers that functions return, and pass them in."""
 
     anchor = "builtin.module"
+    goes_before = "buffer-deallocation-pipeline"  # Nothing else would free a result that is copied.
 
     add_result_attr: Annotated[bool, Help("mark each new parameter with bufferize.result")] = False
     hoist_static_allocs: Annotated[bool, Help("compute a statically shaped result right in its parameter")] = False
     hoist_dynamic_allocs: Annotated[bool, Help("the same for a result whose sizes are arguments")] = False
     modify_public_functions: Annotated[bool, Help("change public functions too")] = False
-    free_copied: Annotated[bool, Help("free a result that is copied; on after --bufferize-pipeline")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
-        copies = len(op.find_all(CopyOp))
-        results_to_out_params(op, OutParamOptions(*(getattr(self, name) for name in OutParamOptions._fields)))
-        if self.free_copied and len(op.find_all(CopyOp)) > copies:
-            run_steps(FREES, op)
+        results_to_out_params(op, OutParamOptions(**asdict(self)))
