@@ -6,7 +6,7 @@ import click
 
 from mlopt.cli.arguments import PassFlag, check_passes, click_options, sort_arguments
 from mlopt.cli.driver import Driver, Status
-from mlopt.cli.files import read_source, write_stderr, write_stdout
+from mlopt.cli.files import read_source, write_stdout
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
@@ -76,6 +76,4 @@ def _pipeline(settings: Settings, passes: list[PassFlag]) -> Pipeline:
     pipeline = parse_pipeline(settings.pass_pipeline) if settings.pass_pipeline else Pipeline("builtin.module", [])
     for flag, options in passes:
         pipeline.add(flag, options)
-    if settings.dump_pass_pipeline:
-        write_stderr(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n\n")
     return pipeline

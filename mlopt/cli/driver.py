@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from mlopt.cli.extensions import extensions_for
-from mlopt.cli.files import read_input, split_source, text_writer, write_stdout
+from mlopt.cli.files import read_input, split_source, text_writer, write_stderr, write_stdout
 from mlopt.cli.rendering import show_diagnostic
 from mlopt.cli.saving import replace_files
 from mlopt.cli.settings import Settings
@@ -81,6 +81,8 @@ class Driver:
         self._extensions = [extension(settings, pipeline, self.report) for extension in extensions_for(settings)]
         for extension in self._extensions:
             extension.start()
+        if settings.dump_pass_pipeline:
+            write_stderr(f"Pass Manager with {len(pipeline.steps)} passes:\n{pipeline}\n\n")
         source, marker = read_input(settings.input), settings.split_input_file
         outputs: list[Piece] = []
         for index, chunk in enumerate(split_source(source, marker) if marker else [source]):

@@ -24,15 +24,21 @@ class RunReproducer(Extension):
 
     def start(self) -> None:
         self._given = len(self.pipeline.steps)
+        self._stored = 0
 
     def before_passes(self, module: Operation) -> None:
-        del self.pipeline.steps[self._given :]
+        """The stored steps replace those of the last chunk, ahead of the ones that `--emit-c` ends with."""
+        steps = self._stored_steps(module)
+        self.pipeline.steps[self._given : self._given + self._stored] = steps
+        self._stored = len(steps)
+
+    def _stored_steps(self, module: Operation) -> list[Step | Pipeline]:
         if not isinstance(module, FileRoot) or "pipeline" not in module.external_resources.get(_OWNER, {}):
-            return
+            return []
         resources = dict(module.external_resources)
         quoted, module.external_resources = resources.pop(_OWNER)["pipeline"], resources
         text = re.sub(rb"\\(\\|..)", lambda it: b"\\" if it[1] == b"\\" else bytes([int(it[1], 16)]), quoted.encode())
-        self.pipeline.steps.extend(parse_pipeline(text[1:-1].decode(errors="surrogateescape")).steps)
+        return parse_pipeline(text[1:-1].decode(errors="surrogateescape")).steps
 
 
 class WriteReproducer(Extension):

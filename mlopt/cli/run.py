@@ -10,7 +10,7 @@ from mlopt.cli.saving import Writer
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.interp import Machine
-from mlopt.interp.entry import find_entry, run_entry
+from mlopt.interp.entry import count_inputs, find_entry, run_entry
 from mlopt.interp.machine import DEFAULT_MAX_STEPS
 from mlopt.interp.printing import spell_result
 from mlopt.ir import Operation
@@ -36,7 +36,7 @@ class Run(Extension):
             return None
         function = find_entry(module, settings.run.removeprefix("@"))
         inputs = read_inputs(settings.run_inputs) if settings.run_inputs else []
-        if function.signature.inputs and not settings.run_inputs:
+        if count_inputs(function) and not settings.run_inputs:
             raise function.loc.error(f"@{settings.run} takes arguments").hint("supply them with --run-inputs=FILE.npz")
         held: list[str] = []
         # Text goes out as it comes where it can, so that it is seen before a fault or a long wait.

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlopt.interfaces import FunctionLike, Symbols, data_layout, symbol_name
+from mlopt.interfaces.arenas import arena_size, is_arena
 from mlopt.interfaces.donation import all_results
 from mlopt.interp.conformity import as_builtin, can_hold
-from mlopt.interp.data import Data, require_room
+from mlopt.interp.data import Data, index_data, require_room
 from mlopt.interp.faults import Unrunnable, spell_shape
 from mlopt.interp.machine import DEFAULT_MAX_STEPS, Machine, Runtime, frees_buffers
 from mlopt.interp.memory import Buffer
 from mlopt.interp.numbers import Array, Complexes, Floats, Integers, numbers_of
-from mlopt.ir import BaseMemRefType, Operation, Type
+from mlopt.ir import BaseMemRefType, MemRefType, Operation, Type
 
 
 def execute(
@@ -51,8 +52,12 @@ def find_entry(module: Operation, name: str) -> FunctionLike:
 def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Array]:
     with run.running():
         run.memory.op = function
-        pairs = zip(typed_inputs(function, inputs), function.signature.inputs, strict=True)
+        pairs = zip(typed_inputs(function, inputs), function.signature.inputs, strict=False)
         arguments = [as_argument(run, data, type) for data, type in pairs]
+        for _ in function.signature.inputs[len(inputs) :]:
+            if (arena := new_arena(run, function, arguments)) is None:
+                raise Unrunnable(f"only the callers of @{symbol_name(function)} know the size of its arena")
+            arguments.append(arena)
         results = all_results(function, arguments, run.call(function, arguments))
         run.memory.op = function.code.blocks[-1].terminator
         arrays = [run.defined(contents(result), f"result {index}") for index, result in enumerate(results)]
@@ -62,12 +67,34 @@ def run_entry(run: Machine, function: FunctionLike, inputs: Sequence[ArrayLike])
 
 
 def typed_inputs(function: FunctionLike, inputs: Sequence[ArrayLike]) -> list[Data]:
-    """Inputs converted to the function's argument types."""
-    types = list(map(as_builtin, function.signature.inputs))
-    if len(inputs) != len(types):
-        raise Unrunnable(f"@{symbol_name(function)} takes {len(types)} inputs, but {len(inputs)} were given")
+    """Inputs converted to the function's argument types. The arenas at their end may be left out."""
+    types, needed = list(map(as_builtin, function.signature.inputs)), count_inputs(function)
+    if not needed <= len(inputs) <= len(types):
+        raise Unrunnable(f"@{symbol_name(function)} takes {needed} inputs, but {len(inputs)} were given")
     width = data_layout(function).index_width
     return [Data(_converted(np.asarray(given), types[n], width, f"input {n}")) for n, given in enumerate(inputs)]
+
+
+def count_inputs(function: FunctionLike) -> int:
+    """How many arguments come before the arenas."""
+    return max((n + 1 for n in range(len(function.signature.inputs)) if not is_arena(function, n)), default=0)
+
+
+def new_arena(run: Machine, function: FunctionLike, arguments: Sequence[Runtime]) -> Runtime | None:
+    """Undefined memory for the arena that follows `arguments`. None if only the function's callers know its size."""
+    type = function.signature.inputs[len(arguments)]
+    assert isinstance(type, MemRefType)
+    if type.has_static_shape:
+        return as_argument(run, run.undefined(type, type.shape), type)
+    if (sizer := arena_size(function, len(arguments))) is None:
+        return None
+    (size,) = run.call(sizer.function, [index_data(_size(arguments[n], dim)) for n, dim in sizer.inputs])
+    return as_argument(run, run.undefined(type, (int(contents(size).array),)), type)
+
+
+def _size(argument: Runtime, dim: int | None) -> int:
+    assert isinstance(argument, Data | Buffer)
+    return int(contents(argument).array) if dim is None else argument.shape[dim]
 
 
 def as_argument(run: Machine, data: Data, type: Type) -> Runtime:

@@ -33,6 +33,8 @@ class BoundArguments(Pass):
             error = module.loc.error(f"there is no function @{name} with a body")
             raise error.suggest(name, [function.sym_name for function in functions])
         found = named or [function for function in functions if function.visibility == "public"]
+        if not functions:
+            raise module.loc.error("there is no function with a body, whose arguments could be bounded")
         if len(found) != 1:
             raise module.loc.error(f"{len(found)} functions could be the entry; name one with 'entry='")
         return found[0]

@@ -79,8 +79,9 @@ def _heap_warnings(plan: Plan) -> Iterator[Diagnostic]:
     if plan.arenas and not plan.takes_arenas:
         message = f"@{function.sym_name} allocates its own arena, since it is recursive or its address is taken"
         yield function.loc.warning(message)
+    option = "=modify-public-functions" if function.visibility == "public" else ""
+    way_out = Diagnostic("note", f"run --buffer-results-to-out-params{option} first to have the caller pass it in")
     for buffer, obstacle in plan.left.items():
-        way_out = Diagnostic("note", "run --buffer-results-to-out-params first to have the caller pass it in")
         hints = (way_out,) if obstacle is Obstacle.RETURNED else ()
         message = f"this buffer stays on the heap, since {obstacle.value}"
         yield buffer.loc.warning(message, *hints)

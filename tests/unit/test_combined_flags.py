@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -76,3 +77,34 @@ def test_a_result_that_is_copied_to_its_parameter_is_freed(mlopt, options):
     status, output, errors = mlopt(COPIED_RESULTS, *flags)
     assert (status, errors) == (0, "")
     assert "memref.dealloc" in output.partition("@main")[0]
+    assert "extract_aligned_pointer" not in output
+
+
+def test_the_pipeline_that_is_dumped_ends_with_the_way_to_c(mlopt, emit_c):
+    assert "prepare-for-c{" in mlopt(LATE_READ, emit_c, "--dump-pass-pipeline")[2]
+
+
+def test_a_reproducer_is_written_as_c(mlopt, emit_c, tmp_path):
+    mlopt(LATE_READ, "--cse", f"--mlir-generate-reproducer={tmp_path / 'stored.mlir'}")
+    assert mlopt((tmp_path / "stored.mlir").read_text(), "--run-reproducer", emit_c) == (0, "", "")
+    assert "MODEL_UPDATE_ARENA_BYTES 16" in (tmp_path / "model.h").read_text()
+
+
+@pytest.mark.parametrize("bounds", ["-", "64x16"])
+def test_a_run_supplies_the_arena(mlopt, tmp_path, bounds):
+    np.savez(tmp_path / "in.npz", input_0=np.ones((3, 16)))
+    passes = f"--bound-arguments=shapes={bounds}", "--bufferize-pipeline", "--plan-memory=arena-argument"
+    status, output, errors = mlopt(DYNAMIC, *passes, "--run", f"--run-inputs={tmp_path / 'in.npz'}")
+    assert (status, errors) == (0, "")
+    assert float(output) == 96
+
+
+def test_the_way_out_for_a_public_result_works(mlopt):
+    errors = mlopt(COPIED_RESULTS, "--bufferize-pipeline", "--plan-memory=arena-argument")[2]
+    advice = "--buffer-results-to-out-params=modify-public-functions"
+    assert f"run {advice} first" in errors
+    assert mlopt(COPIED_RESULTS, "--bufferize-pipeline", advice, "--plan-memory=arena-argument")[2] == ""
+
+
+def test_bounds_need_a_function(mlopt):
+    assert "there is no function with a body" in mlopt("func.func private @main()", "--bound-arguments")[2]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlopt.interfaces import FunctionLike, symbol_name
-from mlopt.interfaces.arenas import RESULT_BUFFER, arena_size, is_arena
+from mlopt.interfaces.arenas import RESULT_BUFFER, is_arena
 from mlopt.interfaces.donation import all_results, results_in_arguments
 from mlopt.interp.conformity import as_builtin, can_hold
-from mlopt.interp.data import Data, index_data
-from mlopt.interp.entry import as_argument, contents, require_no_leak
+from mlopt.interp.data import Data
+from mlopt.interp.entry import as_argument, contents, new_arena, require_no_leak
 from mlopt.interp.faults import Leak, Unrunnable
 from mlopt.interp.machine import Machine, Runtime
 from mlopt.interp.memory import Buffer, row_major
@@ -102,9 +102,10 @@ def _added_arguments(
     results = iter(before.results if before else ())
     numbers = {position: number for number, position in results_in_arguments(function).items()}
     for position, type in enumerate(function.signature.inputs[first:], first):
-        if isinstance(type, MemRefType) and is_arena(function, position):
-            size = _arena_bytes(run, function, position, given + arguments)
-            arguments.append(as_argument(run, run.undefined(type, (size,)), type))
+        if is_arena(function, position):
+            if (arena := new_arena(run, function, given + arguments)) is None:
+                raise OnlyForCallers("only its callers know the size of its arena")
+            arguments.append(arena)
             continue
         if function.argument_attr(position, RESULT_BUFFER):
             raise OnlyForCallers("its callers allocate its results")
@@ -115,22 +116,6 @@ def _added_arguments(
             raise Unrunnable(f"it has a new argument of type '{type}'")
         arguments.append(as_argument(run, run.undefined(type, ()).broadcast(result.shape), type))
     return arguments
-
-
-def _arena_bytes(run: Machine, function: FunctionLike, position: int, arguments: Sequence[Runtime]) -> int:
-    type = function.signature.inputs[position]
-    assert isinstance(type, MemRefType)
-    if type.has_static_shape:
-        return type.shape[0]
-    if (size := arena_size(function, position)) is None:
-        raise OnlyForCallers("only its callers know the size of its arena")
-    inputs = [index_data(_size(arguments[n], dim)) for n, dim in size.inputs]
-    return int(contents(run.call(size.function, inputs)[0]).array)
-
-
-def _size(argument: Runtime, dim: int | None) -> int:
-    assert isinstance(argument, Data | Buffer)
-    return int(contents(argument).array) if dim is None else argument.shape[dim]
 
 
 def _accepts(type: Type, data: Data) -> bool:
