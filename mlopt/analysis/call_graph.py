@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mlopt.analysis.graphs import strong_components
 from mlopt.analysis.manager import Analyses
-from mlopt.analysis.symbol_uses import named_symbols
+from mlopt.analysis.symbol_uses import defined_callee, named_symbols
 from mlopt.interfaces import CallLike, FunctionLike, Symbols
 from mlopt.ir import Operation, Type, types_of
 
@@ -25,8 +25,7 @@ class CallGraph:
 
     def definition(self, call: CallLike) -> FunctionLike | None:
         """The callee, if its body is known."""
-        function = self.callee(call)
-        return None if function is None or function.is_declaration else function
+        return defined_callee(call, self._symbols)
 
     def possible_definitions(self, call: CallLike) -> list[FunctionLike]:
         """An indirect call may reach any function of its argument types that an op other than a call names."""

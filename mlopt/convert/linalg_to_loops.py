@@ -60,7 +60,7 @@ def lower_to_loops(root: Operation, style: LoopStyle | None = None) -> None:
     lowerings = {
         CopyOp: (to_loops, Pattern(_copy_without_rank, "UnrankedCopy")),
         StructuredOp: (to_loops,),
-        RelayoutOp: (Pattern(_relayout_to_map, "RelayoutToMap"),),
+        RelayoutOp: (Pattern(relayout_to_map, "RelayoutToMap"),),
         SoftmaxOp: (Pattern(softmax_to_loops, "SoftmaxToLoops"),),
     }
 
@@ -73,7 +73,7 @@ def lower_to_loops(root: Operation, style: LoopStyle | None = None) -> None:
     apply_patterns(root, patterns)
 
 
-def _relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> bool:
+def relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> bool:
     if not op.has_buffer_semantics:
         return False
     rewriter.add(relayout_as_map(rewriter, op, lambda at: rewriter.value(memref.LoadOp(memref=op.source, indices=at))))

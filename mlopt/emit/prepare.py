@@ -2,12 +2,12 @@
 
 from mlopt.analysis.aliases import view_chain
 from mlopt.convert.forall import forall_to_for
+from mlopt.convert.linalg_to_loops import relayout_to_map
 from mlopt.convert.scf_to_cf import parallel_to_for
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.linalg.ops import RelayoutOp
-from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, ParallelOp
 from mlopt.emit.arenas import Arenas
@@ -41,13 +41,8 @@ def simplify_for_one_thread(module: Operation) -> None:
                 op.operands, op.result_types, dict(op.attrs), segments=op.segments, loc=op.loc
             )
             rewriter.move_before(op).replace(op, alloc)
-        elif isinstance(op, RelayoutOp) and op.has_buffer_semantics:
-            _relayout_to_map(op, rewriter.move_before(op))
-
-
-def _relayout_to_map(op: RelayoutOp, rewriter: Rewriter) -> None:
-    rewriter.add(relayout_as_map(rewriter, op, lambda at: rewriter.value(memref.LoadOp(memref=op.source, indices=at))))
-    rewriter.erase(op)
+        elif isinstance(op, RelayoutOp):
+            relayout_to_map(op, rewriter.move_before(op))
 
 
 def allocation_behind(result: Value) -> Value | None:

@@ -17,6 +17,14 @@ MAX_LISTED_ELEMENTS = 100
 """More elements than this print as one hexadecimal string."""
 
 
+def transposed_data(data: bytes, type: RankedType, order: Sequence[int]) -> bytes:
+    """The elements of `type`, whose dimension `i` is dimension `order[i]` of `data`."""
+    import numpy
+
+    shape = [type.shape[order.index(dim)] for dim in range(type.rank)]
+    return numpy.frombuffer(data, f"V{storage_bytes(type.element)}").reshape(shape).transpose(order).tobytes()
+
+
 def scalar_type(element: Type) -> Type:
     """The type of each stored number: a complex element is stored as two."""
     return element.element if isinstance(element, ComplexType) else element
@@ -94,6 +102,10 @@ class DenseElementsAttr(ElementsAttr):
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         """A range of `data`."""
         return blob.read(start, stop) if (blob := self.blob) else self.data[start:stop]
+
+    def transposed(self, type: RankedType, order: Sequence[int]) -> DenseElementsAttr:
+        """Dimension `i` of `type` is dimension `order[i]` of this one."""
+        return DenseElementsAttr(type, self.data if self.is_splat else transposed_data(self.read(), type, order))
 
     @staticmethod
     def of_bits(type: RankedType, scalars: Iterable[int]) -> DenseElementsAttr:

@@ -7,7 +7,7 @@ from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, TransposeOp
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.ir import DYNAMIC, Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
-from mlopt.ir.elements import is_number, storage_bytes
+from mlopt.ir.elements import is_number, storage_bytes, transposed_data
 from mlopt.rewrite import Rewriter
 
 
@@ -61,15 +61,9 @@ def _yields_its_input(op: StructuredOp) -> bool:
 def _transposed(value: Attribute, order: Sequence[int], type: RankedType) -> DenseElementsAttr | None:
     if not is_number(type.element):
         return None
-    if isinstance(value, DenseElementsAttr) and value.is_splat:
-        return DenseElementsAttr(type, value.data)
-    if not isinstance(value, DenseElementsAttr | DenseResourceAttr):
+    if isinstance(value, DenseElementsAttr):
+        return value.transposed(type, order)
+    data = value.resource.data() if isinstance(value, DenseResourceAttr) else None
+    if data is None or len(data) != storage_bytes(type.element) * type.num_elements:
         return None
-    data = value.resource.data() if isinstance(value, DenseResourceAttr) else value.read()
-    width = storage_bytes(type.element)
-    if data is None or len(data) != width * type.num_elements:
-        return None
-    import numpy
-
-    shape = [type.shape[order.index(dim)] for dim in range(type.rank)]
-    return DenseElementsAttr(type, numpy.frombuffer(data, f"V{width}").reshape(shape).transpose(order).tobytes())
+    return DenseElementsAttr(type, transposed_data(data, type, order))

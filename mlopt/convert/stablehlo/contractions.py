@@ -12,6 +12,7 @@ from mlopt.convert.stablehlo.tensors import Access, Index, identity, loops
 from mlopt.convert.stablehlo.windows import window_counts, window_index
 from mlopt.dialects.stablehlo import ops
 from mlopt.ir import F64, AffineDim, AffineExpr, ComplexType, Type, Value
+from mlopt.ir.elements import scalar_type
 
 
 def _sum_of_products(b: Lowering, count: int, factors: Sequence[Access], sizes: Sequence[Size], element: Type) -> Value:
@@ -100,7 +101,7 @@ def fft(op: ops.FftOp, b: Lowering) -> Value:
     steps = list(enumerate(op.fft_length, type.rank - len(op.fft_length)))
     for axis, length in steps if is_inverse else reversed(steps):
         is_real = op.fft_type == "IRFFT" and axis == type.rank - 1
-        element = type.element if is_real else ComplexType(ops.real_type(type.element))
+        element = type.element if is_real else ComplexType(scalar_type(type.element))
         count = length // 2 + 1 if op.fft_type == "RFFT" and axis == type.rank - 1 and length else length
         value = _transformed(b, value, axis, length, count, element, is_inverse)
     return value
@@ -110,7 +111,7 @@ def _transformed(
     b: Lowering, value: Value, axis: int, length: int, count: int, element: Type, is_inverse: bool
 ) -> Value:
     """`count` outputs of the plain sum that defines the transform, which takes `length` steps for each."""
-    sizes, rank, spectral = b.sizes(value), value.rank, ComplexType(ops.real_type(element))
+    sizes, rank, spectral = b.sizes(value), value.rank, ComplexType(scalar_type(element))
     sizes[axis] = count
 
     def add_term(x: Scalar, total: Scalar) -> list[Scalar]:

@@ -1,8 +1,9 @@
 """A number in another type, and the bits of a number."""
 
 from mlopt.convert.stablehlo.scalars import Scalar, Size, signless
-from mlopt.dialects.stablehlo.ops import category_of, real_type
+from mlopt.dialects.stablehlo.ops import category_of
 from mlopt.ir import F32, INDEX, FloatType, IntegerType, Type, bit_width
+from mlopt.ir.elements import scalar_type
 
 
 def convert(x: Scalar, type: Type) -> Scalar:
@@ -11,7 +12,7 @@ def convert(x: Scalar, type: Type) -> Scalar:
     if x.type is type:
         return x
     if target == "complex":
-        return convert(x.real, real_type(type)).with_imag(convert(x.imag, real_type(type)))
+        return convert(x.real, scalar_type(type)).with_imag(convert(x.imag, scalar_type(type)))
     if x.category == "complex":
         return convert(x.real, type)
     if target == "boolean":

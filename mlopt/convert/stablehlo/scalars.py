@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
-from mlopt.dialects.stablehlo.ops import category_of, real_type
+from mlopt.dialects.stablehlo.ops import category_of
 from mlopt.interfaces import Mixed, constant_of
 from mlopt.ir import (
     I1,
@@ -31,6 +31,7 @@ from mlopt.ir import (
     Value,
     bit_width,
 )
+from mlopt.ir.elements import scalar_type
 from mlopt.ir.operation import OpT
 from mlopt.ods import find_op
 from mlopt.rewrite import fold
@@ -185,11 +186,11 @@ class Scalar:
 
     @property
     def real(self) -> Scalar:
-        return self.apply("complex.re", type=real_type(self.type)) if self.category == "complex" else self
+        return self.apply("complex.re", type=scalar_type(self.type)) if self.category == "complex" else self
 
     @property
     def imag(self) -> Scalar:
-        return self.apply("complex.im", type=real_type(self.type)) if self.category == "complex" else self.like(0)
+        return self.apply("complex.im", type=scalar_type(self.type)) if self.category == "complex" else self.like(0)
 
     def with_imag(self, imaginary: Operand) -> Scalar:
         return self.apply("complex.create", imaginary, type=ComplexType(self.type))
@@ -229,7 +230,7 @@ class Scalar:
 
     def __abs__(self) -> Scalar:
         if self.category == "complex":
-            return self.apply("complex.abs", type=real_type(self.type))
+            return self.apply("complex.abs", type=scalar_type(self.type))
         return self.function("absf" if self.category == "float" else "absi")
 
     def __and__(self, other: Operand) -> Scalar:

@@ -9,7 +9,7 @@ from mlopt.convert.stablehlo.sorting import comparing_by, largest, sorted_along
 from mlopt.dialects.cf.ops import AssertOp
 from mlopt.dialects.sdy import ops as sdy
 from mlopt.dialects.stablehlo import ops
-from mlopt.ir import Block, Value, element_type
+from mlopt.ir import Value, element_type
 
 
 @lowering
@@ -31,11 +31,6 @@ def custom_call(op: ops.CustomCallOp, b: Lowering) -> Values:
     return _MEANINGS[meaning](op, b)
 
 
-def _called(op: ops.CustomCallOp, b: Lowering) -> Block:
-    assert op.called_computations
-    return op.function_named(op.called_computations[0], b.symbols).code.entry
-
-
 def _assertion(op: ops.CustomCallOp, b: Lowering) -> Values:
     if (holds := b.element(op.inputs[0])).known != 1:
         b.add(AssertOp(arg=holds.value, msg=ops.message_of(op)))
@@ -50,7 +45,7 @@ def _top_k(op: ops.CustomCallOp, b: Lowering) -> Values:
 def _approximate_top_k(op: ops.CustomCallOp, b: Lowering) -> Values:
     axis, sizes = ops.option_of(op, "reduction_dim") or 0, b.sizes(op.inputs[0])
     sizes[axis] = op.results[0].shape[axis]
-    tensors = sorted_along(b, op.inputs[: len(op.results)], axis, comparing_by(b, _called(op, b)))
+    tensors = sorted_along(b, op.inputs[: len(op.results)], axis, comparing_by(b, op.computation(b.symbols)))
     return [Box([0] * len(sizes), sizes).read(b, tensor) for tensor in tensors]
 
 
@@ -61,7 +56,7 @@ def _reduce_window(op: ops.CustomCallOp, b: Lowering) -> Values:
     op.require(steps == lists, "can only be lowered if its strides and dilations are positive constants")
     margins = [[b.as_index(b.element(op.inputs[-1], [dim, side])) for side in (0, 1)] for dim in range(len(window))]
     inputs, inits = op.inputs[:count], op.inputs[count : 2 * count]
-    return reduce_windows(b, _called(op, b), inputs, inits, window, margins, ops.Sliding(*steps))
+    return reduce_windows(b, op.computation(b.symbols), inputs, inits, window, margins, ops.Sliding(*steps))
 
 
 _MEANINGS: dict[str, Callable[[ops.CustomCallOp, Lowering], Values]] = {

@@ -11,14 +11,14 @@ from mlopt.interfaces.bufferization.accesses import Subset
 from mlopt.interfaces.bufferization.model import bufferizable
 from mlopt.interfaces.bufferization.stock_models import OverwritingModel
 from mlopt.interfaces.bufferization.tensors import is_tensor
-from mlopt.ir import AffineConstant, Use, Value, element_type
+from mlopt.ir import Use, Value, element_type
 
 StructuredT = TypeVar("StructuredT", bound=StructuredOp)
 
 
 class StructuredModel(OverwritingModel[StructuredT]):
     def reads(self, op: StructuredOp, use: Use, is_init: bool) -> bool:
-        return op.payload_uses(use) or (is_init and not _overwrites_all(op, use))
+        return op.payload_uses(use) or (is_init and not op.overwrites_all(use))
 
 
 bufferizable(StructuredModel[StructuredOp])
@@ -32,18 +32,6 @@ class CopyModel(StructuredModel[CopyOp]):
         if not op.has_tensor_semantics or not is_plain:
             return None
         return Subset(source, dest, lambda value: value is dest.value, [dest.value], lambda _: dest.value)
-
-
-def _overwrites_all(op: StructuredOp, init: Use) -> bool:
-    """Whether the loops reach every element. A diagonal, a stride or an empty reduction misses some."""
-    map = op.maps[init.index]
-    if map.is_permutation:
-        return True
-    sized = zip(map.results, map.dim_positions, init.value.shape, strict=True)
-    loops = [loop for expr, loop, size in sized if not (size == 1 and expr is AffineConstant(0))]
-    if None in loops or len(set(loops)) < len(loops):
-        return False
-    return all(size > 0 for loop, size in enumerate(op.static_loop_sizes) if loop not in loops)
 
 
 bufferizable(OverwritingModel[SoftmaxOp])

@@ -16,7 +16,6 @@ from mlopt.dialects.linalg.ops import GenericOp, StructuredOp
 from mlopt.dialects.tensor.ops import CollapseShapeOp, ExpandShapeOp, PadOp
 from mlopt.interfaces import constant_of
 from mlopt.ir import DenseElementsAttr, FloatType, IntegerType, Operation, RankedType, Use
-from mlopt.ir.elements import storage_bytes
 from mlopt.rewrite import GreedyConfig, Rewriter, apply_patterns
 from mlopt.rewrite.patterns import Rewrite
 from mlopt.transforms.linalg import operands, views
@@ -149,17 +148,8 @@ class _Fusion:
         if not self.policy.folds_constant(op.operand_uses[0]):
             return False
         order = [op.maps[0].results.index(loop) for loop in op.maps[1].results]
-        rewriter.replace(op, ConstantOp(value=DenseElementsAttr(type, _transposed_data(source, order))))
+        rewriter.replace(op, ConstantOp(value=source.transposed(type, order)))
         return True
-
-
-def _transposed_data(source: DenseElementsAttr, order: list[int]) -> bytes:
-    if source.is_splat:
-        return source.data
-    import numpy
-
-    elements = numpy.frombuffer(source.read(), f"V{storage_bytes(source.type.element)}")
-    return elements.reshape(source.type.shape).transpose(order).tobytes()
 
 
 def _simplify_apply(op: AffineApplyOp, rewriter: Rewriter) -> bool:

@@ -24,7 +24,6 @@ from mlopt.transforms.linalg.payloads import (
     Indexed,
     LoopBounds,
     indexed_operands,
-    overwrites_all,
     set_yield,
     with_operands,
 )
@@ -97,7 +96,7 @@ def move_inits_to_inputs(op: GenericOp, rewriter: Rewriter) -> bool:
 def _can_be_empty(op: GenericOp, init: Use) -> bool:
     """An encoding may say how the elements are stored, as that of a sparse tensor does."""
     is_plain = init.value.type_as(RankedTensorType).encoding is None
-    return is_plain and (isinstance(init.value.op, EmptyOp) or overwrites_all(op, init))
+    return is_plain and (isinstance(init.value.op, EmptyOp) or op.overwrites_all(init))
 
 
 def _is_revisited(op: GenericOp, init: Use) -> bool:

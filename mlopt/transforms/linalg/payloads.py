@@ -4,18 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from mlopt.dialects.linalg.ops import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp, shape_of
+from mlopt.dialects.linalg.ops import CopyOp, FillOp, GenericOp, IndexOp, StructuredOp, TransposeOp
 from mlopt.dialects.linalg.ops.structured import IteratorKind
 from mlopt.ir import (
     INDEX,
-    AffineDim,
     AffineMap,
     Block,
     BlockArgument,
     Builder,
     InsertPoint,
     Operation,
-    Use,
     Value,
     types_of,
 )
@@ -113,16 +111,6 @@ def replace_indices(rewriter: Rewriter, op: StructuredOp, index_of: Callable[[in
             with rewriter.at(InsertPoint.before(index)):
                 if value := index_of(index.dim):
                     rewriter.replace(index, value)
-
-
-def overwrites_all(op: StructuredOp, init: Use) -> bool:
-    """Whether some iteration is certain to write each element of `init`."""
-    indexing = op.maps[init.index]
-    loops = [loop for loop in indexing.dim_positions if loop is not None]
-    dims = zip(indexing.results, shape_of(init.value.type), strict=True)
-    if len(set(loops)) < len(loops) or any(size != 1 and not isinstance(expr, AffineDim) for expr, size in dims):
-        return False
-    return all(size > 0 for loop, size in enumerate(op.static_loop_sizes) if loop not in loops)
 
 
 class LoopBounds:

@@ -27,6 +27,7 @@ from mlopt.interfaces.destinations import AnyLayout, ElementwiseAccess
 from mlopt.ir import (
     DYNAMIC,
     I64,
+    AffineConstant,
     AffineMap,
     BaseMemRefType,
     Block,
@@ -149,6 +150,17 @@ class StructuredOp(EndsInYield, ElementwiseAccess, AnyLayout, RecursiveEffects, 
 
     def ignores_contents(self, init: Use) -> bool:
         return not self.payload_uses(init) and self.maps[init.index].is_identity
+
+    def overwrites_all(self, init: Use) -> bool:
+        """Whether the loops reach every element of `init`. A diagonal, a stride or an empty reduction misses some."""
+        map = self.maps[init.index]
+        if map.is_permutation:
+            return True
+        sized = zip(map.results, map.dim_positions, shape_of(init.value.type), strict=True)
+        loops = [loop for expr, loop, size in sized if not (size == 1 and expr is AffineConstant(0))]
+        if None in loops or len(set(loops)) < len(loops):
+            return False
+        return all(size > 0 for loop, size in enumerate(self.static_loop_sizes) if loop not in loops)
 
     def is_elementwise(self, read: Use, write: Use) -> bool:
         return self.is_parallel and self.maps[read.index].is_identity and self.maps[write.index].is_identity

@@ -9,7 +9,6 @@ from mlopt.dialects.stablehlo.ops.base import (
     are_compatible,
     category_of,
     other_dims,
-    real_type,
     scalar_tensor,
 )
 from mlopt.dialects.stablehlo.ops.contractions import (
@@ -94,5 +93,5 @@ __all__ = [
     "ReducingOp", "ReshapeOp", "ReturnOp", "ReverseOp", "ScatterOp", "SelectAndScatterOp", "SelectOp", "SliceOp",
     "Sliding", "SortOp", "TransposeOp", "TupleOp", "WhileOp", "are_compatible",
     "category_of", "meaning_of", "message_of", "option_of",
-    "other_dims", "real_type", "scalar_tensor", "sole_combiner",
+    "other_dims", "scalar_tensor", "sole_combiner",
 ]  # fmt: skip

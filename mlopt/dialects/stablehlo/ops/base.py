@@ -51,10 +51,6 @@ def scalar_tensor(element: Type) -> RankedTensorType:
     return RankedTensorType(element, ())
 
 
-def real_type(element: Type) -> Type:
-    return element.element if isinstance(element, ComplexType) else element
-
-
 def _is_tensor(type: Type) -> bool:
     """Quantized elements are another dialect's, and are only carried along."""
     if not isinstance(type, RankedTensorType):

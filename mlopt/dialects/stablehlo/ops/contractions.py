@@ -12,10 +12,11 @@ from mlopt.dialects.stablehlo.ops.attributes import (
     Precisions,
     Switches,
 )
-from mlopt.dialects.stablehlo.ops.base import SIGNATURE, HloOp, Integers, Tensor, category_of, other_dims, real_type
+from mlopt.dialects.stablehlo.ops.base import SIGNATURE, HloOp, Integers, Tensor, category_of, other_dims
 from mlopt.dialects.stablehlo.ops.windows import Sliding, WindowOp
 from mlopt.interfaces import NoEffects
 from mlopt.ir import DYNAMIC, ComplexType, OpaqueAttr
+from mlopt.ir.elements import scalar_type
 from mlopt.ods import Attr, Int64, Operand, OptionalAttr, Result, optional
 from mlopt.syntax import OpState, Printer
 
@@ -271,7 +272,7 @@ class FftOp(HloOp, NoEffects, name="stablehlo.fft"):
         self.require(1 <= len(lengths) <= min(source.rank, 3), "transforms one to three dimensions of its operand")
         self.require(min(lengths) >= 0, "cannot have a negative length")
         self.require(category_of(source) in ("float", "complex"), "takes float or complex elements")
-        real, batch = real_type(source.element), source.shape[: -len(lengths)]
+        real, batch = scalar_type(source.element), source.shape[: -len(lengths)]
         signal = source.replace(shape=batch + lengths, element=real if "R" in kind else ComplexType(real))
         last = lengths[-1] and lengths[-1] // 2 + 1 if "R" in kind else lengths[-1]
         spectrum = source.replace(shape=(*batch, *lengths[:-1], last), element=ComplexType(real))

@@ -18,6 +18,7 @@ from mlopt.ir import (
     I32,
     ArrayAttr,
     Attribute,
+    Block,
     DictionaryAttr,
     FunctionType,
     Region,
@@ -197,6 +198,11 @@ class Calling(HloOp, SymbolUser):
         if not isinstance(function := symbols.lookup(self, name), FunctionLike):
             raise self.error(f"'{name}' does not reference a valid function")
         return function
+
+    def computation(self, symbols: Symbols) -> Block:
+        """The body of the first function that it is given, such as a comparator."""
+        assert self.called_computations
+        return self.function_named(self.called_computations[0], symbols).code.entry
 
 
 class CompositeOp(Calling, name="stablehlo.composite"):

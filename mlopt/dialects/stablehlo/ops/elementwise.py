@@ -12,7 +12,6 @@ from mlopt.dialects.stablehlo.ops.base import (
     HloOp,
     Tensor,
     category_of,
-    real_type,
 )
 from mlopt.interfaces import Commutative, ConstantLike, Pure
 from mlopt.ir import (
@@ -29,6 +28,7 @@ from mlopt.ir import (
     bit_width,
     element_type,
 )
+from mlopt.ir.elements import scalar_type
 from mlopt.ods import Attr, Operand, OptionalAttr, Result, default, derived, family, integer_that, optional
 from mlopt.syntax import OpState, Printer
 
@@ -100,7 +100,7 @@ class ApproximateOp(UnaryOp):
 
 class ToRealOp(UnaryOp):
     def result_element(self, element: Type) -> Type:
-        return real_type(element)
+        return scalar_type(element)
 
 
 class BinaryOp(ElementwiseOp):
@@ -187,7 +187,7 @@ class ComplexOp(BinaryOp, name="stablehlo.complex"):
     @classmethod
     def parse_complex_type(cls, state: OpState, type: Type) -> None:
         if isinstance(type, RankedTensorType):
-            type = FunctionType((type.replace(element=real_type(type.element)),) * 2, (type,))
+            type = FunctionType((type.replace(element=scalar_type(type.element)),) * 2, (type,))
         cls.parse_signature(state, type)
 
     def print_complex_type(self, printer: Printer) -> str:

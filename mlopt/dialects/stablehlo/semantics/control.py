@@ -11,7 +11,6 @@ from mlopt.dialects.stablehlo.semantics.elementwise import total_order
 from mlopt.dialects.stablehlo.semantics.reductions import read_alike, reduce_windows, sorted_along
 from mlopt.dialects.stablehlo.semantics.regions import ElementFunction
 from mlopt.interp import Data, Fault, Machine, Runtime, Unrunnable, numbers_of, semantics
-from mlopt.ir import Block
 
 
 @semantics
@@ -68,11 +67,6 @@ def composite(op: ops.CompositeOp, run: Machine) -> list[Runtime]:
     return run.call(function, run.all(op.inputs))
 
 
-def _called(op: ops.CustomCallOp, run: Machine) -> Block:
-    assert op.called_computations
-    return op.function_named(op.called_computations[0], run.symbols).code.entry
-
-
 def _assertion(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:
     if not run.condition(op.inputs[0]):
         shown = {f"{{{number}}}": str(array) for number, array in enumerate(read_all(run, op.inputs[1:]))}
@@ -92,12 +86,12 @@ def _top_k(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:
 def _approximate_top_k(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:
     """The exact answer is a valid approximation."""
     axis = ops.option_of(op, "reduction_dim") or 0
-    arrays = sorted_along(run, _called(op, run), read_alike(run, op.inputs[: len(op.results)]), axis)
+    arrays = sorted_along(run, op.computation(run.symbols), read_alike(run, op.inputs[: len(op.results)]), axis)
     return as_results(np.split(array, [op.results[0].shape[axis]], axis)[0] for array in arrays)
 
 
 def _reduce_window(op: ops.CustomCallOp, run: Machine) -> list[Runtime]:
-    count, body = len(op.results), ElementFunction(run, _called(op, run))
+    count, body = len(op.results), ElementFunction(run, op.computation(run.symbols))
     inputs, inits = read_alike(run, op.inputs[:count]), read_all(run, op.inputs[count : 2 * count])
     sizes, *steps, margins = (array.tolist() for array in read_all(run, op.inputs[2 * count :]))
     if min(sizes, default=1) < 1:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from mlopt.dialects.stablehlo import ops
-from mlopt.dialects.stablehlo.ops import Category, category_of, real_type
+from mlopt.dialects.stablehlo.ops import Category, category_of
 from mlopt.dialects.stablehlo.semantics.arrays import checked_shape, converted, read, read_all, widened
 from mlopt.interp import Array, Data, Machine, Numbers, Runtime, Unrunnable, numbers_of, require_same_shape, semantics
 from mlopt.ir import FloatType, Type, bit_width, element_type
+from mlopt.ir.elements import scalar_type
 
 Functions = dict[str, Callable[..., Any]]
 
@@ -188,7 +189,7 @@ def bitcast_convert(op: ops.BitcastConvertOp, run: Machine) -> Data:
     array, source, target = read(run, op.operand), op.operand.type.element, op.result.type.element
     old, new = bit_width(source), bit_width(target)
     shape = array.shape if old == new else array.shape[:-1] if old < new else (*array.shape, old // new)
-    if source is not real_type(source):
+    if source is not scalar_type(source):
         return Data(np.ascontiguousarray(array).view(numbers_of(target).dtype).reshape(shape))
     bits = numbers_of(source).unsigned(array).astype(np.uint64)
     shifts = np.arange(0, max(old, new), min(old, new), dtype=np.uint64)
