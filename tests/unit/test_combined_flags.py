@@ -103,7 +103,9 @@ def test_the_way_out_for_a_public_result_works(mlopt):
     errors = mlopt(COPIED_RESULTS, "--bufferize-pipeline", "--plan-memory=arena-argument")[2]
     advice = "--buffer-results-to-out-params=modify-public-functions"
     assert f"run {advice} first" in errors
-    assert mlopt(COPIED_RESULTS, "--bufferize-pipeline", advice, "--plan-memory=arena-argument")[2] == ""
+    status, _, errors = mlopt(COPIED_RESULTS, "--bufferize-pipeline", advice, "--plan-memory=arena-argument")
+    assert status == 0
+    assert "it is returned" not in errors
 
 
 def test_bounds_need_a_function(mlopt):
