@@ -199,11 +199,6 @@ class Calling(HloOp, SymbolUser):
             raise self.error(f"'{name}' does not reference a valid function")
         return function
 
-    def computation(self, symbols: Symbols) -> Block:
-        """The body of the first function that it is given, such as a comparator."""
-        assert self.called_computations
-        return self.function_named(self.called_computations[0], symbols).code.entry
-
 
 class CompositeOp(Calling, name="stablehlo.composite"):
     """A named op, which means a call of its decomposition."""
@@ -239,6 +234,11 @@ class CustomCallOp(Calling, HasEffects, name="stablehlo.custom_call"):
 
     def effects(self) -> list[Effect]:
         return [Effect("read"), Effect("write")] if self.has_side_effect else []
+
+    def computation(self, symbols: Symbols) -> Block:
+        """The body of the first function that it is given, such as a comparator."""
+        assert self.called_computations
+        return self.function_named(self.called_computations[0], symbols).code.entry
 
     def verify_symbols(self, symbols: Symbols) -> None:
         for name in self.called_computations or ():
