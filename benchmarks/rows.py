@@ -143,7 +143,7 @@ RACES = [
     ),
 ]
 
-NATIVES = [Native("resnet18"), Native("bert_base")]
+NATIVES = [Native("resnet18"), Native("bert_layer")]
 
 WEIGHTS = [Weights("stock", form, max_memory=0.5, max_time=0.5) for form in FORMS]
 WEIGHTS += [Weights(pipeline, form) for pipeline in ("plan", "fit-and-plan", "emit-c") for form in FORMS]
