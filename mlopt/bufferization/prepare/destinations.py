@@ -37,7 +37,10 @@ def choose_destinations(root: Operation, donate_arguments: bool) -> None:
     _DestinationChooser(root, donate_arguments).run()
     # Making a tensor earlier could raise the peak. `build_in_place` weighs that, once the buffers are known.
     eliminate_empty_tensors(
-        root, may_move=lambda op: is_pure(op) and not any(map(is_tensor, op.results)), nested_modules=True
+        root,
+        may_move=lambda op: is_pure(op) and not any(map(is_tensor, op.results)),
+        nested_modules=True,
+        avoids_overlaps=True,
     )
 
 

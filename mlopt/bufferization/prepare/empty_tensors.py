@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
+from mlopt.analysis.footprints import Footprint
 from mlopt.analysis.loops import is_entered_with
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.one_shot import analyse
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
-from mlopt.dialects.tensor.ops import CastOp, EmptyOp
+from mlopt.dialects.tensor.ops import CastOp, EmptyOp, ExtractSliceOp, InsertSliceOp
 from mlopt.interfaces import SymbolTable, Terminator, is_pure, may_fault
 from mlopt.interfaces.bufferization.accesses import Subset
 from mlopt.interfaces.bufferization.model import Context
@@ -27,9 +28,15 @@ from mlopt.rewrite import Rewriter, apply_patterns
 
 
 def eliminate_empty_tensors(
-    root: Operation, may_move: Callable[[Operation], bool] = is_pure, nested_modules: bool = False
+    root: Operation,
+    may_move: Callable[[Operation], bool] = is_pure,
+    nested_modules: bool = False,
+    avoids_overlaps: bool = False,
 ) -> None:
-    """An op that `may_move` goes up in its block, if the place can only be named with its result."""
+    """An op that `may_move` goes up in its block, if the place can only be named with its result.
+
+    With `avoids_overlaps`, an op keeps its empty tensor if writing to the place would force copies of its inputs.
+    """
     boundaries = isinstance(root, SymbolTable)
     context = Context(
         Options(
@@ -45,6 +52,8 @@ def eliminate_empty_tensors(
         for op in scope.walk_postorder():
             if subset := context.subset_of(op):
                 for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
+                    if avoids_overlaps and _reads_around(use.op, subset):
+                        continue
                     if is_tensor(subset.dest.value) or _may_live_in_memref(use, subset, analysis):
                         _redirect(use, subset, dominance, may_move)
 
@@ -66,6 +75,21 @@ def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> 
                 pending.append(origin)
     if not found:
         exhausted |= seen
+
+
+def _reads_around(op: Operation, subset: Subset) -> bool:
+    """Whether `op` reads several slices of the destination that overlap the place, as a stencil does.
+
+    Each would be copied, where a tensor of its own costs one copy. Only the place itself can be read in place.
+    """
+    insertion, dest = subset.source.op, subset.dest.value
+    if not isinstance(insertion, InsertSliceOp):
+        return False
+    whole = Footprint.whole(dest)
+    place = whole.sliced(insertion.slice)
+    slices = [it for value in set(op.operands) if (it := value.defined_by(ExtractSliceOp)) and it.source is dest]
+    shifted = [it for it in slices if not subset.is_extracted_by(it.result)]
+    return sum(not whole.sliced(it.slice).is_disjoint_from(place) for it in shifted) > 1
 
 
 def _may_live_in_memref(use: Use, subset: Subset, analysis: Analysis) -> bool:
