@@ -156,7 +156,7 @@ GROWTHS = [
 ]
 GROWTHS += [
     *(Growth("fusion", shape) for shape in ("fresh_empty", "residual", "weights", "ladder", "rows")),
-    Growth("fit-memory", "wide_layers"),
+    *(Growth("fit-memory", shape, 100) for shape in ("wide_layers", "residual", "operands")),
     Growth("fusion", "operands"),
     *(Growth("bufferize-pipeline", shape) for shape in ("nested_slices", "selects", "switch", "diamonds")),
     # Regions nest at most 200 deep, and a temporary is built in place only if it is short-lived.

@@ -25,14 +25,22 @@ class Bytes:
     def __init__(self, op: Operation) -> None:
         self._layout, function = data_layout(op), op if isinstance(op, FunctionLike) else op.enclosing(FunctionLike)
         self._sizes = SymbolicSizes(function, Analyses()) if function and has_bounds(function) else None
+        self._inherited: dict[Value, int] = {}
 
     def of(self, value: Value) -> int:
         """Of the buffer that a tensor would get: at the function's bounds, as in its arena."""
         if not isinstance(type := value.type, RankedTensorType):
             return 0
+        if value in self._inherited:
+            return self._inherited[value]
         if self._sizes and (most := self._sizes.bytes_at_bounds(value)) is not None:
             return most
         return _count(type.shape) * (byte_size(type.element, self._layout) or _TYPICAL_ELEMENT)
+
+    def inherit(self, new: Value, old: Value) -> None:
+        """Sizes at the bounds are solved once, so they do not know of a value that replaces another."""
+        if self._sizes:
+            self._inherited[new] = self.of(old)
 
 
 def _count(sizes: Iterable[int]) -> int:

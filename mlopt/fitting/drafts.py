@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.fitting.costs import launches_of, total, work_of
-from mlopt.fitting.estimate import estimated_footprint
+from mlopt.fitting.estimate import BlockEstimate, estimated_footprint, estimates_of
 from mlopt.fitting.record import Changes
 from mlopt.interfaces import LoopLike
 from mlopt.interfaces.bufferization.reasons import CopyReason
@@ -52,8 +52,12 @@ class Draft:
             self.function.body.add(block)
 
     @cached_property
+    def estimates(self) -> list[BlockEstimate]:
+        return estimates_of(self.install())
+
+    @cached_property
     def estimate(self) -> int:
-        return estimated_footprint(self.install())
+        return estimated_footprint(self.estimates)
 
     @cached_property
     def work(self) -> int:
@@ -90,8 +94,8 @@ class Sizes(NamedTuple):
     """If not, they are estimates."""
 
 
-class Scales:
-    """Weighs drafts by planning a copy of the module: the one model of memory that `--plan-memory` also uses."""
+class DraftPlanner:
+    """Measures drafts by planning a copy of the module: the one model of memory that `--plan-memory` also uses."""
 
     def __init__(self, module: Operation, planner: Planner) -> None:
         self._module, self._planner = module, planner
@@ -121,15 +125,19 @@ class Scales:
 
     def sizes(self, *versions: Drafts) -> list[Sizes]:
         """For each function. A version that cannot be planned loses to any that can."""
-        planned = {drafts: self.footprints(drafts) for drafts in versions if self.can_plan(drafts)}
-        found = []
-        for index in range(len(versions[0])):
-            is_exact = bool(planned) and all(footprints[index].is_complete for footprints in planned.values())
-            sizes = {it: planned[it][index].bytes if is_exact else it[index].estimate for it in planned or versions}
-            found.append(Sizes([sizes.get(drafts, _TOO_LARGE) for drafts in versions], is_exact))
-        return found
+        plans = [self.footprints(drafts) if self.can_plan(drafts) else [None] * len(drafts) for drafts in versions]
+        return list(map(_sizes, zip(*versions, strict=True), zip(*plans, strict=True)))
 
     def lowest(self, *versions: Drafts) -> Drafts:
         """For each function, its smallest draft. Of equals, the first."""
         rows = zip(zip(*versions, strict=True), self.sizes(*versions), strict=True)
         return tuple(drafts[sizes.index(min(sizes))] for drafts, (sizes, _) in rows)
+
+
+def _sizes(drafts: Sequence[Draft], footprints: Sequence[Footprint | None]) -> Sizes:
+    """Of one function. Planned bytes are compared only if they cover all buffers of each draft."""
+    if not any(footprints):
+        return Sizes([draft.estimate for draft in drafts], False)
+    if all(it.is_complete for it in footprints if it):
+        return Sizes([it.bytes if it else _TOO_LARGE for it in footprints], True)
+    return Sizes([draft.estimate if it else _TOO_LARGE for draft, it in zip(drafts, footprints, strict=True)], False)

@@ -7,13 +7,15 @@ only steers the search: what is accepted is decided by planning the program for 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
+from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
-from mlopt.dialects.linalg.ops import StructuredOp
+from mlopt.dialects.linalg.ops import StructuredOp, TransposeOp
 from mlopt.dialects.tensor.ops import DimOp
-from mlopt.fitting.graph import Graph, Step, blocks_of
+from mlopt.fitting.graph import Graph, Step, graphs_of
 from mlopt.interfaces import RegionBranch
-from mlopt.ir import Operation, Value
+from mlopt.ir import DenseResourceAttr, Operation, Value
 
 
 class Estimate:
@@ -80,29 +82,43 @@ class Estimate:
         return [left + gone - both for left, gone, both in zip(after, dying, shared, strict=True)], after
 
 
-def estimates_of(function: Operation) -> list[tuple[Estimate, int]]:
-    """For each block, outer ones first, its estimate and the bytes that the blocks around it hold meanwhile."""
+class BlockEstimate(NamedTuple):
+    estimate: Estimate
+    around: int
+    """The bytes that the blocks around it hold meanwhile."""
+
+
+def estimates_of(function: Operation) -> list[BlockEstimate]:
+    """Outer blocks come first."""
     found, around = [], {function: 0}
-    for block in blocks_of(function):
-        assert block.parent
-        found.append((estimate := Estimate(Graph(block)), held := around[block.parent]))
+    for graph in graphs_of(function):
+        assert graph.block.parent
+        estimate, held = Estimate(graph), around[graph.block.parent]
+        found.append(BlockEstimate(estimate, held))
         around.update((step.op, held + live) for step, live in zip(estimate.steps, estimate.during, strict=True))
     return found
 
 
-def estimated_footprint(function: Operation) -> int:
-    estimates = estimates_of(function)
+def estimated_footprint(estimates: Sequence[BlockEstimate]) -> int:
     return max(it.peak + around for it, around in estimates) + max(it.returned for it, _ in estimates)
 
 
 def footprint_floor(function: FuncOp) -> int:
-    """Bytes below which no bufferization gets: those of a sum that the results need, and that fits in no argument."""
+    """Bytes below which no bufferization gets: those of a tensor that must be stored, and fits in no argument."""
     graph = Graph(function.body.entry)
     room = max((graph.bytes_of(argument) for argument in graph.block.args), default=0)
-    needed, sums = set(graph.steps[-1].inputs), [0]
+    needed, largest = set(graph.steps[-1].inputs), 0
     for step in reversed(graph.steps):
         if len(step.op.results) == 1 and step.op.results[0] in needed and not isinstance(step.op, RegionBranch | DimOp):
             needed.update(step.inputs)
-            if isinstance(step.op, StructuredOp) and not step.op.is_parallel:
-                sums.append(graph.bytes[step.op.results[0]])
-    return max(sums) if max(sums) > room and isinstance(graph.steps[-1].op, ReturnOp) else 0
+            if _is_never_folded(step.op):
+                largest = max(largest, graph.bytes[step.op.results[0]])
+    return largest if largest > room and isinstance(graph.steps[-1].op, ReturnOp) else 0
+
+
+def _is_never_folded(op: Operation) -> bool:
+    """A sum is not, nor is the transpose of weights whose data is left out of the module."""
+    if isinstance(op, TransposeOp) and (weights := op.inputs[0].defined_by(ConstantOp)):
+        is_elided = isinstance(weights.value, DenseResourceAttr) and weights.value.resource.blob is None
+        return is_elided and op.maps[0] is not op.maps[1]
+    return isinstance(op, StructuredOp) and not op.is_parallel

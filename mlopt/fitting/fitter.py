@@ -1,18 +1,17 @@
 """The drafts that the steps make of one function, each chosen by its estimate."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from mlopt.convert.elementwise_to_linalg import convert_elementwise_ops
 from mlopt.dialects.func.ops import FuncOp
-from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.fitting.drafts import Draft
 from mlopt.fitting.fuse import fuse_for_memory
-from mlopt.fitting.recompute import recompute_for_memory
+from mlopt.fitting.recompute import may_recompute, recompute_for_memory
 from mlopt.fitting.record import Changes
 from mlopt.fitting.reorder import reorder_for_memory
-from mlopt.fitting.tiling.split import split_by_slices
-from mlopt.fitting.tiling.tiler import Allowance, Tiler, Tiling, apply_tiling
+from mlopt.fitting.tiling.split import may_split, split_by_slices
+from mlopt.fitting.tiling.tiler import Allowance, Choices, Tiler, apply_tiling
 from mlopt.ir import BaseMemRefType, TensorType
 
 _MAX_LAUNCHES = 36
@@ -23,6 +22,9 @@ _RECOMPUTED_SHARE = 0.1
 
 _WORTH_NESTING = 0.25
 """Tiles that make up this share of the footprint are cut again, along another dimension."""
+
+_WORTH_LOSING_HALOS = 0.5
+"""The same, where the outer loops must first be chosen again, without halos."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +42,9 @@ class Fitter:
         self.written, self._goal = written, goal
         self.applies = _has_only_own_tensors(written.install())
         self._tiles = goal.tiles and self.applies
-        self._tilers: dict[Draft, Tiler] = {}
+        self._tiler = cache(_tiler_of)
+        self._tiled = cache(_tiled)
+        """Several budgets often lead to the same loops, which are then built and planned once."""
         self._budget: int | None = None
 
     @cached_property
@@ -64,7 +68,7 @@ class Fitter:
         tiler = self._tiler(self._split)
         self._budget = min((tiler.peak if self._budget is None else self._budget) - excess, limit - tiler.returned)
         tiling = tiler.within(self._budget, Allowance())
-        return self.least if tiling is None else _tiled(self._split, tiling)
+        return self.least if tiling is None else self._tiled(self._split, tiling.choices)
 
     def _fuse_and_reorder(self, function: FuncOp, changes: Changes) -> Changes:
         convert_elementwise_ops(function, keep_selects=True, empty_destinations=True)
@@ -80,7 +84,7 @@ class Fitter:
                 reorder_for_memory(function)
             return changes._replace(split=tuple(tensors))
 
-        if not self._tiles or not self.fused.install().find_all(ExtractSliceOp):
+        if not self._tiles or not any(may_split(it.estimate) for it in self.fused.estimates):
             return self.fused
         new = self.fused.revised(split)
         return new if new.changes.split and new.estimate <= self.fused.estimate else self.fused
@@ -93,24 +97,26 @@ class Fitter:
 
         if not (self._goal.reorders and self.applies):
             return self._split
+        if not any(may_recompute(it.estimate) for it in self._split.estimates):
+            return self._split
         new = self._split.revised(recompute)
         return new if new.changes.recomputed and new.estimate < self._split.estimate else self._split
 
     def _tiled_least(self, draft: Draft, is_capped: bool) -> Draft:
-        """One level of loops, or two. The outer of two has no halos, whose peeled trips would each need inner loops."""
+        """One level of loops, or two."""
         if not self._tiles:
             return draft
         tiler, allowance = self._tiler(draft), self._allowance(draft, is_capped)
-        tiling = tiler.least(allowance)
-        flat = outer = _tiled(draft, tiling)
+        tiling, worth_nesting = tiler.least(allowance), _WORTH_NESTING
+        flat = self._tiled(draft, tiling.choices)
         if tiling.has_halos:
-            simple = tiler.least(allowance._replace(halos=False))
-            outer = _tiled(draft, simple) if simple.tiles >= simple.footprint / 2 else draft
-            tiling = simple
-        if outer is draft or tiling.tiles < tiling.footprint * _WORTH_NESTING:
+            # An outer loop has no halos, since each of its peeled trips would need inner loops of its own.
+            tiling, worth_nesting = tiler.least(allowance._replace(halos=False)), _WORTH_LOSING_HALOS
+        if not any(tiling.choices) or tiling.tiles < tiling.footprint * worth_nesting:
             return flat
-        nested = _tiled(outer, self._tiler(outer).least(self._allowance(outer, is_capped)))
-        return min(flat, nested, key=lambda it: it.estimate)
+        outer = self._tiled(draft, tiling.choices)
+        inner = self._tiler(outer).least(self._allowance(outer, is_capped))
+        return min(flat, self._tiled(outer, inner.choices), key=lambda it: it.estimate)
 
     def _allowance(self, draft: Draft, is_capped: bool) -> Allowance:
         """What is left for `draft` of that which the function may gain over its written form."""
@@ -119,17 +125,17 @@ class Fitter:
         work = (1 + self._goal.extra_work) * self.written.work / draft.work - 1 if draft.work else 0
         return Allowance(max(work, 0), _MAX_LAUNCHES * self.written.launches / (draft.launches or 1) - 1)
 
-    def _tiler(self, draft: Draft) -> Tiler:
-        if draft not in self._tilers:
-            self._tilers[draft] = Tiler(draft.install())
-        return self._tilers[draft]
+
+def _tiler_of(draft: Draft) -> Tiler:
+    draft.install()
+    return Tiler(draft.estimates)
 
 
-def _tiled(draft: Draft, tiling: Tiling) -> Draft:
+def _tiled(draft: Draft, choices: Choices) -> Draft:
     def tile(function: FuncOp, changes: Changes) -> Changes:
-        return changes._replace(loops=(*changes.loops, *apply_tiling(function, tiling)))
+        return changes._replace(loops=(*changes.loops, *apply_tiling(function, choices)))
 
-    return draft.revised(tile) if any(tiling.choices) else draft
+    return draft.revised(tile) if any(choices) else draft
 
 
 def _has_only_own_tensors(function: FuncOp) -> bool:

@@ -9,11 +9,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import islice
 
 from mlopt.dialects.linalg.ops import FillOp, GenericOp, IndexOp, StructuredOp
 from mlopt.dialects.tensor.ops import CollapseShapeOp, PadOp
-from mlopt.fitting.costs import is_arithmetic
+from mlopt.fitting.costs import Bytes, is_arithmetic
 from mlopt.fitting.graph import Graph, blocks_of, erase_unused
 from mlopt.fitting.record import Tensor
 from mlopt.interfaces import CastLike, ConstantLike, is_effect_free
@@ -27,7 +28,12 @@ from mlopt.transforms.linalg.unit_dims import UnitDimsPolicy, fold_unit_extent_d
 _MAX_PAYLOAD = 64
 """A longer producer stays, which keeps the pass linear on long chains."""
 
+_MAX_REWRITES = 64
+"""Of one reader. Each rebuilds it, so this keeps the pass linear on ops with many operands."""
+
 _MAX_COPIED_PAYLOAD = 16
+"""A longer producer is not copied into several readers."""
+
 _SMALL = 4
 """Inputs that are this many times smaller than a result are as good as free."""
 
@@ -43,7 +49,8 @@ _TIDYING = (
 def fuse_for_memory(function: Operation) -> list[Tensor]:
     """Returns the tensors that are no longer stored."""
     fold_unit_extent_dims(function, _KeepNames())
-    return [gone for block in list(blocks_of(function)) for gone in _Fusion(block).run()]
+    sizes = Bytes(function)
+    return [gone for block in list(blocks_of(function)) for gone in _Fusion(block, sizes).run()]
 
 
 class _KeepNames(UnitDimsPolicy):
@@ -61,15 +68,17 @@ class _KeepNames(UnitDimsPolicy):
 class _Fusion(Rewriter):
     """Visits each reader once, in order. Times are those of the steps as they were at the start."""
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, sizes: Bytes) -> None:
         super().__init__()
-        self._block, self._graph = block, Graph(block)
+        self._block, self._sizes, self._graph = block, sizes, Graph(block, sizes)
         self._time = {step.op: time for time, step in enumerate(self._graph.steps)}
         self._last_read = {value: time for time, step in enumerate(self._graph.steps) for value in step.inputs}
         self._readers = Counter(value for step in self._graph.steps for value in step.inputs)
         self._original: dict[Value, Value] = {}
         """For the result of a rewritten op, the value that the graph knows it as."""
         self._latest: StructuredOp | None = None
+        """What the current reader has become."""
+        self._fuses_everywhere = cache(_fuses_everywhere)
         self._now = 0
         self._gone: list[Tensor] = []
 
@@ -77,11 +86,16 @@ class _Fusion(Rewriter):
         for step in self._graph.steps:
             self._now = self._time[step.op]
             if isinstance(step.op, StructuredOp) and step.op.results:
-                self._latest, old = step.op, step.op.operands
-                while self._tidy(self._latest) or self._fuse_an_input(self._latest):
-                    self._time[self._latest] = self._now
-                erase_unused(old)
+                self._rewrite(step.op)
         return self._gone
+
+    def _rewrite(self, reader: StructuredOp) -> None:
+        self._latest, old = reader, reader.operands
+        for _ in range(_MAX_REWRITES):
+            if not (self._tidy(self._latest) or self._fuse_an_input(self._latest)):
+                break
+            self._time[self._latest] = self._now
+        erase_unused(old)
 
     def on_insert(self, op: Operation) -> None:
         if isinstance(op, StructuredOp) and op.block is self._block:
@@ -89,6 +103,7 @@ class _Fusion(Rewriter):
 
     def replace_uses(self, old: Value, new: Value, only: Callable[[Use], bool] | None = None) -> None:
         self._original.setdefault(new, self._source_of(old))
+        self._sizes.inherit(new, old)
         super().replace_uses(old, new, only)
 
     def _tidy(self, op: StructuredOp) -> bool:
@@ -126,7 +141,7 @@ class _Fusion(Rewriter):
             return _only_moves_data(producer) or _reads_once(use) or _is_elementwise(use.op)
         # Unless the tensor goes away, its inputs would live beside it.
         is_no_smaller = self._prolonged(producer) <= self._bytes(use.value)
-        return is_no_smaller and _only_moves_data(producer) and all(map(_may_fuse, use.value.use_set))
+        return is_no_smaller and _only_moves_data(producer) and self._fuses_everywhere(use.value)
 
     def _hides_broadcast(self, use: Use) -> bool:
         """As when heads share their keys: the reader can do without the copies once its loop is split."""
@@ -152,7 +167,7 @@ class _Fusion(Rewriter):
         return self._original.get(value) or self._graph.source_of(value)
 
     def _bytes(self, value: Value) -> int:
-        return self._graph.bytes_of(value)
+        return self._sizes.of(value)
 
 
 def _is_longer(op: StructuredOp, length: int) -> bool:
@@ -168,8 +183,8 @@ def _is_elementwise(op: Operation) -> bool:
     return isinstance(op, StructuredOp) and op.is_parallel
 
 
-def _may_fuse(use: Use) -> bool:
-    return use.op.block is use.value.block and can_fuse(use)
+def _fuses_everywhere(value: Value) -> bool:
+    return all(use.op.block is value.block and can_fuse(use) for use in value.use_set)
 
 
 def _reads_once(use: Use) -> bool:

@@ -69,10 +69,10 @@ class Step:
 
 
 class Graph:
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, sizes: Bytes | None = None) -> None:
         assert block.parent
         self.block = block
-        self.bytes_of = Bytes(block.parent).of
+        self.bytes_of = (sizes or Bytes(block.parent)).of
         self.steps: list[Step] = []
         """In the block's order. The last is the terminator."""
         self.producer: dict[Value, Step] = {}
@@ -126,15 +126,17 @@ class Graph:
         inits = op.init_uses if isinstance(op, DestinationStyle | LoopLike) else []
         pairs = [(result, init.value) for result, init in zip(op.results, inits, strict=False)]
         if isinstance(op, StructuredOp) and len(pairs) == 1 and op.is_parallel and not op.payload_uses(inits[0]):
-            aligned = [use.value for use in op.input_uses if _is_read_in_step(op, use)]
-            others = [use.value for use in op.input_uses if not _is_read_in_step(op, use)]
-            crossed = set(map(self.source_of, [*others, *captured]))
-            ours = (
-                it for it in aligned if self.source_of(it) not in crossed and not is_kept_by_caller(self.source_of(it))
-            )
-            pairs += ((op.results[0], value) for value in ours)
+            pairs += ((op.results[0], value) for value in self._overwritable_inputs(op, captured))
         sources = [(result, self.source_of(value)) for result, value in pairs if value not in self._partial]
         return [(result, source) for result, source in sources if source not in self._behind]
+
+    def _overwritable_inputs(self, op: StructuredOp, captured: Sequence[Value]) -> Iterator[Value]:
+        """Those whose buffer is the function's own, and is read only where `op` writes."""
+        others = [use.value for use in op.input_uses if not _is_read_elementwise(op, use)]
+        read_elsewhere = set(map(self.source_of, [*others, *captured]))
+        for value in op.inputs:
+            if (source := self.source_of(value)) not in read_elsewhere and not is_kept_by_caller(source):
+                yield value
 
     def arrange(self, order: Sequence[Step]) -> None:
         """Put the steps of the block in this order. Constants stay at the top."""
@@ -156,7 +158,13 @@ class Graph:
         self.steps = list(order)
 
 
-def _is_read_in_step(op: StructuredOp, use: Use) -> bool:
+def graphs_of(function: Operation) -> Iterator[Graph]:
+    """Of `blocks_of`, each made when its turn comes. They share the sizes, which are solved for a whole function."""
+    sizes = Bytes(function)
+    return (Graph(block, sizes) for block in list(blocks_of(function)))
+
+
+def _is_read_elementwise(op: StructuredOp, use: Use) -> bool:
     """Whether each iteration reads the element of this input that stands where it writes."""
     (init,) = op.init_uses
     if use.value.type is not init.value.type or not op.maps[init.index].is_identity:

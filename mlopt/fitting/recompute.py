@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.fitting.costs import work_of
 from mlopt.fitting.estimate import Estimate
-from mlopt.fitting.graph import Graph, Step, blocks_of, is_blank, is_view
+from mlopt.fitting.graph import Graph, Step, graphs_of, is_blank, is_view
 from mlopt.fitting.record import Tensor
 from mlopt.ir import Builder, Operation, Value
 
@@ -31,8 +31,7 @@ class _Gap(NamedTuple):
 def recompute_for_memory(function: Operation, share: float) -> list[Tensor]:
     """Adds at most `share` of each block's arithmetic. Returns the repeated tensors."""
     repeated = []
-    for block in list(blocks_of(function)):
-        graph = Graph(block)
+    for graph in graphs_of(function):
         allowance = share * sum(work_of(step.op) for step in graph.steps)
         for _ in range(_MAX_ROUNDS):
             gaps = _affordable(list(_gaps(Estimate(graph))), allowance)
@@ -42,8 +41,13 @@ def recompute_for_memory(function: Operation, share: float) -> list[Tensor]:
                 allowance -= work_of(gap.step.op)
                 repeated.append(Tensor(gap.step.op.loc, graph.bytes[gap.step.op.results[0]]))
                 _repeat(gap, graph)
-            graph = Graph(block)
+            graph = Graph(graph.block)
     return repeated
+
+
+def may_recompute(estimate: Estimate) -> bool:
+    """Whether any tensor of the block is worth repeating, whatever that costs."""
+    return any(_gaps(estimate))
 
 
 def _gaps(estimate: Estimate) -> Iterator[_Gap]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from mlopt.analysis.graphs import postorder
 from mlopt.fitting.estimate import Estimate
-from mlopt.fitting.graph import Graph, Step, blocks_of
+from mlopt.fitting.graph import Graph, Step, graphs_of
 from mlopt.interfaces import is_speculatable, may_fault
 from mlopt.ir import Operation, Value
 
@@ -18,8 +18,7 @@ Dependences = dict[Step, list[Step]]
 
 
 def reorder_for_memory(function: Operation) -> None:
-    for block in list(blocks_of(function)):
-        graph = Graph(block)
+    for graph in graphs_of(function):
         needs = _dependences(graph)
         lazy = [_growth_last(graph, needs), _depth_first(graph, needs)]
         orders = [graph.steps, *lazy, *(_freeing_first(graph, needs, order) for order in lazy)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.ops import FuncOp
-from mlopt.fitting.drafts import Draft, Drafts, Footprint, Planner, Scales
+from mlopt.fitting.drafts import Draft, DraftPlanner, Drafts, Footprint, Planner
 from mlopt.fitting.estimate import footprint_floor
 from mlopt.fitting.fitter import Fitter, Goal
 from mlopt.fitting.record import Changes, Cost, Fitting
@@ -24,7 +24,7 @@ def fit_memory(module: Operation, goal: Goal, planner: Planner, compares: bool =
     if not (chosen := written):
         return []
     try:
-        search = _Search(written, goal, Scales(module, planner))
+        search = _Search(written, goal, DraftPlanner(module, planner))
         chosen = search.least() if goal.limit is None else search.within(goal.limit)
         return list(search.describe(chosen, compares))
     finally:
@@ -33,56 +33,63 @@ def fit_memory(module: Operation, goal: Goal, planner: Planner, compares: bool =
 
 
 class _Search:
-    def __init__(self, written: Drafts, goal: Goal, scales: Scales) -> None:
-        self._written, self._goal, self._scales = written, goal, scales
+    def __init__(self, written: Drafts, goal: Goal, planner: DraftPlanner) -> None:
+        self._written, self._goal, self._planner = written, goal, planner
         self._fitters = [Fitter(draft, goal) for draft in written]
         self._fused = tuple(fitter.fused for fitter in self._fitters)
-        self._weighed = [written]
+        self._compared = [written]
         """The versions among which the choice was made."""
 
     def least(self) -> Drafts:
         """What goes beyond fusing stays only where it pays."""
         least = tuple(fitter.least for fitter in self._fitters)
-        self._weighed = [least]
+        self._compared = [least]
         if self._surely_beats_written(least):
             return least
-        self._weighed = [least, self._written]
-        both = zip(least, self._fused, self._scales.sizes(least, self._written), strict=True)
-        if any(draft is not fused and new >= min(old, fused.estimate) for draft, fused, ((new, old), _) in both):
-            self._weighed = [self._fused, self._written, least]
-        return self._scales.lowest(*self._weighed)
+        self._compared = [least, self._written]
+        if not self._seems_to_beat_fused(least):
+            self._compared = [self._fused, self._written, least]
+        return self._planner.lowest(*self._compared)
+
+    def _seems_to_beat_fused(self, drafts: Drafts) -> bool:
+        """By its estimate, which saves planning it too."""
+        rows = zip(drafts, self._fused, self._planner.sizes(drafts, self._written), strict=True)
+        return all(draft is fused or new < min(old, fused.estimate) for draft, fused, ((new, old), _) in rows)
 
     def _surely_beats_written(self, drafts: Drafts) -> bool:
         """This saves planning the written form, which takes as long as the user's own pipeline."""
-        rows = zip(self._written, self._scales.sizes(drafts), strict=True)
-        return all(new.are_planned and new.bytes[0] < footprint_floor(old.install()) for old, new in rows)
+        rows = zip(self._written, self._planner.sizes(drafts), strict=True)
+        return self._planner.can_plan(drafts) and all(
+            size < (footprint_floor(old.install()) if is_planned else old.estimate)
+            for old, ((size,), is_planned) in rows
+        )
 
     def within(self, limit: int) -> Drafts:
         missed = []
         for drafts in self._attempts(limit):
-            largest = max(self._scales.footprints(drafts), key=lambda it: it.bytes)
+            largest = max(self._planner.footprints(drafts), key=lambda it: it.bytes)
             if largest.bytes <= limit:
-                self._weighed = [drafts]
+                self._compared = [drafts]
                 return drafts
             missed.append(largest)
         raise _over_limit(min(missed, key=lambda it: it.bytes), limit, self._goal)
 
     def _attempts(self, limit: int) -> Iterator[Drafts]:
         """From the cheapest to the smallest. Each budget makes up for the bytes by which the last one missed."""
-        yield (drafts := self._scales.lowest(self._fused, self._written))
+        yield (drafts := self._planner.lowest(self._fused, self._written))
         for round in range(_MAX_CORRECTIONS if self._goal.tiles else 0):
-            excesses = ((found.bytes - limit) << round for found in self._scales.footprints(drafts))
+            excesses = ((found.bytes - limit) << round for found in self._planner.footprints(drafts))
             rows = zip(self._fitters, drafts, excesses, strict=True)
             tighter = tuple(it.tightened(limit, excess) if excess > 0 else old for it, old, excess in rows)
-            if self._scales.can_plan(tighter):
+            if self._planner.can_plan(tighter):
                 yield (drafts := tighter)
         # A caller may need its callees to shrink, though they fit.
-        yield from filter(self._scales.can_plan, [tuple(fitter.least for fitter in self._fitters)])
-        yield from filter(self._scales.can_plan, [tuple(fitter.least_at_any_cost for fitter in self._fitters)])
+        yield from filter(self._planner.can_plan, [tuple(fitter.least for fitter in self._fitters)])
+        yield from filter(self._planner.can_plan, [tuple(fitter.least_at_any_cost for fitter in self._fitters)])
 
     def describe(self, chosen: Drafts, compares: bool) -> Iterator[Fitting]:
-        versions = [*self._weighed, *[self._written] * compares]
-        rows = zip(self._fitters, chosen, zip(*versions, strict=True), self._scales.sizes(*versions), strict=True)
+        versions = [*self._compared, *[self._written] * compares]
+        rows = zip(self._fitters, chosen, zip(*versions, strict=True), self._planner.sizes(*versions), strict=True)
         for fitter, draft, drafts, (sizes, is_planned) in rows:
             before = Cost(sizes[-1], fitter.written.work) if compares else None
             if fitter.applies:

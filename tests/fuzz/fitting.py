@@ -82,9 +82,8 @@ def _tile_at_random(function, random):
     return {name for name, is_there in features.items() if is_there}
 
 
-def _fitted(original, limit):
+def _fitted(module, limit):
     """A refusal names the least footprint, which must then do as a limit."""
-    module = original.clone()
     try:
         mlopt.run_passes(module, f"--fit-memory=limit={limit} {_ALIGNMENT}")
     except DiagnosticError as error:

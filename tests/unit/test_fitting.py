@@ -10,8 +10,11 @@ import pytest
 
 import mlopt
 from mlopt.diagnostics import DiagnosticError
+from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.scf.ops import ForOp
 from mlopt.fitting.costs import total, work_of
+from mlopt.fitting.estimate import footprint_floor
+from mlopt.fitting.fuse import fuse_for_memory
 from mlopt.memory.reports.memory import accounts_of
 from tests.fuzz.fitting import check_graph
 
@@ -159,3 +162,41 @@ def test_no_version_is_kept_that_could_not_be_bufferized():
     }"""
     assert footprint(text, "--fit-memory") <= footprint(text)
     assert "linalg.transpose" in mlopt.to_text(fitted(text, "--fit-memory"))
+
+
+def test_a_stencil_keeps_one_temporary_instead_of_copying_what_it_reads():
+    text = """
+    func.func @main(%grid: tensor<66xf32> {tf.aliasing_output = 0 : i32}) -> tensor<66xf32> {
+      %left = tensor.extract_slice %grid[0] [64] [1] : tensor<66xf32> to tensor<64xf32>
+      %right = tensor.extract_slice %grid[2] [64] [1] : tensor<66xf32> to tensor<64xf32>
+      %sum = arith.addf %left, %right : tensor<64xf32>
+      %new = tensor.insert_slice %sum into %grid[1] [64] [1] : tensor<64xf32> into tensor<66xf32>
+      return %new : tensor<66xf32>
+    }"""
+    assert mlopt.to_text(fitted(text, "--bufferize-pipeline")).count("memref.copy") == 1
+    assert footprint(text) == 256
+
+
+def test_a_tensor_that_fusion_rewrote_keeps_its_size_at_the_bounds():
+    text = """
+    func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+      %a = math.exp %x : tensor<?xf32>
+      %b = math.exp %a : tensor<?xf32>
+      %c = math.exp %b : tensor<?xf32>
+      return %c : tensor<?xf32>
+    }"""
+    lowering = "--convert-elementwise-to-linalg=empty-destinations"
+    module = fitted(text, "--bound-arguments=shapes=1000", lowering, "--resolve-shaped-type-result-dims")
+    assert [gone.bytes for gone in fuse_for_memory(module.find_all(FuncOp)[0])] == [4000, 4000]
+
+
+@pytest.mark.parametrize(("data", "floor"), [("dense_resource<elided>", 64), ("dense<1.0>", 0)])
+def test_the_floor_counts_only_transposes_that_cannot_be_folded(data, floor):
+    text = f"""
+    func.func @main() -> tensor<2x8xf32> {{
+      %weights = arith.constant {data} : tensor<8x2xf32>
+      %e = tensor.empty() : tensor<2x8xf32>
+      %t = linalg.transpose ins(%weights : tensor<8x2xf32>) outs(%e : tensor<2x8xf32>) permutation = [1, 0]
+      return %t : tensor<2x8xf32>
+    }}"""
+    assert footprint_floor(mlopt.parse(text).find_all(FuncOp)[0]) == floor <= footprint(text)

@@ -145,6 +145,12 @@ class Coverer:
             if least < peaks[chain.end - start] and (chain.carries or chain.has_halo):
                 choice = Choice(start, chain.end, axis, chain.carries, chain.has_halo)
                 yield _Candidate(choice, least, slope, constant, sizes, extent, chain.rework, chain.launches)
+                # This loop holds only what outlives it, so the steps before it lose nothing in a loop of their own.
+                if constant <= self.estimate.after[chain.end] and self._may_end_before(start):
+                    return
+
+    def _may_end_before(self, start: int) -> bool:
+        return start > 0 and not self._goes_on_in_place(start - 1)
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.fitting.estimate import Estimate
-from mlopt.fitting.graph import Graph, blocks_of, erase_unused, is_view
+from mlopt.fitting.graph import erase_unused, graphs_of, is_view
 from mlopt.fitting.record import Tensor
 from mlopt.fitting.tiling.cuts import AnyCut, Tile, is_plain, part_of
 from mlopt.fitting.tiling.routes import cut_along
@@ -31,13 +31,18 @@ class _Slice(NamedTuple):
 def split_by_slices(function: Operation) -> list[Tensor]:
     """Returns the tensors that no longer exist whole. Readers come first, so a split may lead to that of an input."""
     split = []
-    for block in list(blocks_of(function)):
-        estimate = Estimate(graph := Graph(block))
-        for op in reversed(list(block)):
+    for graph in graphs_of(function):
+        peak = Estimate(graph).peak
+        for op in reversed(list(graph.block)):
             size = graph.bytes_of(op.results[0]) if len(op.results) == 1 and op.block else 0
-            if size * _WORTH_SPLITTING >= estimate.peak > 0 and _split(op) and not is_view(op):
+            if size * _WORTH_SPLITTING >= peak > 0 and _split(op) and not is_view(op):
                 split.append(Tensor(op.loc, size))
     return split[::-1]
+
+
+def may_split(estimate: Estimate) -> bool:
+    """Whether anything in the block is read only by disjoint slices."""
+    return any(len(op.results) == 1 and _disjoint_slices(op.results[0]) for op in estimate.graph.block)
 
 
 def _split(op: Operation) -> bool:

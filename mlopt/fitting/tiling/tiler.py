@@ -5,7 +5,7 @@ from math import inf, sqrt
 from typing import NamedTuple
 
 from mlopt.fitting.costs import work_of
-from mlopt.fitting.estimate import Estimate, estimates_of
+from mlopt.fitting.estimate import BlockEstimate, Estimate, estimates_of
 from mlopt.fitting.record import Loop
 from mlopt.fitting.tiling.chains import Chain
 from mlopt.fitting.tiling.cover import Choice, Coverer
@@ -16,14 +16,16 @@ from mlopt.ir import Operation
 _PRECISION = 0.01
 """A budget that is lower by less than this share of the footprint is not worth more loops."""
 
-
 _DEEPEST = 64
 """The search starts from low budgets, under which few chains have to be looked at."""
 
 
+Choices = tuple[tuple[Choice, ...], ...]
+"""The loops of each block, from the last to the first."""
+
+
 class Tiling(NamedTuple):
-    choices: Sequence[Sequence[Choice]]
-    """The loops of each block, from the last to the first."""
+    choices: Choices
     footprint: float
     """What it was chosen to stay within."""
 
@@ -46,8 +48,8 @@ class Allowance(NamedTuple):
 
 
 class Tiler:
-    def __init__(self, function: Operation) -> None:
-        self._blocks = [(Coverer(estimate), around) for estimate, around in estimates_of(function)]
+    def __init__(self, estimates: Sequence[BlockEstimate]) -> None:
+        self._blocks = [(Coverer(estimate), around) for estimate, around in estimates]
         self.peak = max(coverer.estimate.peak + around for coverer, around in self._blocks)
         self.returned = max(coverer.estimate.returned for coverer, _ in self._blocks)
 
@@ -60,27 +62,28 @@ class Tiler:
                 return None
             if cover.launches > max(allowance.launches, 0) * (coverer.launches or 1):
                 return None
-            choices.append(list(cover.choices()))
-        return Tiling(choices, budget + self.returned)
+            choices.append(tuple(cover.choices()))
+        return Tiling(tuple(choices), budget + self.returned)
 
     def least(self, allowance: Allowance) -> Tiling:
         """For the lowest budget that can be met, found by bisection."""
-        low, high, best = 0.0, float(self.peak), Tiling([[] for _ in self._blocks], self.peak + self.returned)
+        low, high, best = 0.0, float(self.peak), Tiling(((),) * len(self._blocks), self.peak + self.returned)
         while high - low > max(_PRECISION * (high + self.returned), 1):
-            if (tiling := self.within(middle := sqrt(max(low, high / _DEEPEST) * high), allowance)) is None:
+            middle = sqrt(max(low, high / _DEEPEST) * high)
+            if (tiling := self.within(middle, allowance)) is None:
                 low = middle
             else:
                 high, best = middle, tiling
         return best
 
 
-def apply_tiling(function: Operation, tiling: Tiling) -> list[Loop]:
-    """`function` must be the one that `tiling` was found for, or a copy. Returns the loops in order."""
+def apply_tiling(function: Operation, choices: Choices) -> list[Loop]:
+    """`function` must be the one that `choices` were made for, or a copy. Returns the loops in order."""
     built: list[Loop] = []
     # A loop replaces only its own results, which no earlier step reads.
-    for (estimate, _), choices in reversed(list(zip(estimates_of(function), tiling.choices, strict=True))):
+    for (estimate, _), loops in reversed(list(zip(estimates_of(function), choices, strict=True))):
         coverer = Coverer(estimate)
-        for choice in choices:
+        for choice in loops:
             chain = coverer.chain_of(choice)
             schedule = Schedule(chain, choice.size)
             built.append(_described(chain, schedule, choice.size, estimate))
