@@ -60,6 +60,8 @@ class BufferBuilder(Rewriter):
 
     def buffer_type_of(self, value: Value) -> BufferLikeType:
         """Like `type_of`, also for a dialect's own tensor, whose buffer may be no memref."""
+        if isinstance(value.type, BufferLikeType):
+            return value.type
         return own_buffer_type(value.type) or self.types.of(value)
 
     def _type_rule(self, value: Value) -> TypeRule:
