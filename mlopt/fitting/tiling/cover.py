@@ -24,6 +24,9 @@ _MAX_LAG = 3
 _MAX_REWORK = 0.1
 """The share of the block's arithmetic that one trip may repeat."""
 
+_LONG_CHAIN = 32
+"""A chain of so many steps grows on only while it holds tensors that a longer one might do without."""
+
 _NEARLY = 0.8
 """A size that divides the extent is preferred down to this share, since it leaves no last tile to peel."""
 
@@ -145,11 +148,13 @@ class Coverer:
             if least < peaks[chain.end - start] and (chain.carries or chain.has_halo):
                 choice = Choice(start, chain.end, axis, chain.carries, chain.has_halo)
                 yield _Candidate(choice, least, slope, constant, sizes, extent, chain.rework, chain.launches)
-                # This loop holds only what outlives it, so the steps before it lose nothing in a loop of their own.
-                if constant <= self.estimate.after[chain.end] and self._may_end_before(start):
+                if self._is_long_enough(chain, start, constant):
                     return
 
-    def _may_end_before(self, start: int) -> bool:
+    def _is_long_enough(self, chain: Chain, start: int, held: int) -> bool:
+        """If its loop holds only what outlives it, the steps before it lose little in a loop of their own."""
+        if len(chain.tiled) < _LONG_CHAIN or held > self.estimate.after[chain.end]:
+            return False
         return start > 0 and not self._goes_on_in_place(start - 1)
 
 
