@@ -92,7 +92,7 @@ class _Search:
         rows = zip(self._fitters, chosen, zip(*versions, strict=True), self._planner.sizes(*versions), strict=True)
         for fitter, draft, drafts, (sizes, is_planned) in rows:
             before = Cost(sizes[-1], fitter.written.work) if compares else None
-            if fitter.applies:
+            if fitter.applies or (self._goal.limit is not None and not is_planned):
                 yield Fitting(
                     draft.function, draft.changes, before, Cost(sizes[drafts.index(draft)], draft.work), is_planned
                 )

@@ -110,3 +110,9 @@ def test_the_way_out_for_a_public_result_works(mlopt):
 
 def test_bounds_need_a_function(mlopt):
     assert "there is no function with a body" in mlopt("func.func private @main()", "--bound-arguments")[2]
+
+
+def test_a_limit_on_dynamic_buffers_does_not_pass_in_silence(mlopt):
+    status, _, errors = mlopt(DYNAMIC, "--bufferize-pipeline", "--fit-memory=limit=10")
+    assert status == 0
+    assert "warning: the limit of 10 bytes does not cover" in errors

@@ -17,10 +17,11 @@ class Advice(NamedTuple):
 def advice_for(cause: CopyReason, pipeline: Pipeline) -> Advice:
     steps = pipeline.all_steps
     declined, flags = None, list(_unset_options(cause.options, steps))
-    if cause.cure and cause.declined:
-        declined = f"--{cause.cure} leaves it, since {cause.declined}"
-    elif cause.cure and all(step.flag != cause.cure for step in steps):
+    # --prepare-for-c runs the steps of --bufferize-pipeline itself, and every cure is one of those.
+    if cause.cure and all(step.flag not in (cause.cure, "prepare-for-c") for step in steps):
         flags.append(f"--{cause.cure}")
+    elif cause.cure and cause.declined:
+        declined = f"--{cause.cure} leaves it, since {cause.declined}"
     elif cause.cure:
         declined = f"--{cause.cure} ran before this copy was made"
         flags.append(f"--{cause.cure} again at the end")
