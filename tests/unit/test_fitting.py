@@ -200,3 +200,20 @@ def test_the_floor_counts_only_transposes_that_cannot_be_folded(data, floor):
       return %t : tensor<2x8xf32>
     }}"""
     assert footprint_floor(mlopt.parse(text).find_all(FuncOp)[0]) == floor <= footprint(text)
+
+
+def test_a_long_chain_stays_one_loop_if_two_would_need_a_tensor_between_them():
+    rows, weights = "tensor<64x8xf32>", "tensor<8x8xf32>"
+    layers = "".join(
+        f"%v{i + 1} = linalg.matmul ins(%v{i}, %w : {rows}, {weights}) outs(%zeros : {rows}) -> {rows}\n"
+        for i in range(40)
+    )
+    text = f"""
+    func.func @main(%v0: {rows}, %w: {weights}) -> {rows} {{
+      %zero = arith.constant 0.0 : f32
+      %e = tensor.empty() : {rows}
+      %zeros = linalg.fill ins(%zero : f32) outs(%e : {rows}) -> {rows}
+      {layers}
+      return %v40 : {rows}
+    }}"""
+    assert len(fitted(text, "--fit-memory=limit=2600").find_all(ForOp)) == 1

@@ -153,9 +153,10 @@ class Coverer:
 
     def _is_long_enough(self, chain: Chain, start: int, held: int) -> bool:
         """If its loop holds only what outlives it, the steps before it lose little in a loop of their own."""
-        if len(chain.tiled) < _LONG_CHAIN or held > self.estimate.after[chain.end]:
+        if len(chain.tiled) < _LONG_CHAIN or start == 0 or self._goes_on_in_place(start - 1):
             return False
-        return start > 0 and not self._goes_on_in_place(start - 1)
+        after = self.estimate.after
+        return max(held, after[start - 1]) <= after[chain.end]
 
 
 @cache
