@@ -65,14 +65,16 @@ class _Search:
         )
 
     def within(self, limit: int) -> Drafts:
-        missed = []
         for drafts in self._attempts(limit):
-            largest = max(self._planner.footprints(drafts), key=lambda it: it.bytes)
-            if largest.bytes <= limit:
+            if self._largest(drafts).bytes <= limit:
                 self._compared = [drafts]
                 return drafts
-            missed.append(largest)
-        raise _over_limit(min(missed, key=lambda it: it.bytes), limit, self._goal)
+        # Only versions that do not depend on the limit count, so that the figure in the error holds as a limit.
+        versions = self._planner.lowest(self._fused, self._written), *self._smallest()
+        raise _over_limit(min(map(self._largest, versions), key=lambda it: it.bytes), limit, self._goal)
+
+    def _largest(self, drafts: Drafts) -> Footprint:
+        return max(self._planner.footprints(drafts), key=lambda it: it.bytes)
 
     def _attempts(self, limit: int) -> Iterator[Drafts]:
         """From the cheapest to the smallest. Each budget makes up for the bytes by which the last one missed."""
@@ -84,6 +86,9 @@ class _Search:
             if self._planner.can_plan(tighter):
                 yield (drafts := tighter)
         # A caller may need its callees to shrink, though they fit.
+        yield from self._smallest()
+
+    def _smallest(self) -> Iterator[Drafts]:
         yield from filter(self._planner.can_plan, [tuple(fitter.least for fitter in self._fitters)])
         yield from filter(self._planner.can_plan, [tuple(fitter.least_at_any_cost for fitter in self._fitters)])
 

@@ -217,3 +217,8 @@ def test_a_long_chain_stays_one_loop_if_two_would_need_a_tensor_between_them():
       return %v40 : {rows}
     }}"""
     assert len(fitted(text, "--fit-memory=limit=2600").find_all(ForOp)) == 1
+
+
+def test_the_figure_in_a_refusal_does_not_depend_on_the_refused_limit():
+    """Under its first limit, this graph has a version that no other limit leads to."""
+    assert "tiled for a limit" in check_graph(2550)
