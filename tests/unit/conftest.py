@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 
 import pytest
@@ -11,6 +12,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 sys.setrecursionlimit(20_000)
 collect_seldom()
+
+# A background job or `nohup` ignores these, and so would the processes that the tests send them to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
