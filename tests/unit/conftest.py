@@ -20,6 +20,13 @@ if hasattr(signal, "SIGHUP"):
 
 
 @pytest.fixture
+def no_plugins(monkeypatch):
+    """A plug-in that an earlier test loaded would turn off all skipping of unchanged IR."""
+    for module in ("mlopt.analysis.settled", "mlopt.passes.manager"):
+        monkeypatch.setattr(f"{module}.PLUGINS", ())
+
+
+@pytest.fixture
 def report(mlopt, tmp_path):
     """The JSON memory report of a text."""
 

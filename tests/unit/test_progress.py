@@ -85,6 +85,8 @@ def test_an_error_stands_alone(tmp_path):
 def test_an_interruption_stands_alone(tmp_path):
     session = Session(tmp_path, "--cse")
     session.wait_for(" s] --cse")
+    # Short waits, since a signal that comes just before a blocking read is handled only after it.
+    session.send("[__import__('time').sleep(0.01) for _ in range(3000)]")
     session.process.send_signal(signal.SIGINT)
     assert session.finish() == "mlopt: error: interrupted\n"
 

@@ -10,6 +10,8 @@ from mlopt.passes.cleanup import CSE, Canonicalize
 from mlopt.rewrite import greedy
 from mlopt.transforms import cse
 
+pytestmark = pytest.mark.usefixtures("no_plugins")
+
 PROGRAM = """
 memref.global @table : memref<1xi32> = dense<7>
 func.func @quiet(%a: i32, %b: i32) -> i32 {
