@@ -16,8 +16,8 @@ from mutmut.mutation.mutators import mutation_operators
 # Safety conditions that are in every sample: the text of each, and that text without the condition.
 SAFETY_CONDITIONS = {
     "an op of unknown effects keeps a temporary": (
-        "        if (effects := effects_of(op)) is None:\n            return None\n        for kind, buffer, _ in",
-        "        if (effects := effects_of(op)) is None:\n            continue\n        for kind, buffer, _ in",
+        "if touches is None:\n            return None\n        for kind, touched in",
+        "if touches is None:\n            continue\n        for kind, touched in",
     ),
     "a write after its copy keeps a temporary": ("if not is_early:", "if False:"),
     "a block may repeat without another": ("return self._avoiding[block, other]", "return False"),
