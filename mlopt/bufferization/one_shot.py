@@ -4,7 +4,7 @@ Invariant: no op is rewritten until every scope has its copies, so the analysis 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mlopt.analysis.call_graph import CallGraph
@@ -25,17 +25,23 @@ from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import tensor_positions, touches_tensors
 from mlopt.ir import Operation
 
+Scope = tuple[Operation, CallOrder | None]
+
 
 def analyse(root: Operation, context: Context) -> Iterator[tuple[Operation, Analysis | None]]:
     """Each part of `root` that is analysed on its own, with its analysis, or None if it is exempt."""
-    for scope, order in _scopes(root, context):
+    return _analyse_scopes(_scopes(root, context), context)
+
+
+def _analyse_scopes(scopes: Iterable[Scope], context: Context) -> Iterator[tuple[Operation, Analysis | None]]:
+    for scope, order in scopes:
         if order:
             yield from analyse_functions(order, context)
         else:
             yield scope, None if context.options.copy_before_write else Analysis(scope, context)
 
 
-def _scopes(root: Operation, context: Context) -> Iterator[tuple[Operation, CallOrder | None]]:
+def _scopes(root: Operation, context: Context) -> Iterator[Scope]:
     """A module's functions go together, in call order, if their boundaries are bufferized."""
     if not context.options.bufferize_function_boundaries or not isinstance(root, SymbolTable):
         yield root, None
@@ -65,7 +71,7 @@ def bufferize(root: Operation, options: Options) -> Outcome:
     builder = BufferBuilder(context)
     statistics: Counter[str] = Counter()
     scopes = list(_scopes(root, context))
-    for scope, analysis in analyse(root, context):
+    for scope, analysis in _analyse_scopes(scopes, context):
         flow = analysis.flow if analysis else Dataflow(scope, context)
         out_of_place = _insert_planned_copies(analysis, builder) if analysis else _copy_each_write(flow, builder)
         statistics["num-tensor-in-place"] += len(flow.accesses) - out_of_place
@@ -82,7 +88,7 @@ def bufferize(root: Operation, options: Options) -> Outcome:
 def _insert_planned_copies(analysis: Analysis, builder: BufferBuilder) -> int:
     """Returns the number of operands that are out of place, as does `_copy_each_write`."""
     yields = non_equivalent_yields(analysis) if builder.options.copy_back_in_loops else []
-    for op, model in analysis.modelled:
+    for op, model in analysis.flow.modelled:
         model.note_facts(op, analysis, builder.context)
     insert_copies(planned_copies(analysis) + copies_of_inits(yields, analysis), builder)
     copy_back(yields)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any, ClassVar, Self, dataclass_transform
 
-from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value
+from mlopt.ir import UNKNOWN_LOCATION, Attribute, Block, Location, Operation, Region, Type, Use, Value, types_of
 from mlopt.ods.definition import FieldTypes, OpDefinition, declared_fields
 from mlopt.ods.fields import Field, OperandField
 from mlopt.ods.registry import defer_op, load_op, op_names, register_op
@@ -72,32 +71,34 @@ class Op(_Picklable):
         for attr in definition.attrs:
             if (value := given.get(attr.name)) is not None:
                 attr.write(attrs, value)
-        groups = [_group(field, given.get(field.name)) for field in definition.operands]
+        operands: list[Value] = []
+        segments = []
+        for field in definition.operands:
+            operands += (group := _group(field, given.get(field.name)))
+            segments.append(len(group))
         successors: list[Block] = []
         for edge in definition.successors:
             successors += _group(edge, given.get(edge.name))
         regions: list[Region] = []
         for body in definition.regions:
             regions += _group(body, given.get(body.name, Region() if body.arity == "one" else ()))
-        self._assemble(
-            chain.from_iterable(groups),
-            self._result_types(given, groups, attrs),
-            attrs,
-            regions,
-            successors,
-            tuple(map(len, groups)) if definition.has_segments else None,
-            UNKNOWN_LOCATION,
-        )
+        types = self._result_types(given, attrs)
+        sizes = tuple(segments) if definition.has_segments else None
+        self._assemble(operands, types, attrs, regions, successors, sizes, UNKNOWN_LOCATION)
 
-    def _result_types(
-        self, given: dict[str, Any], operands: list[Sequence[Value]], attrs: dict[str, Attribute]
-    ) -> Iterable[Type]:
+    def _result_types(self, given: dict[str, Any], attrs: dict[str, Attribute]) -> list[Type]:
+        types: list[Type] = []
+        for field in self.definition.results:
+            if field.name not in given:
+                return self._inferred_result_types(given, attrs)
+            types += _group(field, given[field.name])
+        return types
+
+    def _inferred_result_types(self, given: dict[str, Any], attrs: dict[str, Attribute]) -> list[Type]:
         definition = self.definition
         known: FieldTypes = {f.name: _group(f, given[f.name]) for f in definition.results if f.name in given}
-        if len(known) == len(definition.results):
-            return chain.from_iterable(known.values())
-        for operand, group in zip(definition.operands, operands, strict=True):
-            known[operand.name] = [value.type for value in group]
+        for operand in definition.operands:
+            known[operand.name] = types_of(_group(operand, given.get(operand.name)))
         for field in definition.results:
             if field.name not in known:
                 inferred = definition.infer(field, known, attrs)

@@ -14,8 +14,8 @@ class AliasClass:
 
     def __init__(self, value: Value, is_writable: bool) -> None:
         self.members = deque([value])
-        self.reads = IntervalIndex[Use]()
-        self.writes = PointIndex[Use]()
+        self.reads: IntervalIndex[Use] = IntervalIndex()
+        self.writes: PointIndex[Use] = PointIndex()
         self.is_read = False
         self.top: Value | None = value
         """The member from which all others descend, each through its only source, if there is one."""
@@ -24,7 +24,6 @@ class AliasClass:
         self.racing: Use | None = None
         """A write that all iterations of a parallel loop would make to this one buffer."""
 
-    @property
     def size(self) -> int:
         return len(self.members) + len(self.reads.entries) + len(self.writes.entries)
 

@@ -4,7 +4,7 @@ Whether a pair conflicts does not depend on any in-place decision. That is what 
 each pair at most once per merge, instead of once per operand.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from mlopt.bufferization.analysis.dataflow import Dataflow
@@ -34,14 +34,12 @@ class ConflictTest:
 
     # Which writes matter to a read
 
-    def spans(self, access: Access) -> Iterator[tuple[int, int]]:
-        """Ranges that hold the end of every op whose write could conflict with this access."""
-        order, op = self._order, access.use.op
-        if not self._flow.needs_contents(access) or not (definitions := self._flow.definitions(access.use.value)):
-            return
+    def spans(self, op: Operation, definitions: Sequence[Value]) -> Iterator[tuple[int, int]]:
+        """Ranges that hold the end of every op whose write could keep `op` from reading one of the definitions."""
+        order = self._order
         last = order.end[op]
         for definition in definitions:
-            if definition.block is op.block and len(op.region.blocks if op.region else ()) == 1:
+            if (home := definition.block) is op.block and home.region and len(home.region.blocks) == 1:
                 continue
             for block, region, is_last in order.levels(op, definition):
                 if block is not definition.block and block in order.cycle_end:
@@ -51,7 +49,8 @@ class ConflictTest:
                     last = max(last, order.end[region.parent])
                 if definition.op and 1 < len(region.blocks) <= _SMALL_REGION:
                     yield from self._unordered_blocks(region, definition.block, block)
-        yield min(map(order.position, definitions)), last
+        if definitions:
+            yield min(map(order.position, definitions)), last
 
     def duration(self, access: Access) -> tuple[int, int]:
         """The range in which an exclusive access has the buffer to itself."""
@@ -79,18 +78,17 @@ class ConflictTest:
     def between(self, read: Use, write: Use) -> Conflict | None:
         """The conflict that the two would have if they shared a buffer."""
         flow, order = self._flow, self._order
-        access = flow.accesses[read]
         span = self.exclusive_spans.get(read)
         if span and write is not read and span[0] <= order.end[write.op] <= span[1]:
             return Conflict(flow.origins(read.value)[0], write, read)
-        definitions = flow.definitions(read.value) if flow.needs_contents(access) else []
-        in_one_trip = not any(order.can_alternate(read.op, write.op, definition) for definition in definitions)
+        definitions = flow.needed.get(read, ())
+        in_one_trip = not order.can_alternate(read.op, write.op, definitions)
         if in_one_trip and self._is_read_first(read, write):
             return None
-        culprit = next((value for value in definitions if self._overwrites(write, value, read)), None)
-        if culprit is None or self._are_disjoint(read, write, in_one_trip):
-            return None
-        return Conflict(culprit, write, read)
+        for definition in definitions:
+            if self._overwrites(write, definition, read):
+                return None if self._are_disjoint(read, write, in_one_trip) else Conflict(definition, write, read)
+        return None
 
     def _is_read_first(self, read: Use, write: Use) -> bool:
         if read.op is not write.op:
@@ -109,7 +107,8 @@ class ConflictTest:
             block = definition.block
             return order.holds(block, write.op) or order.can_intervene(block, write.op, read.op)
         if op is write.op:
-            return [alias.value for alias in self._flow.accesses[write].aliases] != [definition]
+            aliases = self._flow.accesses[write].aliases
+            return len(aliases) != 1 or aliases[0].value is not definition
         return op not in order.start or not (order.happens_before(write.op, op) or order.holds(op, write.op))
 
     def _descends_from(self, value: Value, ancestor: Value) -> bool:

@@ -4,12 +4,13 @@ Invariant: all of it holds whichever operands end up in place, so it is computed
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from mlopt.bufferization.analysis.order import AccessOrder
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.tensors import owner_of, tensor_uses, tensors_defined_by
+from mlopt.interfaces.bufferization.model import Context, Model
+from mlopt.interfaces.bufferization.tensors import tensor_uses, tensors_defined_by
 from mlopt.ir import Operation, Use, Value
 
 _MAX_ORIGINS = 32
@@ -28,34 +29,49 @@ class Dataflow:
         """Every tensor defined under the root."""
         self.sources: dict[Value, list[tuple[Use, Alias]]] = defaultdict(list)
         """For a value, the operands that it may alias."""
+        self.modelled: list[tuple[Operation, Model[Any]]] = []
+        """The ops that have a model, each after those inside it."""
+        self.writable: set[Value] = set()
         self._origins: dict[Value, tuple[Value, ...]] = {}
         self._undefined: set[Value] = set()
         for op in self.order.postorder:
             self._visit(op)
         self._read = self._find_read_values()
+        self.needed = {
+            use: self.definitions(use.value) for use, it in self.accesses.items() if self._needs_contents(it)
+        }
+        """For each operand that its op reads, or passes on to something that does: the definitions of its contents."""
 
     def _visit(self, op: Operation) -> None:
+        if model := self.context.model_of(op):
+            self.modelled.append((op, model))
         uses, defined = tensor_uses(op), tensors_defined_by(op)
         if not uses and not defined:
             return
         self.values += defined
-        model = self.context.model_of(op)
         for access in model.accesses(op, self.context) if model else _unknown_accesses(uses, defined):
             self.accesses[access.use] = access
             for alias in access.aliases:
                 self.sources[alias.value].append((access.use, alias))
         for value in defined:
-            if value.op:
-                self._trace(value, model.defines_contents(op, value, self.context) if model else True)
+            if model and model.is_writable(op, value, self.context):
+                self.writable.add(value)
+            if model and value.op:
+                defines = model.defines_contents(op, value, self.context)
+                if defines is None:
+                    self._trace(op, value)
+                elif not defines:
+                    self._undefined.add(value)
 
-    def _trace(self, result: Value, defines: bool | None) -> None:
+    def _trace(self, op: Operation, result: Value) -> None:
         """A result that only passes tensors on has their origins. Any other is its own."""
-        if defines is False:
-            self._undefined.add(result)
-        sources = [use for use, _ in self.sources.get(result, ())]
-        if defines is not None or not sources or any(self.accesses[use].writes for use in sources):
+        sources = []
+        for use, _ in self.sources.get(result, ()):
+            if self.accesses[use].writes:
+                return
+            sources.append(use)
+        if not sources:
             return
-        op = owner_of(result)
         origins = self.origins(sources[0].value)
         if len(sources) > 1:
             origins = tuple(dict.fromkeys(origin for use in sources for origin in self.origins(use.value)))
@@ -83,21 +99,16 @@ class Dataflow:
         """The nearest values up the use-def chain that were written, or that start uninitialised."""
         return self._origins.get(value) or (value,)
 
-    def definitions(self, value: Value) -> list[Value]:
+    def definitions(self, value: Value) -> Sequence[Value]:
         """The origins that have contents."""
-        return [origin for origin in self.origins(value) if origin not in self._undefined]
+        origins, undefined = self.origins(value), self._undefined
+        return origins if undefined.isdisjoint(origins) else [origin for origin in origins if origin not in undefined]
 
     def is_read(self, value: Value) -> bool:
         return value in self._read
 
-    def needs_contents(self, access: Access) -> bool:
-        """Whether the op reads the operand, or passes it on to something that does."""
-        return access.reads or any(dependent in self._read for dependent in _dependents(access))
-
-    def is_writable(self, value: Value) -> bool:
-        op = owner_of(value)
-        model = self.context.model_of(op)
-        return model is not None and model.is_writable(op, value, self.context)
+    def _needs_contents(self, access: Access) -> bool:
+        return access.reads or not self._read.isdisjoint(_dependents(access))
 
 
 def _dependents(access: Access) -> list[Value]:

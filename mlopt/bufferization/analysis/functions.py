@@ -131,7 +131,7 @@ def _from_analysis(function: FuncOp, analysis: Analysis) -> FunctionSummary:
     foreign = {
         analysis.class_of(value)
         for value in (analysis.flow.values if returned else ())
-        if not (analysis.is_writable(value) or is_function_argument(value) or analysis.flow.is_writable(value))
+        if not (analysis.is_writable(value) or is_function_argument(value) or value in analysis.flow.writable)
     }
     for index, values in returned.items():
         classes = dict.fromkeys(map(analysis.class_of, values))

@@ -4,7 +4,7 @@ Invariant: no alias class holds a hazard. Putting an operand in place merges its
 and may add a write, so only the pairs of a read and a write that this brings together need a test.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, combinations, starmap
 from typing import TYPE_CHECKING
@@ -34,21 +34,21 @@ class Analysis:
         self.options = context.options
         self.copies: dict[Use, Hazard] = {}
         self._test = ConflictTest(flow)
-        self._classes = {value: AliasClass(value, flow.is_writable(value)) for value in flow.values}
+        self._may_race = context.options.check_parallel_regions and flow.order.has_parallel_loop
+        self._classes = {value: AliasClass(value, value in flow.writable) for value in flow.values}
         self._leaders: dict[Value, Value] = {}
-        self.modelled = [(op, model) for op in flow.order.postorder if (model := context.model_of(op))]
 
         self._check_boundaries()
         self._record_reads()
         self._place_pinned()
         self._decide_the_rest(root)
         self._find_equivalences()
-        for op, model in self.modelled:
+        for op, model in flow.modelled:
             model.check(op, self, context.options)
 
     def _check_boundaries(self) -> None:
         """The analysis cannot follow data through memrefs, so it needs promises where they meet tensors."""
-        for op, _ in self.modelled:
+        for op, _ in self.flow.modelled:
             if isinstance(op, ToTensorOp) and not op.restrict and op.is_used:
                 raise op.error("to_tensor ops without `restrict` are not supported by One-Shot Analysis").hint(
                     "add `restrict` if no other to_tensor exposes the same memory"
@@ -57,14 +57,15 @@ class Analysis:
                 raise op.loc.error("to_memref ops are not supported by One-Shot Analysis")
 
     def _record_reads(self) -> None:
-        for use, access in self.flow.accesses.items():
+        for use in self.flow.accesses:
             if use.value not in self._classes:
                 self._classes[use.value] = AliasClass(use.value, is_writable=False)
+        for use, definitions in self.flow.needed.items():
             owner = self._classes[use.value]
-            owner.is_read |= self.flow.needs_contents(access)
-            for first, last in self._test.spans(access):
+            owner.is_read = True
+            for first, last in self._test.spans(use.op, definitions):
                 owner.reads.add(first, last, use)
-        for op, model in self.modelled:
+        for op, model in self.flow.modelled:
             for a, b in model.shared_results(op, self.flow.context):
                 self._merge(a, b)
 
@@ -84,7 +85,7 @@ class Analysis:
         unranked = [
             use for use in undecided if not isinstance(use.value.type, RankedType) and flow.context.model_of(use.op)
         ]
-        for use in chain(unranked, (use for op in analysis_order(root, flow) for use in op.operand_uses)):
+        for use in chain(unranked, *[op.operand_uses for op in analysis_order(root, flow)]):
             if access := undecided.pop(use, None):
                 if hazard := self._why_not_in_place(access):
                     self.copies[use] = hazard
@@ -97,8 +98,9 @@ class Analysis:
         """What forbids the operand to share its buffer with the values that alias it."""
         if not access.writes and not access.aliases and not access.exclusive:
             return None
-        values = access.use.value, *[alias.value for alias in access.aliases]
-        classes = list({self._classes[value]: None for value in values})
+        classes = {self._classes[access.use.value]: None}
+        for alias in access.aliases:
+            classes[self._classes[alias.value]] = None
         if (write := _some_write(access, classes)) is None:
             return None
         return (
@@ -108,12 +110,14 @@ class Analysis:
             or self._read_after_write(access, classes)
         )
 
-    def _write_shared_by_iterations(self, access: Access, classes: list[AliasClass]) -> SharedByThreads | None:
+    def _write_shared_by_iterations(self, access: Access, classes: Collection[AliasClass]) -> SharedByThreads | None:
+        if not self._may_race:
+            return None
         own = [access.use] if access.writes and self.races(access.use) else []
         racing = own or [each.racing for each in classes if each.racing]
         return SharedByThreads(racing[0]) if racing and any(each.is_read for each in classes) else None
 
-    def _write_during_exclusive_access(self, access: Access, classes: list[AliasClass]) -> Conflict | None:
+    def _write_during_exclusive_access(self, access: Access, classes: Collection[AliasClass]) -> Conflict | None:
         if access.exclusive:
             first, last = self._test.duration(access)
             for each in classes:
@@ -121,22 +125,22 @@ class Analysis:
                     return Conflict(self.flow.origins(access.use.value)[0], write, access.use)
         return None
 
-    def _read_after_write(self, access: Access, classes: list[AliasClass]) -> Conflict | None:
+    def _read_after_write(self, access: Access, classes: Collection[AliasClass]) -> Conflict | None:
         return next(filter(None, starmap(self._test.between, self._new_pairs(access, classes))), None)
 
-    def _new_pairs(self, access: Access, classes: list[AliasClass]) -> Iterator[tuple[Use, Use]]:
+    def _new_pairs(self, access: Access, classes: Collection[AliasClass]) -> Iterator[tuple[Use, Use]]:
         """The reads and writes that overlap in time, and are not in one class yet."""
         if access.writes:
             point = self.flow.order.end[access.use.op]
             for each in classes:
                 for read in each.reads.covering(point):
                     yield read, access.use
-        for smaller, larger in combinations(sorted(classes, key=lambda each: each.size), 2):
+        for smaller, larger in combinations(sorted(classes, key=AliasClass.size), 2):
             yield from smaller.overlaps(larger, self._test.is_spared_below)
 
     def races(self, write: Use) -> bool:
         """Whether the write is in a parallel loop and its buffer comes from outside that loop."""
-        if not self.flow.context.options.check_parallel_regions:
+        if not self._may_race:
             return False
         assert write.op.block
         region_of = self.flow.order.parallel_region
@@ -161,7 +165,7 @@ class Analysis:
     def _merge(self, a: Value, b: Value, top: Value | None = None) -> None:
         first, second = self._classes[a], self._classes[b]
         if first is not second:
-            smaller, larger = (first, second) if first.size < second.size else (second, first)
+            smaller, larger = (first, second) if first.size() < second.size() else (second, first)
             larger.absorb(smaller, in_front=smaller is first)
             larger.top = top
             for member in smaller.members:
@@ -170,21 +174,23 @@ class Analysis:
     # Equivalence: being the very same buffer
 
     def _find_equivalences(self) -> None:
-        """A result is an operand that it definitely aliases, or the one buffer that all its choices are."""
         for value in self.flow.values:
-            sources = self.flow.sources.get(value) if value.op else None
-            if not sources:
-                continue
-            same = [(use.value, alias) for use, alias in sources if use not in self.copies and self.holds(alias)]
-            source = next((source for source, alias in same if alias.definite), None)
-            if source is None and len(same) == len(sources) and len({self._leader(v) for v, _ in same}) == 1:
-                source = same[0][0]
-            if source:
+            if value.op and (sources := self.flow.sources.get(value)) and (source := self._same_buffer(sources)):
                 self._leaders[value] = self._leader(source)
+
+    def _same_buffer(self, sources: list[tuple[Use, Alias]]) -> Value | None:
+        """A result is an operand that it definitely aliases, or the one buffer that all its choices are."""
+        choices = []
+        for use, alias in sources:
+            if use not in self.copies and self.holds(alias):
+                if alias.definite:
+                    return use.value
+                choices.append(self._leader(use.value))
+        return choices[0] if len(choices) == len(sources) and len(set(choices)) == 1 else None
 
     def holds(self, alias: Alias) -> bool:
         """Whether the alias is an equivalence, given what the loops turned out to yield."""
-        return alias.equivalent and all(self.are_equivalent(a, b) for a, b in alias.provided)
+        return alias.equivalent and all(starmap(self.are_equivalent, alias.provided))
 
     def _leader(self, value: Value) -> Value:
         return self._leaders.get(value, value)
@@ -237,14 +243,14 @@ class Analysis:
         return error.hint("the value's buffer comes from here", leader.loc.span)
 
 
-def _some_write(access: Access, classes: list[AliasClass]) -> Use | None:
+def _some_write(access: Access, classes: Collection[AliasClass]) -> Use | None:
     """A write that the merged class would hold. Without one, there is no hazard."""
     if access.writes:
         return access.use
     return next((each.writes.entries[0][1] for each in classes if each.writes.entries), None)
 
 
-def _write_to_read_only(write: Use, classes: list[AliasClass]) -> ReadOnly | None:
+def _write_to_read_only(write: Use, classes: Collection[AliasClass]) -> ReadOnly | None:
     for each in classes:
         if each.read_only:
             return ReadOnly(each.read_only, write)

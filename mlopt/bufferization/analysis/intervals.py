@@ -43,7 +43,9 @@ class IntervalIndex(Generic[Item]):
     def covering(self, point: int) -> Iterator[Item]:
         if len(self.entries) <= 8:
             # Most sets stay this small, and never pay for a tree.
-            yield from [item for first, last, item in self.entries if first <= point <= last]
+            for first, last, item in self.entries:
+                if first <= point <= last:
+                    yield item
             return
         self._catch_up()
         for level, nodes in self._levels.items():

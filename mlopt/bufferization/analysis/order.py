@@ -1,6 +1,6 @@
 """What the in-place analysis asks of the program order: whether a write can come between a definition and a read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from mlopt.analysis.dominance import Dominance
@@ -21,6 +21,7 @@ class AccessOrder(ProgramOrder):
         self.dominance = Dominance()
         self._context = context
         self.repeats = cache(self._repeats)
+        self.has_parallel_loop = any(issubclass(kind, ParallelLoop) for kind in set(map(type, self.ops)))
         self.parallel_region: Callable[[Block], Region | None] = cache(self._parallel_region)
 
     def _repeats(self, region: Region) -> bool:
@@ -103,15 +104,16 @@ class AccessOrder(ProgramOrder):
             block in self.cycle_end or (not is_last and self.repeats(region)) for block, region, is_last in levels
         )
 
-    def can_alternate(self, read: Operation, write: Operation, definition: Value) -> bool:
-        """Whether a loop can run `write` and then `read` without running `definition` again."""
-        for block, region, is_last in self.levels(read, definition):
-            if block in self.cycle_end and (peer := region.ancestor_of(write)) and peer.block:
-                barrier = definition.block
-                if self._reaches(peer.block, block, barrier) and self._reaches(block, peer.block, barrier):
+    def can_alternate(self, read: Operation, write: Operation, definitions: Iterable[Value]) -> bool:
+        """Whether a loop can run `write` and then `read` without running one of the definitions again."""
+        for definition in definitions:
+            barrier = definition.block
+            for block, region, is_last in () if barrier is read.block else self.levels(read, definition):
+                peer = region.ancestor_of(write) if block in self.cycle_end else None
+                if peer and peer.block and self._reach_each_other(peer.block, block, barrier):
                     return True
-            if not is_last and self.repeats(region) and region.parent and self.holds(region.parent, write):
-                return True
+                if not is_last and self.repeats(region) and region.parent and self.holds(region.parent, write):
+                    return True
         return False
 
     def can_intervene(self, block: Block, write: Operation, read: Operation) -> bool:
@@ -126,6 +128,9 @@ class AccessOrder(ProgramOrder):
         assert first
         assert second
         return first is second or self._reaches(first, second, block)
+
+    def _reach_each_other(self, a: Block, b: Block, barrier: Block) -> bool:
+        return self._reaches(a, b, barrier) and self._reaches(b, a, barrier)
 
     def _reaches(self, source: Block, target: Block, barrier: Block) -> bool:
         """Whether a path of one or more branches leads to `target` without entering `barrier`."""

@@ -34,12 +34,13 @@ def planned_copies(analysis: Analysis) -> list[Copy]:
         if hazard := analysis.copies.get(use):
             view = _lone_view(access, flow)
             has_contents = bool(flow.definitions(view or use.value))
-            copies.append(Copy(use, describe(hazard, use.op, flow), has_contents and flow.needs_contents(access), view))
+            copies.append(Copy(use, describe(hazard, use.op, flow), has_contents and use in flow.needed, view))
         elif access.writes and not access.pinned and analysis.races(use):
             # The analysis lets this pass, as mlir-opt's does, since nothing reads the buffer. It is a race still.
             copies.append(Copy(use, describe(SharedByThreads(use), use.op, flow), keeps_contents=False))
-    for op, model in analysis.modelled:
-        copies += [Copy(use, CopyReason(why)) for use, why in model.extra_copies(op, analysis)]
+    for op, model in flow.modelled:
+        for use, why in model.extra_copies(op, analysis):
+            copies.append(Copy(use, CopyReason(why)))
     return copies
 
 
@@ -53,7 +54,7 @@ def copies_before_writes(flow: Dataflow) -> list[Copy]:
     overwritten: set[tuple[Block | None, Value]] = set()
     for use, access in flow.accesses.items():
         if access.writes and (access.aliases or not access.pinned):
-            copies.append(Copy(use, reason, flow.needs_contents(access)))
+            copies.append(Copy(use, reason, use in flow.needed))
         elif access.writes:
             overwritten.add((use.op.block, use.value))
         elif overwritten and access.reads and any((use.op.block, v) in overwritten for v in flow.origins(use.value)):

@@ -38,7 +38,7 @@ def non_equivalent_yields(analysis: Analysis) -> list[NonEquivalentYield]:
     """Only those whose shape is sure to be the same in every trip."""
     return [
         NonEquivalentYield(init, arg, yielded)
-        for op, model in analysis.modelled
+        for op, model in analysis.flow.modelled
         if isinstance(model, LoopModel)
         for init, arg, yielded in model.round_trips(op, analysis)
         if not analysis.are_equivalent(arg, yielded.value)

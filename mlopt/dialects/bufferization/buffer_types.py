@@ -43,6 +43,8 @@ class BufferTypes:
             return () if isinstance(rule, BaseMemRefType) else rule.sources
 
         order = postorder([value], sources)
+        # A cycle passes through a join. Without one, each node comes after its sources, and one round is enough.
+        may_cycle = len(order) > 1 and Joined in map(type, rules.values())
         types: dict[Value, BaseMemRefType] = {}
         changed = True
         while changed:
@@ -50,7 +52,7 @@ class BufferTypes:
             for node in order:
                 found = _apply(rules[node], node, types)
                 if found and found is not types.get(node):
-                    types[node], changed = found, len(order) > 1
+                    types[node], changed = found, may_cycle
         if value not in types:
             culprit = next(node for node in order if node not in types)
             raise owner_of(culprit).error("could not infer buffer type of block argument")

@@ -46,16 +46,26 @@ def tensor_positions(types: Sequence[Type]) -> list[int]:
 
 
 def tensor_uses(op: Operation) -> list[Use]:
-    return [use for use in op.operand_uses if isinstance(use.value.type, TensorLikeType)]
+    # This and the next two run for every op, and most ops have too few values to pay for a comprehension.
+    uses = []
+    for use in op.operand_uses:
+        if isinstance(use.value.type, TensorLikeType):
+            uses.append(use)
+    return uses
 
 
 def tensors_defined_by(op: Operation) -> list[Value]:
     """Its tensor results, and the tensor arguments of its blocks."""
-    defined: list[Value] = [*op.results]
+    defined: list[Value] = []
+    for result in op.results:
+        if isinstance(result.type, TensorLikeType):
+            defined.append(result)
     for region in op.regions:
         for block in region.blocks:
-            defined += block.args
-    return [value for value in defined if isinstance(value.type, TensorLikeType)]
+            for arg in block.args:
+                if isinstance(arg.type, TensorLikeType):
+                    defined.append(arg)
+    return defined
 
 
 def touches_tensors(op: Operation) -> bool:
