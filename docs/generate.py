@@ -8,6 +8,7 @@ from typing import Any
 
 from mlopt.interfaces import Terminator
 from mlopt.interfaces.bufferization.model import MODELS
+from mlopt.interfaces.folds import FOLDS
 from mlopt.interp.machine import SEMANTICS
 from mlopt.ods import Op, RuleTable, ops_of
 from mlopt.ods.fields import Field
@@ -15,7 +16,6 @@ from mlopt.ods.registry import BUILTIN_DIALECTS, allows_unknown_ops
 from mlopt.passes.base import PassPipeline
 from mlopt.passes.options import Option, options_of, spell_value
 from mlopt.passes.table import PASSES, load_pass
-from mlopt.rewrite.folds import FOLDS
 from mlopt.rewrite.patterns import CANONICALIZATIONS, load_patterns
 from mlopt.syntax.versions import CURRENT, READABLE
 from mlopt.syntax.versions.table import DIFFERENCES

@@ -11,11 +11,11 @@ from mlopt.analysis.call_graph import CallGraph
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.functions import CallOrder, analyse_functions, call_order
 from mlopt.bufferization.analysis.in_place import Analysis
+from mlopt.bufferization.rewrite.builder import MemRefBuilder
 from mlopt.bufferization.rewrite.copies import copies_before_writes, insert_copies, planned_copies
 from mlopt.bufferization.rewrite.driver import rewrite_in_place
 from mlopt.bufferization.rewrite.loop_yields import copies_of_inits, copy_back, non_equivalent_yields
 from mlopt.bufferization.rewrite.signatures import drop_tensor_attributes, infer_result_layouts
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.func.callers import tensor_boundaries
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp
@@ -68,7 +68,7 @@ def bufferize(root: Operation, options: Options) -> Outcome:
     context = Context(options)
     graph = CallGraph(root)
     context.exempt = tensor_boundaries(graph)
-    builder = BufferBuilder(context)
+    builder = MemRefBuilder(context)
     statistics: Counter[str] = Counter()
     scopes = list(_scopes(root, context))
     for scope, analysis in _analyse_scopes(scopes, context):
@@ -85,22 +85,20 @@ def bufferize(root: Operation, options: Options) -> Outcome:
     return Outcome(builder.allocations, statistics)
 
 
-def _insert_planned_copies(analysis: Analysis, builder: BufferBuilder) -> int:
+def _insert_planned_copies(analysis: Analysis, builder: MemRefBuilder) -> int:
     """Returns the number of operands that are out of place, as does `_copy_each_write`."""
     yields = non_equivalent_yields(analysis) if builder.options.copy_back_in_loops else []
-    for op, model in analysis.flow.modelled:
-        model.note_facts(op, analysis, builder.context)
     insert_copies(planned_copies(analysis) + copies_of_inits(yields, analysis), builder)
     copy_back(yields)
     return len(analysis.copies)
 
 
-def _copy_each_write(flow: Dataflow, builder: BufferBuilder) -> int:
+def _copy_each_write(flow: Dataflow, builder: MemRefBuilder) -> int:
     insert_copies(copies := copies_before_writes(flow), builder)
     return len(copies)
 
 
-def _rewrite_functions(order: CallOrder, graph: CallGraph, builder: BufferBuilder) -> None:
+def _rewrite_functions(order: CallOrder, graph: CallGraph, builder: MemRefBuilder) -> None:
     infers = builder.options.function_boundary_type_conversion == "infer-layout-map"
     called = {callee for callees in order.callees.values() for callee in callees}
     already_called: set[FuncOp] = set()

@@ -11,7 +11,7 @@ from mlopt.dialects.linalg.ops import RelayoutOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, ParallelOp
 from mlopt.emit.arenas import Arenas
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import FunctionType, MemRefType, Operation, Value, types_of
 from mlopt.rewrite import Rewriter

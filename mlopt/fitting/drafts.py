@@ -13,7 +13,7 @@ from mlopt.fitting.costs import launches_of, total, work_of
 from mlopt.fitting.estimate import BlockEstimate, estimated_footprint, estimates_of
 from mlopt.fitting.record import Changes
 from mlopt.interfaces import LoopLike
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import UNIT, Block, Operation
 from mlopt.memory.placement.hoisting import TIGHT_LIFETIMES
 from mlopt.memory.reports.copies import explain_the_rest

@@ -13,8 +13,8 @@ from mlopt.bufferization.gradual.partial import (
 )
 from mlopt.bufferization.gradual.tiled_loops import bufferize_tiled_loops, donated_arguments
 from mlopt.bufferization.one_shot import bufferize
+from mlopt.bufferization.rewrite.builder import MemRefBuilder
 from mlopt.convert.gml_st_to_scf import lower_tiled_loops
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.dialects.func.callers import tensor_boundaries
 from mlopt.dialects.gml_st.ops import LoopOp
@@ -51,7 +51,7 @@ def _is_in_tiled_loop(op: Operation) -> bool:
 
 def _bufferize_calls_without_tensors(root: Operation) -> None:
     """Bufferization visits only the ops on tensors, yet every custom call must leave the mhlo dialect."""
-    builder = BufferBuilder(Context(Options()))
+    builder = MemRefBuilder(Context(Options()))
     for call in root.find_all(CustomCallOp):
         if not touches_tensors(call) and (model := builder.context.model_of(call)):
             model.bufferize(call, builder.move_before(call))

@@ -33,8 +33,8 @@ from mlopt.interfaces import (
     constant_int,
     ensure_terminator,
 )
-from mlopt.interfaces.bufferization.reasons import CopyLike
 from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.copy_reasons import CopyLike
 from mlopt.interfaces.destinations import AnyLayout, ElementwiseAccess, FillLike, FreshTensor
 from mlopt.ir import BufferLikeType, TensorLikeType
 from mlopt.ir.strings import quote

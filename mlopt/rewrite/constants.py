@@ -1,10 +1,10 @@
 """Gathering equal constants into one op, at the start of the outermost region that they may move to."""
 
 from mlopt.interfaces import ConstantLike, IsolatedFromAbove
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Attribute, Block, Location, Operation, Type
 from mlopt.ir.location_attrs import UnknownLoc
 from mlopt.ods import UnregisteredOp
-from mlopt.rewrite.rewriter import Rewriter
 
 
 class ConstantPool:

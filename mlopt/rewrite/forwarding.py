@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from mlopt.analysis.graphs import postorder
 from mlopt.interfaces import RegionBranch
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Value
-from mlopt.rewrite.rewriter import Rewriter
 
 
 def forward_unchanged_values(op: RegionBranch, rewriter: Rewriter) -> bool:

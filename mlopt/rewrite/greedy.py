@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from mlopt.analysis.settled import Settled
 from mlopt.interfaces import ConstantLike, is_removable
+from mlopt.interfaces.folds import fold, materialize_constant
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Attribute, InsertPoint, Operation, Region, Value
 from mlopt.ir.changes import CLOCK
 from mlopt.rewrite.constants import ConstantPool
 from mlopt.rewrite.cycles import DeadLoops, ops_fed_by_cycles
-from mlopt.rewrite.folds import fold, materialize_constant
 from mlopt.rewrite.patterns import Patterns, Rewrite, load_patterns, pattern_set
 from mlopt.rewrite.regions import Simplification, erase_unreachable_blocks, simplify_regions
-from mlopt.rewrite.rewriter import Rewriter
 
 NO_LIMIT = -1
 

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from mlopt.interfaces import Branch
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Block, Region, Value
 from mlopt.rewrite.equivalence import op_kind
-from mlopt.rewrite.rewriter import Rewriter
 
 
 def is_reached_by_branches_only(block: Block) -> bool:

@@ -7,11 +7,11 @@ the dialect that defines them, with plug-ins' last and by name, and then in the 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Operation
 from mlopt.ods import RuleTable, annotated_roots
 from mlopt.ods.registry import load_facet
 from mlopt.ods.rules import precedence_of
-from mlopt.rewrite.rewriter import Rewriter
 
 Rewrite = Callable[[Any, Rewriter], bool]
 RewriteT = TypeVar("RewriteT", bound=Rewrite)

@@ -11,9 +11,9 @@ from typing import Literal
 from mlopt.analysis.graphs import postorder
 from mlopt.interfaces import Branch, incoming_uses
 from mlopt.interfaces.effects import NestedEffects
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Block, BlockArgument, Operation, Region, Value
 from mlopt.rewrite.merging import is_reached_by_branches_only, merge_identical_blocks
-from mlopt.rewrite.rewriter import Rewriter
 
 Simplification = Literal["disabled", "normal", "aggressive"]
 

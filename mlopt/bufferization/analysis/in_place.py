@@ -31,7 +31,7 @@ class Analysis:
 
     def __init__(self, root: Operation, context: Context) -> None:
         self.flow = flow = Dataflow(root, context)
-        self.options = context.options
+        self.options, self.scratch = context.options, context.scratch
         self.copies: dict[Use, Hazard] = {}
         self._test = ConflictTest(flow)
         self._may_race = context.options.check_parallel_regions and flow.order.has_parallel_loop

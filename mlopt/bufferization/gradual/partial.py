@@ -14,10 +14,10 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, InParallelOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_tensor, with_wrapper
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, Operation, TensorType, Type, Value
 from mlopt.rewrite.conversion import ConversionPattern, ConversionRewriter, ConversionTarget, TypeConverter
 

@@ -16,9 +16,9 @@ from mlopt.dialects.scf.ops import ForallOp
 from mlopt.dialects.tensor.ops import EmptyOp, ExtractSliceOp
 from mlopt.interfaces import ConstantLike, Terminator
 from mlopt.interfaces.bufferization.options import Options
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import memref_like
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import Builder, InsertPoint, Operation, RankedType, ShapedType, Use, Value, bool_attr
 
 

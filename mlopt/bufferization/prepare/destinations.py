@@ -18,8 +18,8 @@ from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import DestinationStyle, FunctionLike, LoopLike, is_pure
-from mlopt.interfaces.bufferization.reasons import add_explained
 from mlopt.interfaces.bufferization.tensors import has_static_shape, is_builtin_tensor, is_tensor
+from mlopt.interfaces.copy_reasons import add_explained
 from mlopt.interfaces.destinations import ElementwiseAccess, FillLike, FreshTensor, Reshaping
 from mlopt.ir import (
     Builder,

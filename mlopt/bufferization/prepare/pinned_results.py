@@ -12,8 +12,8 @@ from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.dialects.func.ops import FuncOp, ReturnOp
 from mlopt.dialects.tensor.ops import CastOp
 from mlopt.interfaces import Branch, RegionTerminator
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
 from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, with_wrapper
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.interfaces.donation import ALIASING_OUTPUT, requested_results
 from mlopt.ir import BaseMemRefType, Builder, Operation, RankedTensorType, Use, Value, bool_attr
 

@@ -4,8 +4,8 @@ from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.hazards import Conflict, Hazard, ReadOnly
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.interfaces import ConstantLike, FunctionLike
-from mlopt.interfaces.bufferization.reasons import CopyReason, Witness
 from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.copy_reasons import CopyReason, Witness
 from mlopt.interfaces.destinations import FillLike
 from mlopt.ir import Operation, Value, bool_attr
 

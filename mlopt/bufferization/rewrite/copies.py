@@ -10,11 +10,11 @@ from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.hazards import SharedByThreads
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.causes import describe
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces.bufferization.accesses import Access
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.bufferization.model import BufferBuilder
 from mlopt.interfaces.bufferization.tensors import with_wrapper
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import Block, InsertPoint, RankedTensorType, Use, Value
 
 

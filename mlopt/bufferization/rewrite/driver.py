@@ -6,7 +6,7 @@ one that is gets `to_buffer` of the old tensor. The pairs fold away at the end.
 
 from collections.abc import Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
+from mlopt.bufferization.rewrite.builder import MemRefBuilder
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.interfaces import is_effect_free
 from mlopt.interfaces.bufferization.tensors import is_tensor, touches_tensors
@@ -14,7 +14,7 @@ from mlopt.ir import InsertPoint, Operation, Value
 from mlopt.ods import UnregisteredOp
 
 
-def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
+def rewrite_in_place(root: Operation, builder: MemRefBuilder) -> None:
     """Inner ops go first. The tensor ops that a model creates join the end of the queue."""
     ops = root.walk_postorder()
     to_buffers = [op for op in ops if isinstance(op, ToBufferOp)]
@@ -24,7 +24,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
             continue
         builder.created.clear()
         if op.regions:
-            builder.types.forget(op)
+            builder.forget_types(op)
         replacements = model.bufferize(op, builder.move_before(op))
         if replacements is not None:
             _replace(op, replacements, builder)
@@ -40,7 +40,7 @@ def rewrite_in_place(root: Operation, builder: BufferBuilder) -> None:
             _check_may_stay(op)
 
 
-def _fold_round_trips(root: Operation, to_buffers: list[ToBufferOp], builder: BufferBuilder) -> None:
+def _fold_round_trips(root: Operation, to_buffers: list[ToBufferOp], builder: MemRefBuilder) -> None:
     for to_buffer in to_buffers:
         if to_buffer.block and (buffer := builder.move_before(to_buffer).see_through(to_buffer)):
             builder.replace(to_buffer, buffer)
@@ -49,7 +49,7 @@ def _fold_round_trips(root: Operation, to_buffers: list[ToBufferOp], builder: Bu
             to_tensor.erase()
 
 
-def _replace(op: Operation, replacements: Sequence[Value], builder: BufferBuilder) -> None:
+def _replace(op: Operation, replacements: Sequence[Value], builder: MemRefBuilder) -> None:
     for result, value in zip(op.results, replacements, strict=True):
         if result.is_used:
             if is_tensor(result) and not is_tensor(value):

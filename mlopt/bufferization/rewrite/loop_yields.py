@@ -8,11 +8,11 @@ from typing import NamedTuple
 from mlopt.bufferization.analysis.donation import is_kept_by_caller
 from mlopt.bufferization.analysis.in_place import Analysis
 from mlopt.bufferization.rewrite.copies import Copy
-from mlopt.dialects.bufferization.control_flow import LoopModel
 from mlopt.dialects.bufferization.ops import MaterializeInDestinationOp
 from mlopt.interfaces import FunctionLike
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.bufferization.control_flow import LoopModel
 from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import Builder, Use, Value
 
 _NEW_BUFFER = CopyReason(

@@ -13,7 +13,7 @@ from mlopt.cli.reports.remedies import advice_for
 from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.reports.wording import counted, spell_amount, spell_total
 from mlopt.dialects.func.ops import FuncOp
-from mlopt.interfaces.bufferization.reasons import Witness
+from mlopt.interfaces.copy_reasons import Witness
 from mlopt.ir import MemRefType, Operation
 from mlopt.memory.reports.amounts import Amount, total
 from mlopt.memory.reports.copies import Copy, by_cause, copies_in

@@ -16,7 +16,7 @@ from mlopt.cli.reports.tracking import CopyTracking
 from mlopt.cli.saving import Writer
 from mlopt.diagnostics import DiagnosticError
 from mlopt.fitting.record import Fitting
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import Operation
 from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.memory.reports.memory import Account, accounts_of

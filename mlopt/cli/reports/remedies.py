@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.passes.options import options_of
 from mlopt.passes.pipeline import Pipeline, Step
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mlopt.cli.extensions import Extension
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import Operation
 from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.passes.base import PassContext

@@ -9,7 +9,7 @@ from mlopt.convert.stablehlo.shapes import Box, line
 from mlopt.dialects.chlo.ops import TopKOp
 from mlopt.dialects.linalg.ops import CopyOp
 from mlopt.dialects.stablehlo import ops
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import I64, Block, Type, Value, element_type
 
 _MERGED = CopyReason("each pass of a sort merges into a spare row, and copies that back")

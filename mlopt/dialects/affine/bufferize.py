@@ -1,7 +1,7 @@
 """Bufferization of affine loops and conditionals that carry tensors."""
 
 from mlopt.dialects.affine.ops import AffineForOp, AffineIfOp, AffineYieldOp
-from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
+from mlopt.interfaces.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
 from mlopt.interfaces.bufferization.model import bufferizable
 
 bufferizable(ForModel[AffineForOp])

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith.ops import ConstantOp, IndexCastOp, SelectOp
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import SymbolTable
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, memref_like

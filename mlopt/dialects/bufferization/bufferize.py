@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.bufferization import ops
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.sharing import leaves_memory_alone
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Subset
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import CopyableBufferType, is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import BaseMemRefType, Builder, MemRefType, TensorType, Use, Value
 
 _MATERIALIZED = CopyReason(
@@ -118,5 +117,5 @@ class ToBufferModel(Model[ops.ToBufferOp]):
         )
 
     def bufferize(self, op: ops.ToBufferOp, builder: BufferBuilder) -> Sequence[Value] | None:
-        buffer = builder.see_through(op)
-        return [buffer] if buffer else None
+        to_tensor = op.tensor.defined_by(ops.ToTensorOp)
+        return [builder.adapt(to_tensor.buffer, op.buffer.type)] if to_tensor else None

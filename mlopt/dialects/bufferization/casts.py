@@ -3,7 +3,7 @@
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
 from mlopt.ir.layouts import contiguous_layout
 from mlopt.rewrite import Rewriter

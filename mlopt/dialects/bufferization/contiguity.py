@@ -1,12 +1,11 @@
 """Buffers whose elements lie side by side, as a reshape needs them."""
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.ops import ToBufferOp
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.memref import ops as memref
-from mlopt.interfaces.bufferization.model import Context
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context
 from mlopt.interfaces.bufferization.tensors import owner_of
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import MemRefType, Value
 from mlopt.ods import UnregisteredOp
 

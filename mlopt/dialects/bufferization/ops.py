@@ -18,7 +18,7 @@ from mlopt.interfaces import (
     constant_int,
     join_mixed,
 )
-from mlopt.interfaces.bufferization.reasons import CopyLike, MayCopy
+from mlopt.interfaces.copy_reasons import CopyLike, MayCopy
 from mlopt.interfaces.effects import MayFree
 from mlopt.ir import (
     I1,

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.cf.ops import BranchOp, CondBranchOp, SwitchOp
 from mlopt.interfaces import Branch
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import is_tensor
 
 

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.chlo.ops import MinimumBroadcastShapesOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf import ops as scf
 from mlopt.interfaces import Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like
 from mlopt.ir import DYNAMIC, I1, INDEX, Block, InsertPoint, MemRefType, TensorType, Value, bool_attr, types_of
 from mlopt.ods import Op

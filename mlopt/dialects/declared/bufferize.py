@@ -6,10 +6,9 @@ every result, so that the positions in its declaration hold for both forms.
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.declared.ops import DeclaredOp
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses, touches_tensors
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like, same_buffer_type
 from mlopt.ir import BufferLikeType, TensorType, Value

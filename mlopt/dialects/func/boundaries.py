@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.interfaces import CallLike
 from mlopt.interfaces.bufferization.accesses import Access, Alias, FunctionSummary
-from mlopt.interfaces.bufferization.model import Context, Model
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, own_buffer_type, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like

@@ -1,11 +1,10 @@
 """Bufferization of functions, calls and returns."""
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.control_flow import block_argument_type
 from mlopt.dialects.bufferization.ops import ToBufferOp
 from mlopt.dialects.func.boundaries import CallModel, input_type, result_type
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.control_flow import block_argument_type
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import tensor_positions, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule
 from mlopt.ir import (

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.gml_st.ops import LoopOp, YieldOp
 from mlopt.interfaces import constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type
 from mlopt.ir import Use, Value

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.linalg.ops import CopyOp, RelayoutOp, SoftmaxOp, StructuredOp
 from mlopt.dialects.linalg.tile_indices import relayout_as_map
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces.bufferization.accesses import Subset
-from mlopt.interfaces.bufferization.model import bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, bufferizable
 from mlopt.interfaces.bufferization.stock_models import OverwritingModel
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.ir import Use, Value, element_type

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer
 from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.lmhlo import ops as lmhlo
@@ -11,7 +10,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.mhlo.ops import CustomCallOp, DynamicBroadcastInDimOp, DynamicReshapeOp, ReshapeOp
 from mlopt.interfaces import Mixed
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.ml_program import ops
 from mlopt.dialects.ml_program.sharing import GlobalAccesses
 from mlopt.interfaces.bufferization.accesses import Facts
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.bufferization.type_rules import TypeRule
-from mlopt.ir import UNIT, Builder, ElementsAttr, MemRefType, RankedTensorType, Value
+from mlopt.interfaces.copy_reasons import CopyReason
+from mlopt.ir import UNIT, Builder, ElementsAttr, MemRefType, RankedTensorType, Use, Value
 
 _LOADED = CopyReason(
     "a loaded tensor must stay apart from its global, since one may change while the other is needed",
@@ -50,11 +49,13 @@ class LoadModel(Model[ops.GlobalLoadOp]):
     def buffer_type(self, op: ops.GlobalLoadOp, value: Value, builder: BufferBuilder) -> TypeRule:
         return _global_of(op, builder.context).type
 
-    def note_facts(self, op: ops.GlobalLoadOp, facts: Facts, context: Context) -> None:
+    def extra_copies(self, op: ops.GlobalLoadOp, facts: Facts) -> Sequence[tuple[Use, str]]:
+        """A load has no operand to copy, so `bufferize` is told whether to copy the global."""
         if op.block and is_tensor(op.result):
-            if (key := (GlobalAccesses, op.block)) not in context.scratch:
-                context.scratch[key] = GlobalAccesses(op.block, facts)
-            context.scratch[LoadModel, op] = context.scratch[key].can_share(op)
+            if (key := (GlobalAccesses, op.block)) not in facts.scratch:
+                facts.scratch[key] = GlobalAccesses(op.block, facts)
+            facts.scratch[LoadModel, op] = facts.scratch[key].can_share(op)
+        return ()
 
     def bufferize(self, op: ops.GlobalLoadOp, builder: BufferBuilder) -> Sequence[Value]:
         buffer, definition = _buffer(op, builder), _global_of(op, builder.context)

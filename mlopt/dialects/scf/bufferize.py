@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from mlopt.dialects.bufferization import control_flow
-from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.control_flow import ChoiceModel, ForModel, LoopModel, YieldModel
 from mlopt.dialects.scf import ops as scf
 from mlopt.interfaces import Mixed, constant_int
+from mlopt.interfaces.bufferization import control_flow
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.control_flow import ChoiceModel, ForModel, LoopModel, YieldModel
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import TypeRule, same_buffer_type

@@ -1,7 +1,7 @@
 """Bufferization of `shape.assuming`."""
 
-from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
 from mlopt.dialects.shape.ops import AssumingOp, AssumingYieldOp
+from mlopt.interfaces.bufferization.control_flow import ChoiceModel, YieldModel
 from mlopt.interfaces.bufferization.model import bufferizable
 
 bufferizable(ChoiceModel[AssumingOp])

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
-from mlopt.dialects.bufferization.control_flow import ChoiceModel, YieldModel
 from mlopt.dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp, YieldOp
 from mlopt.interfaces import constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.control_flow import ChoiceModel, YieldModel
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.stock_models import ReaderModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.ir import Value, VectorType

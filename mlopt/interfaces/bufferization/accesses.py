@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import FunctionLike, Slice
@@ -89,6 +89,8 @@ class Facts(Protocol):
 
     @property
     def options(self) -> Options: ...
+    @property
+    def scratch(self) -> dict[Any, Any]: ...
     def access_of(self, use: Use) -> Access: ...
     def are_equivalent(self, a: Value, b: Value) -> bool: ...
     def may_alias(self, a: Value, b: Value) -> bool: ...

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mlopt.interfaces import DestinationStyle
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import AnyBuilder, Context, Model, OpT
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, OpT
 from mlopt.interfaces.bufferization.tensors import tensor_uses, touches_tensors
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
 from mlopt.ir import BaseMemRefType, Use, Value
@@ -13,7 +13,7 @@ from mlopt.ir import BaseMemRefType, Use, Value
 class ReaderModel(Model[OpT]):
     """An op that only reads its tensors."""
 
-    def bufferize(self, op: OpT, builder: AnyBuilder) -> None:
+    def bufferize(self, op: OpT, builder: BufferBuilder) -> None:
         builder.switch_operands(op)
 
 
@@ -35,7 +35,7 @@ class OverwritingModel(Model[OpT]):
             aliases = [Alias(next(results))] if is_init else ()
             yield Access(use, self.reads(op, use, is_init), is_init, aliases, exclusive=is_init and is_guarded)
 
-    def bufferize(self, op: OpT, builder: AnyBuilder) -> Sequence[Value]:
+    def bufferize(self, op: OpT, builder: BufferBuilder) -> Sequence[Value]:
         assert isinstance(op, DestinationStyle)
         if not op.has_tensor_semantics:
             raise op.loc.error("op does not have pure tensor semantics")
@@ -54,5 +54,5 @@ class ViewModel(Model[OpT]):
         yield Access(op.operand_uses[0], reads=self.may_copy, aliases=[Alias(op.results[0])])
         yield from (access for access in super().accesses(op, context) if access.use.index)
 
-    def buffer_type(self, op: OpT, value: Value, builder: AnyBuilder) -> TypeRule:
+    def buffer_type(self, op: OpT, value: Value, builder: BufferBuilder) -> TypeRule:
         return Derived(op.operands[:1], lambda source: self.view_type(op, source))

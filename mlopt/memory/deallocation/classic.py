@@ -20,7 +20,7 @@ from mlopt.dialects.bufferization.ops import CloneOp
 from mlopt.dialects.func.ops import CallOp, ConstantOp, ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp
 from mlopt.interfaces import Branch, CallLike, HasEffects, RegionBranch, SelectLike, may_be_terminator
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import Block, Builder, InsertPoint, Operation, Use, Value
 from mlopt.memory.deallocation.edges import start_of_edge
 from mlopt.memory.deallocation.existing_frees import needs_free

@@ -12,7 +12,7 @@ from mlopt.dialects.func.ops import CallOp, FuncOp
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp
 from mlopt.interfaces import Symbols, SymbolTable
-from mlopt.interfaces.bufferization.reasons import add_explained
+from mlopt.interfaces.copy_reasons import add_explained
 from mlopt.ir import DYNAMIC, I1, INDEX, Builder, InsertPoint, MemRefType, Operation, Type, Value
 from mlopt.rewrite import Rewriter
 from mlopt.syntax import parse_source

@@ -30,7 +30,7 @@ from mlopt.interfaces import (
     constant_int,
     may_be_terminator,
 )
-from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
+from mlopt.interfaces.copy_reasons import NOT_OWNED, add_explained
 from mlopt.ir import (
     I1,
     BaseMemRefType,

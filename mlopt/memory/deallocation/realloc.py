@@ -5,7 +5,7 @@ from mlopt.dialects.common.sizes import new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import IfOp, YieldOp
 from mlopt.interfaces import Mixed
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import InsertPoint
 from mlopt.rewrite import Rewriter
 

@@ -9,7 +9,7 @@ from mlopt.dialects.bufferization import ops as bufferization
 from mlopt.dialects.func.ops import ReturnOp
 from mlopt.dialects.memref.ops import DeallocOp, GetGlobalOp
 from mlopt.interfaces import CallLike, ConstantLike, FunctionLike, RegionBranch, Terminator, ViewLike, constant_int
-from mlopt.interfaces.bufferization.reasons import NOT_OWNED, add_explained
+from mlopt.interfaces.copy_reasons import NOT_OWNED, add_explained
 from mlopt.ir import I1, Block, Builder, Operation, Value
 from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
 from mlopt.memory.deallocation.functions import checked_regions

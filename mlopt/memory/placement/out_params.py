@@ -11,7 +11,7 @@ from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import CallOp, FuncOp, ReturnOp, unless_all_empty
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import CallLike, Mixed, ViewLike, join_mixed
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.interfaces.destinations import Reshaping
 from mlopt.interfaces.donation import record_results, records_after_moving, requested_results, results_in_arguments
 from mlopt.ir import UNIT, Builder, DictionaryAttr, FunctionType, MemRefType, Operation, Value, types_of

@@ -10,7 +10,7 @@ from mlopt.analysis.loops import Cycles
 from mlopt.analysis.manager import Analyses
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces import ViewLike
-from mlopt.interfaces.bufferization.reasons import CopyLike, CopyReason, Witness
+from mlopt.interfaces.copy_reasons import CopyLike, CopyReason, Witness
 from mlopt.ir import BaseMemRefType, Operation, Value
 from mlopt.memory.reports.amounts import Amount, bytes_of, runs_of
 from mlopt.memory.reports.gauge import Gauge

@@ -7,9 +7,9 @@ cancel out, so only those that are still used at the end become materializations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Block, InsertPoint, Operation, Type, Use, Value
 from mlopt.rewrite.conversion.type_converter import Materialization, TypeConverter
-from mlopt.rewrite.rewriter import Rewriter
 
 
 class Bridge(Operation):

@@ -16,7 +16,7 @@ from mlopt.dialects.linalg.ops.structured import (
     iterators_writing,
     tensor_types,
 )
-from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.copy_reasons import CopyLike
 from mlopt.interfaces.destinations import FillLike
 from mlopt.ir import (
     F64,

@@ -16,7 +16,7 @@ from mlopt.interfaces import (
     SingleBlock,
     is_effect_free,
 )
-from mlopt.interfaces.bufferization.reasons import CopyLike
+from mlopt.interfaces.copy_reasons import CopyLike
 from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import IndexType, MemRefType, Type, compatible_shapes
 from mlopt.ods import (

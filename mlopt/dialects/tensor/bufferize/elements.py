@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.common.sizes import folded_dim
 from mlopt.dialects.linalg import ops as linalg
 from mlopt.dialects.linalg.tabulate import loop_indices, tabulate
@@ -12,7 +11,7 @@ from mlopt.dialects.tensor.bufferize.fresh import FreshModel
 from mlopt.dialects.tensor.ops import DimOp, ExtractOp, GatherOp, InsertOp, RankOp, ScatterOp
 from mlopt.interfaces import Slice
 from mlopt.interfaces.bufferization.accesses import Access, Alias
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.ir import INDEX, AffineMap, InsertPoint, Value
 
 

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from itertools import product
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.builtin.ops import UnrealizedConversionCastOp
 from mlopt.dialects.common.sizes import computed_size, folded_dim, new_dim, size_of, sizes_of
 from mlopt.dialects.linalg.tabulate import tabulate
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import Mixed, static_if_constant
-from mlopt.interfaces.bufferization.model import Context, Model, OpT, bufferizable
-from mlopt.interfaces.bufferization.reasons import CopyReason, add_explained
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, OpT, bufferizable
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
+from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value, element_type
 
 _IN_A_SLICE = "compute the operand in a slice of the result"

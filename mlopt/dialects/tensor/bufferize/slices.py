@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
 from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
-from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
-from mlopt.interfaces.bufferization.reasons import CopyReason
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
+from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import Builder, Use, Value
 
 InsertT = TypeVar("InsertT", bound=InsertSliceLike)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer, contiguous_copy
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type, is_guaranteed_collapsible
 from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, ReshapeOp
-from mlopt.interfaces.bufferization.model import bufferizable
+from mlopt.interfaces.bufferization.model import BufferBuilder, bufferizable
 from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.ir import BaseMemRefType, MemRefType, Value

@@ -8,7 +8,7 @@ from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.common.slices import SLICE, HasSource, SliceOfSource, SliceOp, dropped_unit_dims, without_dims
 from mlopt.interfaces import DestinationStyle, HasPreconditions, Mixed, Pure, Slice, slice_is_within
-from mlopt.interfaces.bufferization.reasons import MayCopy
+from mlopt.interfaces.copy_reasons import MayCopy
 from mlopt.ir import DYNAMIC, Builder, RankedTensorType, Type, Use, Value
 from mlopt.ods import Operand, Result, reads_parent, same_type_as
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from mlopt.interfaces import ConstantLike
-from mlopt.interfaces.bufferization.reasons import MayCopy
+from mlopt.interfaces.copy_reasons import MayCopy
+from mlopt.interfaces.folds import IN_PLACE, fold, materialize_constant
 from mlopt.ir import Attribute, Block, Builder, InsertPoint, Operation, Type, Use, Value
 from mlopt.ir.operation import OpT
-from mlopt.rewrite.folds import IN_PLACE, fold, materialize_constant
 
 
 class Rewriter(Builder):

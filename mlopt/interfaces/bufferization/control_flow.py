@@ -4,10 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from mlopt.diagnostics import DiagnosticError
-from mlopt.dialects.bufferization.builder import BufferBuilder
 from mlopt.interfaces import LoopLike, RegionTerminator, incoming_uses
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts
-from mlopt.interfaces.bufferization.model import Context, Model, OpT
+from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, OpT
 from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, same_buffer_type
@@ -78,7 +77,7 @@ class YieldModel(Model[OpT]):
         assert op.parent
         if builder.context.model_of(op.parent) is None:
             return
-        builder.types.forget(op.parent)
+        builder.forget_types(op.parent)
         for use in tensor_uses(op):
             buffer = builder.buffer_of(use.value)
             use.set(builder.cast(buffer, builder.buffer_type_of(self.target(op, use))))
