@@ -1,86 +1,44 @@
-"""Formulas against Python's integers, and the arenas that are built on them."""
-
-from itertools import product
-from operator import add, mul, sub
-from random import Random
+"""The formulas that are found for the shapes and integers of a function."""
 
 import pytest
 
+import mlopt
 from mlopt.analysis.manager import Analyses
-from mlopt.analysis.symbolic import Formula, Parameter, SymbolicSizes, constant, largest, value_at, without_counters
-from mlopt.analysis.symbolic import operators as on
-from mlopt.diagnostics import Source
+from mlopt.analysis.symbolic import SymbolicSizes
 from mlopt.interfaces import FunctionLike
-from mlopt.memory.planning.stacking import stack
-from mlopt.packing import Item, find_fault, peak_of
-from mlopt.syntax import parse_source
 
-N, M = Formula.of(Parameter(0, 0, 7)), Formula.of(Parameter(0, 1, 5))
-POINTS = list(product(range(8), range(6)))
-
-
-def truncated(a, b):
-    return abs(a) // b * (1 if a >= 0 else -1)
-
-
-ARITHMETIC = [(add, add), (sub, sub), (mul, mul), (on.minimum, min), (on.maximum, max)]
-ARITHMETIC += [(on.less, lambda a, b: int(a < b)), (on.equal, lambda a, b: int(a == b))]
-ARITHMETIC += [(lambda a, b: on.select(on.less(a, b), a, b + 1), lambda a, b: a if a < b else b + 1)]
-DIVISIONS = [(on.floor_div, lambda a, b: a // b), (on.ceil_div, lambda a, b: -(-a // b)), (on.mod, lambda a, b: a % b)]
-DIVISIONS += [(on.truncating_div, truncated), (on.truncating_mod, lambda a, b: a - b * truncated(a, b))]
+ARGUMENTS = """%a: tensor<?xi8>, %b: tensor<?xi8>, %small: tensor<?xi8> {mlopt.bound = array<i64: 127>},
+    %k: index, %data: memref<index>, %flag: i1"""
+PROLOGUE = """
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %a, %c0 : tensor<?xi8>
+  %m = tensor.dim %b, %c0 : tensor<?xi8>
+  %s = tensor.dim %small, %c0 : tensor<?xi8>
+  %loaded = memref.load %data[] : memref<index>
+"""
+NAMES = {"arg0.dim0": "n", "arg1.dim0": "m", "arg2.dim0": "s", "arg3": "k"}
 
 
-def random_formula(random, leaves, depth):
-    """With its value at each point."""
-    if not depth or random.random() < 0.15:
-        number = random.choice([-3, 1, 2, 4, 6])
-        return random.choice([*leaves, (constant(number), [number] * len(leaves[0][1]))])
-    (a, xs), (b, ys) = (random_formula(random, leaves, depth - 1) for _ in range(2))
-    symbolic, numeric = random.choice(ARITHMETIC + DIVISIONS)
-    if (symbolic, numeric) in DIVISIONS:
-        b, ys = on.maximum(b, constant(1)), [max(y, 1) for y in ys]
-    return symbolic(a, b), list(map(numeric, xs, ys))
+def analysed(body, before=""):
+    """The sizes of a function with this body, and the operands of its "test.ask"."""
+    text = f"!t = tensor<?xi8> {before} func.func @f({ARGUMENTS}) {{ {PROLOGUE} {body} \n return }}"
+    module = mlopt.parse(text, allow_unregistered=True)
+    asked = [value for op in module.walk() if op.name == "test.ask" for value in op.operands]
+    return SymbolicSizes(module, Analyses()), asked
 
 
-def at(formula, point):
-    return value_at(formula, lambda parameter: point[parameter.dim])
+def spelled(formula):
+    return formula.spell(lambda atom: NAMES.get(str(atom), "?"))
 
 
-def test_simplifying_keeps_the_value_and_nothing_exceeds_the_largest():
-    leaves = [(N, [n for n, _ in POINTS]), (M, [m for _, m in POINTS])]
-    for seed in range(150):
-        formula, values = random_formula(Random(seed), leaves, 3)
-        assert [at(formula, point) for point in POINTS[::3]] == values[::3], formula
-        assert largest(formula) >= max(values), formula
-
-
-def test_no_trip_exceeds_the_formula_without_counters():
-    trips = [(n, i) for n in range(8) for i in range(n)]
-    leaves = [(N, [n for n, _ in trips]), (on.counter(constant(0), N - 1, constant(1)), [i for _, i in trips])]
-    for seed in range(150):
-        formula, values = random_formula(Random(seed), leaves, 3)
-        most = without_counters(formula)
-        assert all(at(most, trip) >= value for trip, value in zip(trips, values, strict=True)), formula
-
-
-@pytest.mark.parametrize(
-    ("formula", "text", "most"),
-    [
-        (N * M * 4 + N * N - 1, "arg0.dim0^2 + 4 * arg0.dim0 * arg0.dim1 - 1", 188),
-        (on.truncating_div(N * M * 768, M * 64), "12 * arg0.dim0", 84),
-        (on.floor_div(on.floor_div(N + 1, constant(2)) + 1, constant(2)), "floor((arg0.dim0 + 3) / 4)", 2),
-        (N - on.floor_div(N, constant(2)), "arg0.dim0 - floor(arg0.dim0 / 2)", 4),
-        (on.select(on.less(N, M), N, M), "min(arg0.dim1, arg0.dim0)", 5),
-        (constant(9) - N, "9 - arg0.dim0", 9),
-        (Formula.of(Parameter(2, None)) * 2, "2 * arg2", None),
-    ],
-)
-def test_text_and_largest_value(formula, text, most):
-    assert (str(formula), largest(formula)) == (text, most)
+def found(body, before=""):
+    sizes, asked = analysed(body, before)
+    return [" x ".join(map(spelled, sizes.shape(value))) for value in asked]
 
 
 def returned_shapes(text):
-    module = parse_source(Source(text, "in.mlir"))
+    module = mlopt.parse(text)
     sizes, returned = SymbolicSizes(module, Analyses()), module.find_all(FunctionLike)[-1].returns[0].values
     return [" x ".join(map(str, sizes.shape(value))) for value in returned]
 
@@ -115,20 +73,223 @@ def test_shapes_of_tensors():
     assert returned_shapes(text) == [padded, "arg1.dim0", "?", "2 * arg1.dim0", "2 * arg0.dim0", "?"]
 
 
-def test_stacked_buffers_overlap_at_no_size():
-    n, m = Formula.of(Parameter(0, 0)), Formula.of(Parameter(0, 1))
-    for random in map(Random, range(4)):
-        starts = [random.randrange(30) for _ in range(25)]
-        items = [Item(it, it + random.randrange(8), 0, random.choice([4, 4, 32])) for it in starts]
-        sizes = [random.choice([n, n * m, m * m, constant(1)]) * random.randint(1, 9) for _ in items]
-        offsets, total = stack(items, sizes)
-        for point in [(0, 0), (1, 7), (33, 2), (500, 300)]:
-            sized = [item._replace(size=at(size, point)) for item, size in zip(items, sizes, strict=True)]
-            assert find_fault(sized, [at(it, point) for it in offsets], at(total, point)) is None
-        assert at(total, point) < 1.5 * peak_of(sized).size
+def test_an_integer_that_may_wrap_around_is_unknown():
+    body = """
+      %most = arith.index_cast %s : index to i8
+      %next = arith.addi %s, %c1 : index
+      %over = arith.index_cast %next : index to i8
+      %negative = arith.subi %c0, %next : index
+      %least = arith.index_cast %negative : index to i8
+      %lower = arith.subi %negative, %c1 : index
+      %under = arith.index_cast %lower : index to i8
+      %narrow = arith.index_cast %n : index to i31
+      %wide = arith.index_cast %n : index to i32
+      %square = arith.muli %wide, %wide : i32
+      %fourth = arith.muli %square, %square : i32
+      %bit = arith.index_cast %s : index to i1
+      "test.ask"(%most, %over, %least, %under, %narrow, %square, %fourth, %bit) : (i8, i8, i8, i8, i31, i32, i32, i1) -> ()
+    """  # noqa: E501
+    assert found(body) == ["s", "?", "-s - 1", "?", "?", "n^2", "?", "?"]
 
 
-def test_buffers_of_equal_size_reuse_each_other():
-    size = Formula.of(Parameter(0, 0)) * 64
-    offsets, total = stack([Item(time, time + 1, 0, 64) for time in range(50)], [size] * 50)
-    assert (set(offsets), total) == ({constant(0), size}, size * 2)
+def test_the_data_layout_says_when_an_index_wraps_around():
+    text = """module attributes {dlti.dl_spec = #dlti.dl_spec<index = 16 : i32>} {
+      func.func @f(%n: index) -> (index, index) {
+        %twice = arith.addi %n, %n : index
+        %square = arith.muli %n, %n : index
+        return %twice, %square : index, index
+      }
+    }"""
+    assert returned_shapes(text) == ["2 * arg0", "?"]
+
+
+def test_formulas_stop_growing():
+    def last_two_of(step, count):
+        steps = "\n".join(step.format(old=f"%v{n}" if n else "%s", new=f"%v{n + 1}", n=n) for n in range(count))
+        sizes, asked = analysed(f'{steps} "test.ask"(%v{count - 1}, %v{count}) : (index, index) -> ()')
+        return [sizes.integer(value).is_known for value in asked]
+
+    bit = "%is = arith.cmpi slt, %n, %m : index  %bit = arith.index_castui %is : i1 to index"
+    powers = "\n".join(f"%p{n + 1} = arith.muli %p{n}, %bit : index" for n in range(13))
+    body = f'{bit} %p0 = arith.constant 1 : index {powers} "test.ask"(%p12, %p13) : (index, index) -> ()'
+    assert found(body) == ["(m - n > 0)^12", "?"]
+    term = "%d{n} = arith.constant 1{n} : index  %q{n} = arith.divui %n, %d{n} : index"
+    assert last_two_of(term + " {new} = arith.addi {old}, %q{n} : index", 32) == [True, False]
+    assert last_two_of("{new} = arith.divui {old}, %m : index", 65) == [True, False]
+
+
+def test_a_list_of_sizes_gives_its_elements_at_constant_places():
+    body = """
+      %c2 = arith.constant 2 : index
+      %minus = arith.constant -1 : index
+      %list = tensor.from_elements %n, %m : tensor<2xindex>
+      %first = tensor.extract %list[%c0] : tensor<2xindex>
+      %second = tensor.extract %list[%c1] : tensor<2xindex>
+      %beyond = tensor.extract %list[%c2] : tensor<2xindex>
+      %before = tensor.extract %list[%minus] : tensor<2xindex>
+      %any = tensor.extract %list[%k] : tensor<2xindex>
+      "test.ask"(%first, %second, %beyond, %before, %any) : (index, index, index, index, index) -> ()
+    """
+    assert found(body) == ["n", "m", "?", "?", "?"]
+
+
+def test_a_type_has_the_last_word_on_its_static_sizes():
+    body = """
+      %any = tensor.empty(%n, %m) : tensor<?x?xi8>
+      %three = tensor.cast %any : tensor<?x?xi8> to tensor<3x?xi8>
+      %unranked = tensor.cast %any : tensor<?x?xi8> to tensor<*xi8>
+      %again = tensor.cast %unranked : tensor<*xi8> to tensor<?x5xi8>
+      %foreign = "test.make"() : () -> tensor<2x?xi8>
+      "test.ask"(%three, %again, %foreign) : (tensor<3x?xi8>, tensor<?x5xi8>, tensor<2x?xi8>) -> ()
+    """
+    assert found(body) == ["3 x m", "? x 5", "2 x ?"]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "shapes"),
+    [
+        (["eq, %n, %m"], ["n", "n", "s"]),
+        (["eq, %n, %s"], ["s", "m", "s"]),  # The one with the bound is kept.
+        (["eq, %n, %m", "eq, %m, %s"], ["s", "s", "s"]),
+        (["eq, %m, %c1"], ["n", "1", "s"]),
+        (["eq, %m, %twice"], ["n", "2 * n", "s"]),
+        (["eq, %n, %twice"], ["n", "m", "s"]),
+        (["ne, %n, %m"], ["n", "m", "s"]),
+        (["slt, %n, %m"], ["n", "m", "s"]),
+    ],
+)
+def test_an_asserted_equation_holds_for_what_comes_later(conditions, shapes):
+    checks = "\n".join(f'%is{n} = arith.cmpi {it} : index  cf.assert %is{n}, ""' for n, it in enumerate(conditions))
+    body = f"""
+      %twice = arith.addi %n, %n : index
+      {checks}
+      %x = tensor.empty(%n) : !t
+      %y = tensor.empty(%m) : !t
+      %z = tensor.empty(%s) : !t
+      "test.ask"(%x, %y, %z, %b) : (!t, !t, !t, !t) -> ()
+    """
+    assert found(body) == [*shapes, "m"]
+
+
+def test_ops_with_no_rule_of_their_own_pass_shapes_on():
+    body = """
+      %less = arith.cmpi slt, %n, %m : index
+      %shorter = arith.select %less, %a, %b : !t
+      %either = arith.select %flag, %a, %b : !t
+      %mask = "test.make"() : () -> tensor<?xi1>
+      %mixed = arith.select %mask, %b, %b : tensor<?xi1>, !t
+      %sum = linalg.add ins(%a, %a : !t, !t) outs(%b : !t) -> !t
+      %absolute = math.absi %a : !t
+      "test.ask"(%shorter, %either, %mixed, %sum, %absolute) : (!t, !t, !t, !t, !t) -> ()
+    """
+    assert found(body) == ["min(m, n)", "?", "m", "m", "n"]
+
+
+def test_control_flow_gives_what_all_paths_agree_on():
+    body = """
+      %if:2 = scf.if %flag -> (!t, !t) { scf.yield %a, %a : !t, !t } else { scf.yield %a, %b : !t, !t }
+      %all = scf.forall (%i) in (%n) shared_outs(%shared = %b) -> !t {
+        "test.ask"(%shared, %i) : (!t, index) -> ()
+        scf.forall.in_parallel {}
+      }
+      cf.br ^loop(%a, %a : !t, !t)
+    ^done:
+      %late = math.absi %same : !t
+      "test.ask"(%if#0, %if#1, %all, %late, %changing) : (!t, !t, !t, !t, !t) -> ()
+      return
+    ^loop(%same: !t, %changing: !t):
+      cf.cond_br %flag, ^loop(%same, %b : !t, !t), ^done
+    ^dead:
+    """
+    assert found(body) == ["m", "(0 .. n - 1)", "n", "?", "m", "n", "?"]
+
+
+@pytest.mark.parametrize(("length", "steady"), [(4, "n"), (5, "?")])
+def test_a_change_is_followed_round_a_loop_only_so_often(length, steady):
+    """The shape of %b takes a trip for each step from the last argument to the first."""
+    names = [f"%v{n}" for n in range(length)]
+    types = ", ".join(["!t"] * (length + 1))
+    body = f"""
+      %r:{length + 1} = scf.for %i = %c0 to %n step %c1
+          iter_args(%steady = %a, {", ".join(f"{it} = %a" for it in names)}) -> ({types}) {{
+        "test.ask"(%steady, %v0) : (!t, !t) -> ()
+        scf.yield %steady, {", ".join(names[1:])}, %b : {types}
+      }}
+    """
+    assert found(body) == [steady, "?"]
+
+
+def test_two_loops_count_apart():
+    body = """
+      scf.for %i = %c0 to %n step %c1 {
+        scf.for %j = %c0 to %n step %c1 {
+          %gap = arith.subi %i, %j : index
+          "test.ask"(%gap) : (index) -> ()
+        }
+      }
+    """
+    sizes, (gap,) = analysed(body)
+    assert len(sizes.integer(gap).terms) == 2
+
+
+def test_a_call_gives_what_every_return_of_its_callee_agrees_on():
+    callees = """
+      func.func private @external(index) -> index
+      func.func @columns(%t: tensor<?x?xi8>, %c: i1) -> (index, index) {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %rows = tensor.dim %t, %c0 : tensor<?x?xi8>
+        %columns = tensor.dim %t, %c1 : tensor<?x?xi8>
+        cf.cond_br %c, ^one, ^other
+      ^one:
+        return %columns, %rows : index, index
+      ^other:
+        return %columns, %columns : index, index
+      }
+      func.func @double(%x: index) -> index {
+        %y = arith.addi %x, %x : index
+        return %y : index
+      }
+      func.func @through(%x: index) -> index {
+        %y = call @double(%x) : (index) -> index
+        return %y : index
+      }
+      func.func @recursive(%x: index) -> index {
+        %y = call @recursive(%x) : (index) -> index
+        return %y : index
+      }
+    """
+    body = """
+      %t = tensor.empty(%n, %m) : tensor<?x?xi8>
+      %r:2 = call @columns(%t, %flag) : (tensor<?x?xi8>, i1) -> (index, index)
+      %x = call @through(%m) : (index) -> index
+      %y = call @through(%loaded) : (index) -> index
+      %z = call @recursive(%n) : (index) -> index
+      %e = call @external(%n) : (index) -> index
+      "test.ask"(%r#0, %r#1, %x, %y, %z, %e) : (index, index, index, index, index, index) -> ()
+    """
+    assert found(body, callees) == ["m", "?", "2 * m", "?", "?", "?"]
+
+
+def test_bytes_now_in_any_trip_and_at_the_bounds():
+    body = """
+      %static = memref.alloc() : memref<3x5xi16>
+      %bounded = memref.alloc(%s) : memref<?x2xf32>
+      %signed = memref.alloc(%k) : memref<?xi8>
+      %handles = memref.alloc(%s) : memref<?xmemref<i8>>
+      %scalable = memref.alloc(%s) : memref<?xvector<[4]xi8>>
+      scf.for %i = %c0 to %s step %c1 {
+        %tile = memref.alloc(%i) : memref<?xi16>
+        "test.ask"(%static, %bounded, %signed, %handles, %scalable, %tile) : (memref<3x5xi16>, memref<?x2xf32>,
+            memref<?xi8>, memref<?xmemref<i8>>, memref<?xvector<[4]xi8>>, memref<?xi16>) -> ()
+      }
+    """
+    sizes, asked = analysed(body)
+    assert [(spelled(sizes.bytes(it)), spelled(sizes.most_bytes(it)), sizes.bytes_at_bounds(it)) for it in asked] == [
+        ("30", "30", 30),
+        ("8 * s", "8 * s", 1016),
+        ("max(k, 0)", "max(k, 0)", None),
+        ("?", "?", None),
+        ("?", "?", None),
+        ("2 * (0 .. s - 1)", "2 * s - 2", 252),
+    ]
