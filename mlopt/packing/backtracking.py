@@ -118,10 +118,10 @@ def _first(items: int) -> int:
 
 
 def _earlier_twins(items: Sequence[Item]) -> list[int]:
-    """For each item, the earlier ones with the same lifetime and alignment."""
-    seen: dict[tuple[int, int, int], int] = {}
+    """For each item, the earlier ones with the same lifetime, alignment and padding."""
+    seen: dict[tuple[int, int, int, int], int] = {}
     twins = []
-    for index, (first, last, _, alignment) in enumerate(items):
-        twins.append(seen.get((first, last, alignment), 0))
-        seen[first, last, alignment] = twins[-1] | 1 << index
+    for index, (first, last, size, alignment) in enumerate(items):
+        twins.append(seen.get(kind := (first, last, alignment, size % alignment), 0))
+        seen[kind] = twins[-1] | 1 << index
     return twins
