@@ -35,11 +35,12 @@ class _Subprocess:
         return getattr(subprocess, name)
 
     def Popen(self, arguments, *, env, **options):
-        become = partial(_become, arguments, env) if arguments[0] in COMMANDS else None
-        return subprocess.Popen(arguments, env=env, preexec_fn=become, **options)
+        start = partial(become, arguments, env) if arguments[0] in COMMANDS else None
+        return subprocess.Popen(arguments, env=env, preexec_fn=start, **options)
 
 
-def _become(arguments, environment):
+def become(arguments, environment):
+    """Run one of the `COMMANDS` in this fork, and exit."""
     status = 1
     try:
         _reset_process(arguments, environment)

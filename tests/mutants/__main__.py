@@ -1,23 +1,25 @@
 """Try a seeded sample of mutants, list those that survive, and fail if the tests kill under 90%.
 
 One run of TESTS shows what each costs and which statements it reaches. A mutant then meets only the tests that reach
-it, lit tests and cheap ones first, until one fails. A kill counts only if that test passes with no mutant.
+it, cheap ones that are about its file first, until one fails. A kill counts only if that test passes with no mutant.
 """
 
 import json
 import sys
 from collections import Counter
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 
 import click
 
 from tests.mutants.patching import Probes, patched
 from tests.mutants.sample import SAFETY_CONDITIONS, draw, mutants_of, safety_mutants, source_files
-from tests.mutants.suite import cpu_seconds, measure, passes_alone, with_tests
+from tests.mutants.suite import cpu_seconds, in_fork, measure, passes_alone, with_tests
 
 LEAST_KILLED = 0.9
 SURVIVORS = Path("build/survivors.json")
+FORK_SECONDS = 0.02
 
 
 @click.command(help=__doc__)
@@ -25,11 +27,14 @@ SURVIVORS = Path("build/survivors.json")
 @click.option("--count", default=300, type=click.IntRange(0), help="Mutants to draw, besides the safety conditions.")
 @click.option("--seed", default=0)
 @click.option("--decisions", is_flag=True, help="Draw only changes to conditions, operators and numbers.")
+@click.option("--within", multiple=True, type=Path, help="Draw only from this file or folder. May be repeated.")
 @click.option("--again", is_flag=True, help="Try only the survivors of the last run.")
 @click.option("--seconds", default=20.0, help="A mutant survives once its tests have passed for this much CPU time.")
 @click.option("--unreached", is_flag=True, help="Also list the statements that no test reaches.")
-def main(tests, count, seed, decisions, again, seconds, unreached):
-    mutants = last_survivors() if again else new_sample(count, seed, decisions)
+def main(tests, count, seed, decisions, within, again, seconds, unreached):
+    # The syntax trees stay behind in a fork, or every later fork would have to map them.
+    chosen = last_survivors if again else partial(new_sample, count, seed, decisions, within)
+    mutants = in_fork(lambda: [each.written_out() for each in chosen()]) or sys.exit("No mutants to try.")
     hunt = partial(find_survivors, mutants, seconds, unreached)
     survivors = with_tests(tests or [Path("tests/lit"), Path("tests/unit")], hunt)
     SURVIVORS.parent.mkdir(exist_ok=True)
@@ -42,11 +47,11 @@ def main(tests, count, seed, decisions, again, seconds, unreached):
     sys.exit(bool(unsafe) or len(mutants) - len(survivors) < LEAST_KILLED * len(mutants))
 
 
-def new_sample(count, seed, only_decisions):
-    paths = source_files()
+def new_sample(count, seed, only_decisions, within):
+    paths = [path for path in source_files() if not within or any(map(path.is_relative_to, within))]
     mutants = [each for path in paths for each in mutants_of(path) if each.is_decision or not only_decisions]
     print(f"{len(mutants)} mutants in {len(paths)} files.", flush=True)
-    return [*safety_mutants(paths), *draw(mutants, count, seed)]
+    return [*(each for each in safety_mutants(source_files()) if each.path in paths), *draw(mutants, count, seed)]
 
 
 def last_survivors():
@@ -66,11 +71,17 @@ def find_survivors(mutants, seconds, list_unreached, tests):
             if not any(flags):
                 print(f"Unreached: {path}:{line}")
     survivors, kills = [], Counter()
+    counts = {test: Counter(path for path, *_ in compress(probes.statements, test.reached)) for test in tests}
+
+    def promise(test, path):
+        """A test is about a file if it runs much of that and little else. What has killed there may well again."""
+        relevance = counts[test][path] ** 2 / counts[test].total()
+        return relevance * (1 + 3 * kills[path, test]) / (FORK_SECONDS + test.seconds)
+
     for mutant in sorted(mutants, key=lambda mutant: (mutant.path, mutant.line)):
         statement = probes.statement_at(mutant.path, mutant.line)
         reaching = [test for test in tests if test.reached[statement]]
-        # lit tests check the most for their cost, and what killed one mutant of a file is likely to kill the next.
-        reaching.sort(key=lambda test: (not test.is_lit, test.seconds / (1 + 3 * kills[mutant.path, test])))
+        reaching.sort(key=partial(promise, path=mutant.path), reverse=True)
         if killer := find_killer(mutant, reaching, seconds):
             kills[mutant.path, killer] += 1
         else:

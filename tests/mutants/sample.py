@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import ndiff
 from functools import partial
 from hashlib import sha256
@@ -43,6 +43,10 @@ class Mutant:
     line: int
     is_decision: bool
     source: Callable[[], str]
+
+    def written_out(self):
+        """The same mutant, with no tie to a syntax tree."""
+        return replace(self, source=partial(str, self.source()))
 
     def __str__(self):
         lines = ndiff(self.path.read_text(encoding="utf-8").splitlines(), self.source().splitlines())

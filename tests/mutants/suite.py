@@ -6,6 +6,7 @@ import pickle
 import resource
 import subprocess
 import tempfile
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from unittest.mock import patch
 
 import pytest
 from _pytest.runner import runtestprotocol
+from hypothesis import Phase, settings
 from lit.discovery import find_tests_for_inputs
 from lit.LitConfig import LitConfig
 
@@ -24,6 +26,7 @@ import mlopt
 from mlopt.diagnostics import DiagnosticError, Source
 from mlopt.syntax import parse_source, print_op
 from mlopt.verifier import verify
+from tests.forking import become
 
 _MEMORY_LIMIT = 2 << 30
 
@@ -32,7 +35,6 @@ _MEMORY_LIMIT = 2 << 30
 class Test:
     name: str
     passes: Callable[[], bool]
-    is_lit: bool = False
     seconds: float = 0
     reached: bytes = b""
 
@@ -47,13 +49,17 @@ def with_tests(paths, use):
         return use(tests)
 
     class Plugin:
+        def pytest_sessionstart(self):
+            settings.register_profile("unshrunk", settings.default, phases=[Phase.explicit, Phase.generate])
+            settings.load_profile("unshrunk")
+
         def pytest_runtestloop(self, session):
             if not session.testsfailed:
                 results.append(use(tests + [Test(item.nodeid, partial(_unit_passes, item)) for item in session.items]))
             return True
 
     with tempfile.TemporaryDirectory() as scratch:
-        pytest.main(["-qq", "--tb=line", f"--basetemp={scratch}/tests", *unit_paths], plugins=[Plugin()])
+        pytest.main(["-qq", "--tb=no", f"--basetemp={scratch}/tests", *unit_paths], plugins=[Plugin()])
     if not results:
         raise SystemExit("the unit tests did not run")
     return results[0]
@@ -67,18 +73,22 @@ def _lit_tests(paths):
 
     found = find_tests_for_inputs(config, list(map(str, paths)))
     found.sort(key=lambda test: test.getFullName())
-    return [Test(test.getFullName(), partial(passes, test), is_lit=True) for test in found]
+    return [Test(test.getFullName(), partial(passes, test)) for test in found]
 
 
 def _unit_passes(item):
     start = subprocess.Popen.__init__
 
-    def start_only_upstream(process, command, *rest, **options):
-        if not str(command[0]).startswith("mlir-"):
+    def start_with_mutant(process, command, *rest, **options):
+        if command[1:3] == ["-m", "mlopt"]:
+            options["preexec_fn"] = partial(
+                become, ["mlopt", *map(str, command[3:])], {**options.get("env", os.environ)}
+            )
+        elif not str(command[0]).startswith("mlir-"):
             pytest.skip("a new process has no mutant")
         start(process, command, *rest, **options)
 
-    with patch.object(subprocess.Popen, "__init__", start_only_upstream):
+    with patch.object(subprocess.Popen, "__init__", start_with_mutant):
         return not any(report.failed for report in runtestprotocol(item, log=False))
 
 
@@ -102,7 +112,9 @@ def measure(tests, probes):
         return test.passes(), cpu_seconds() - start, probes.take()
 
     with probes.installed():
-        outcomes = _in_fork(lambda: list(map(run, tests)))
+        outcomes = in_fork(lambda: list(map(run, tests)))
+        # One may fail only since another has run in the same process.
+        outcomes = [it if it[0] else in_fork(partial(run, test)) for test, it in zip(tests, outcomes, strict=True)]
     for test, (_, seconds, reached) in zip(tests, outcomes, strict=True):
         test.seconds, test.reached = seconds, reached
     return [test for test, (passed, *_) in zip(tests, outcomes, strict=True) if not passed]
@@ -117,10 +129,10 @@ def passes_alone(test):
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
         return test.passes()
 
-    return bool(_in_fork(run))
+    return bool(in_fork(run))
 
 
-def _in_fork(function):
+def in_fork(function):
     """Its result, or None if the fork died."""
     reader, writer = os.pipe()
     if not (child := os.fork()):
@@ -128,6 +140,8 @@ def _in_fork(function):
             gc.freeze()  # Collecting the objects of the parent would copy all its pages.
             with open(writer, "wb") as pipe:
                 pickle.dump(function(), pipe)
+        except BaseException:
+            traceback.print_exc()
         finally:
             os._exit(0)
     os.close(writer)
