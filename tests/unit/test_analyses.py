@@ -48,6 +48,24 @@ def test_a_change_drops_the_analyses_of_its_function_alone(change):
     assert [analyses.get(names, op) is result for op, result in before.items()] == [False, False, True]
 
 
+def test_asking_again_for_another_function_or_analysis_keeps_the_first_result():
+    module, analyses = mlopt.parse(f"func.func @f{BODY}func.func @g{BODY}"), Analyses()
+    first, second = module.find_all(FuncOp)
+    kept = analyses.get(names, first)
+    assert analyses.get(names, second) is not kept
+    assert analyses.get(lambda op, analyses, suffix: op.sym_name + suffix, first, "!") == "f!"
+    assert analyses.get(names, first) is kept
+
+
+def test_an_outer_analysis_stands_until_its_pipeline_ends():
+    module, analyses = mlopt.parse(f"func.func @f{BODY}"), Analyses()
+    before = analyses.get_outer(names, module)
+    module.find_all(arith.AddIOp)[0].erase()
+    assert analyses.get_outer(names, module) is before
+    analyses.drop_outer(module)
+    assert "arith.addi" not in analyses.get_outer(names, module)
+
+
 def test_each_later_change_is_seen_too():
     module, analyses = mlopt.parse(f"func.func @f{BODY}"), Analyses()
     (add,) = module.find_all(arith.AddIOp)

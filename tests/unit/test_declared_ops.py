@@ -207,9 +207,11 @@ def test_reading_a_file_again_updates_its_ops(tmp_path):
         assert bufferized(op).count("memref.copy") == copies
 
 
-def test_tensors_in_a_region_are_refused():
-    with pytest.raises(mlopt.DiagnosticError, match="to or from a region"):
-        bufferized(f'"ext.send"(%t) ({{ ^bb0(%a: {T}): "ext.send"(%x) : (f32) -> () }}) : ({T}) -> ()')
+@pytest.mark.parametrize("block", [f'^bb0(%a: {T}): "other.end"() : () -> ()', f'"other.end"(%t) : ({T}) -> ()'])
+def test_tensors_in_a_region_are_refused(block):
+    text = f'func.func @f(%t: {T}) {{ "ext.send"(%t) ({{ {block} }}) : ({T}) -> ()\nreturn }}'
+    with pytest.raises(mlopt.DiagnosticError, match=r"op passes tensors to or from a region(?s:.*) write a plug-in"):
+        mlopt.run_passes(mlopt.parse(text, allow_unregistered=True), "one-shot-bufferize")
 
 
 def test_an_unknown_op_that_stops_bufferization_points_to_the_flag():

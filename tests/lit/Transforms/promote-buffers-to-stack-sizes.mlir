@@ -13,3 +13,32 @@ func.func @at_and_over_the_limit() {
   %d = memref.alloc() : memref<3xcomplex<f32>>
   return
 }
+
+// CHECK-LABEL: func @sizes_that_are_no_ranks
+// CHECK-NOT:     memref.alloca(
+// CHECK:         return
+func.func @sizes_that_are_no_ranks(%n: index, %unranked: memref<*xi8>) {
+  %rank = memref.rank %unranked : memref<*xi8>
+  %a = memref.alloc(%n) : memref<?xi8>
+  %b = memref.alloc(%rank, %rank) : memref<?x?xi8>
+  %c = memref.alloc() : memref<vector<[1]xi8>>
+  return
+}
+
+// CHECK-LABEL: func @once_in_its_scope
+// CHECK-NEXT:    scf.if
+// CHECK-NEXT:      memref.alloca(
+// CHECK:         scf.while
+// CHECK-NEXT:      memref.alloc(
+func.func @once_in_its_scope(%c: i1) {
+  scf.if %c {
+    %a = memref.alloc() : memref<i8>
+  }
+  scf.while : () -> () {
+    %a = memref.alloc() : memref<i8>
+    scf.condition(%c)
+  } do {
+    scf.yield
+  }
+  return
+}

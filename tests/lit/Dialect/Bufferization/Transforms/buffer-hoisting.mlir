@@ -46,3 +46,35 @@ func.func @not_out_of_a_loop_of_branches(%c: i1, %a: memref<4xi32>) -> memref<4x
 ^exit(%last: memref<4xi32>):
   return %last : memref<4xi32>
 }
+
+// CHECK-LABEL: func @no_further_than_its_aliases_need
+// CHECK-NEXT: cf.br
+// CHECK-NEXT: ^bb1:
+// CHECK-NEXT: memref.alloc() : memref<4xi32>
+// CHECK-NEXT: cf.cond_br
+// CHECK-NEXT: ^bb2:
+// CHECK-NEXT: memref.alloc() : memref<5xi32>
+func.func @no_further_than_its_aliases_need(%c: i1, %a: memref<4xi32>) {
+  cf.br ^choice
+^choice:
+  cf.cond_br %c, ^new, ^next(%a : memref<4xi32>)
+^new:
+  %passed = memref.alloc() : memref<4xi32>
+  %local = memref.alloc() : memref<5xi32>
+  cf.br ^next(%passed : memref<4xi32>)
+^next(%either: memref<4xi32>):
+  return
+}
+
+// CHECK-LABEL: func @through_the_blocks_of_a_region
+// CHECK-NEXT: memref.alloc
+// CHECK-NEXT: scf.execute_region
+func.func @through_the_blocks_of_a_region() {
+  %r = scf.execute_region -> memref<4xi32> {
+    cf.br ^next
+  ^next:
+    %new = memref.alloc() : memref<4xi32>
+    scf.yield %new : memref<4xi32>
+  }
+  return
+}

@@ -66,3 +66,33 @@ func.func @used_in_a_later_block(%c: i1, %i: index, %v: i32) {
 ^skips:
   return
 }
+
+// CHECK-LABEL: func @stored_in_each_trip
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: memref.alloc
+// CHECK-NOT: memref.dealloc
+// CHECK: return
+func.func @stored_in_each_trip(%n: index, %slots: memref<?xmemref<4xi32>>) {
+  scf.for %i = %n to %n step %n {
+    %t = bufferization.alloc_tensor() : tensor<4xi32>
+    %m = bufferization.to_buffer %t : tensor<4xi32> to memref<4xi32>
+    memref.store %m, %slots[%i] : memref<?xmemref<4xi32>>
+  }
+  return
+}
+
+// CHECK-LABEL: func @loop_of_branches
+// CHECK-NEXT: memref.alloc() {{.*}} : memref<5xi32>
+// CHECK: ^bb1(
+// CHECK: memref.alloc() {{.*}} : memref<4xi32>
+func.func @loop_of_branches(%c: i1, %t: tensor<4xi32>, %i: index) {
+  cf.br ^loop(%t : tensor<4xi32>)
+^loop(%old: tensor<4xi32>):
+  %v = tensor.extract %old[%i] : tensor<4xi32>
+  %private = tensor.splat %v : tensor<5xi32>
+  %w = tensor.extract %private[%i] : tensor<5xi32>
+  %carried = tensor.splat %w : tensor<4xi32>
+  cf.cond_br %c, ^loop(%carried : tensor<4xi32>), ^done
+^done:
+  return
+}
