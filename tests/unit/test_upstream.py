@@ -27,6 +27,17 @@ PIPELINES = {
     "one-shot": "one-shot-bufferize{bufferize-function-boundaries}",
     "stock": f"eliminate-empty-tensors,{ONE_SHOT},canonicalize,cse,buffer-deallocation-pipeline",
 }
+ANNOTATIONS = (
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
+    " test-analysis-only dump-alias-sets}"
+)
+OWNERS = "OwnershipBasedBufferDeallocation/dealloc-owners"
+DEALLOCATIONS = [
+    "ownership-based-buffer-deallocation",
+    "ownership-based-buffer-deallocation{private-function-dynamic-ownership},bufferization-lower-deallocations",
+    "ownership-based-buffer-deallocation,canonicalize,buffer-deallocation-simplification",
+    "buffer-deallocation-pipeline",
+]
 TO_LLVM = (
     "convert-bufferization-to-memref,convert-linalg-to-loops,scf-forall-to-for,func.func(lower-vector-mask),"
     "convert-vector-to-scf,expand-strided-metadata,memref-expand,lower-affine,convert-scf-to-cf,"
@@ -65,6 +76,10 @@ def test_the_text_is_the_same(path, pipeline):
         ("build-in-place", "buffer-deallocation-pipeline,func.func(optimize-allocation-liveness)"),
         ("build-in-place", "func.func(promote-buffers-to-stack)"),
         ("choose-destinations", PIPELINES["stock"]),
+        *((OWNERS, pipeline) for pipeline in DEALLOCATIONS),
+        ("lower-deallocations-forms", "expand-realloc,bufferization-lower-deallocations"),
+        ("one-shot-bufferize-boundaries", ANNOTATIONS),
+        ("one-shot-bufferize-new-allocations", ANNOTATIONS),
         ("one-shot-bufferize-boundaries", PIPELINES["one-shot"]),
         ("one-shot-bufferize-create-deallocs", "one-shot-bufferize"),
         ("one-shot-bufferize-create-deallocs", PIPELINES["stock"]),

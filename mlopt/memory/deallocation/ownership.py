@@ -42,6 +42,7 @@ from mlopt.ir import (
     MemRefType,
     Operation,
     OpResult,
+    StridedLayout,
     Value,
 )
 from mlopt.memory.deallocation.edges import edge_conditions
@@ -224,7 +225,7 @@ def _base_buffer(builder: Builder, buffer: Value) -> Value:
     """The whole allocation that `buffer` is a view of: only that may be freed."""
     type = buffer.type_as(BaseMemRefType)
     if not isinstance(type, MemRefType) or type.strided is None:
-        scalar = MemRefType(type.element, (), None, type.space)
+        scalar = MemRefType(type.element, (), StridedLayout((), 0), type.space)
         buffer = builder.value(ReinterpretCastOp.of(buffer, 0, [], [], scalar))
     return builder.add(ExtractStridedMetadataOp.of(buffer)).results[0]
 
