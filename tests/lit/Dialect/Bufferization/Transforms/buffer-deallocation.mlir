@@ -53,3 +53,86 @@ func.func @writes_through_the_merge(%c: i1, %a: memref<4xi32>, %i: index, %v: i3
   memref.store %v, %0[%i] : memref<4xi32>
   return
 }
+
+// -----
+
+// The store comes before there are two buffers.
+// CHECK-LABEL: func @writes_before_the_merge
+// CHECK-COUNT-2: bufferization.clone
+func.func @writes_before_the_merge(%c: i1, %a: memref<i32>, %v: i32) {
+  %0 = scf.if %c -> memref<i32> {
+    %new = memref.alloc() : memref<i32>
+    memref.store %v, %new[] : memref<i32>
+    scf.yield %new : memref<i32>
+  } else {
+    scf.yield %a : memref<i32>
+  }
+  %read = memref.load %0[] : memref<i32>
+  return
+}
+
+// CHECK-LABEL: func @returned_to_an_unknown_caller
+// CHECK-NEXT: memref.alloc
+// CHECK-NEXT: return
+func.func @returned_to_an_unknown_caller() -> memref<i32> {
+  %new = memref.alloc() : memref<i32>
+  return %new : memref<i32>
+}
+
+// CHECK-LABEL: func @freed_where_the_branches_meet
+// CHECK: ^bb2:
+// CHECK-NEXT: arith.constant
+// CHECK-NEXT: memref.dealloc
+func.func @freed_where_the_branches_meet(%c: i1) {
+  %new = memref.alloc() : memref<i32>
+  cf.cond_br %c, ^reads, ^join
+^reads:
+  %read = memref.load %new[] : memref<i32>
+  cf.br ^join
+^join:
+  %one = arith.constant 1 : i32
+  return
+}
+
+// -----
+
+func.func private @may_write(memref<i32>)
+
+// CHECK-LABEL: func @original_is_written_after_the_merge
+// CHECK-NOT: bufferization.clone
+func.func @original_is_written_after_the_merge(%c: i1, %a: memref<i32>) {
+  %0 = scf.if %c -> memref<i32> {
+    %new = memref.alloc() : memref<i32>
+    scf.yield %new : memref<i32>
+  } else {
+    scf.yield %a : memref<i32>
+  }
+  call @may_write(%a) : (memref<i32>) -> ()
+  %read = memref.load %0[] : memref<i32>
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func @returned_on_one_path
+// CHECK: memref.dealloc
+func.func @returned_on_one_path(%c: i1, %a: memref<i32>) -> memref<i32> {
+  %new = memref.alloc() : memref<i32>
+  %either = arith.select %c, %a, %new : memref<i32>
+  return %either : memref<i32>
+}
+
+// -----
+
+// CHECK-LABEL: func @used_on_two_ways_out
+// CHECK-COUNT-2: memref.dealloc
+func.func @used_on_two_ways_out(%c: i1) {
+  %new = memref.alloc() : memref<i32>
+  cf.cond_br %c, ^left, ^right
+^left:
+  %a = memref.load %new[] : memref<i32>
+  return
+^right:
+  %b = memref.load %new[] : memref<i32>
+  return
+}

@@ -22,3 +22,20 @@ func.func @after_the_last_alias(%c: i1, %out: memref<?xi32>, %slot: memref<memre
   memref.dealloc %stored : memref<4xi32>
   return
 }
+
+// CHECK-LABEL: func @these_stay
+// CHECK: arith.addi
+// CHECK-NEXT: memref.dealloc %arg0
+// CHECK-NEXT: scf.if
+// CHECK-NEXT: memref.dealloc
+func.func @these_stay(%given: memref<i32>, %c: i1) {
+  %a = memref.alloc() : memref<i32>
+  memref.copy %given, %a : memref<i32> to memref<i32>
+  %x = memref.load %a[] : memref<i32>
+  %y = arith.addi %x, %x : i32
+  memref.dealloc %given : memref<i32>
+  scf.if %c {
+    memref.dealloc %a : memref<i32>
+  }
+  return
+}
