@@ -67,7 +67,7 @@ class Fitter:
             return self.fused
         tiler = self._tiler(self._split)
         self._budget = min((tiler.peak if self._budget is None else self._budget) - excess, limit - tiler.returned)
-        tiling = tiler.within(self._budget, Allowance())
+        tiling = tiler.within(self._budget)
         return self.least if tiling is None else self._tiled(self._split, tiling.choices)
 
     def _fuse_and_reorder(self, function: FuncOp, changes: Changes) -> Changes:

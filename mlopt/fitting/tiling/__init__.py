@@ -1,6 +1,7 @@
 """Runs chains of ops tile by tile, so that the tensors between them never exist whole.
 
-`cuts` and `routes` say what a tile needs; `chains` and `cover` choose the loops; `trips` and `loops` build them.
+`cuts` and `routes` say what a tile needs; `chains` and `cover` choose the loops, once for all `repeats` of a layer;
+`trips` and `loops` build them.
 
 - A *cut* is the way to tile one op along one axis. Its *links* give the interval that a tile needs of each operand,
   and a *route* follows such an interval through views to their source.

@@ -16,9 +16,9 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
-from mlopt.fitting.costs import launches_of, work_of
+from mlopt.fitting.costs import work_of
 from mlopt.fitting.estimate import Estimate
-from mlopt.fitting.graph import Step, is_blank
+from mlopt.fitting.graph import Step
 from mlopt.fitting.tiling.cuts import AnyCut
 from mlopt.fitting.tiling.routes import Route, Routes
 from mlopt.interfaces import CallLike, RegionBranch
@@ -71,6 +71,8 @@ class Chain:
         """From the last step to the first."""
         self.outputs: dict[Value, Window] = {}
         """The tiled values that later steps read."""
+        self.reached = end
+        """The time of the earliest step that it has looked at."""
         self.granule = 1
         """Tiles are alike only if their size is a multiple of this."""
         self.lag = 0.0
@@ -98,7 +100,7 @@ class Chain:
         """Take in one more step after another. Stops at each tiled one, with its time."""
         steps, idle = self.estimate.steps, 0
         for time in range(self.end, max(self.end - MAX_LENGTH, -1), -1):
-            step = steps[time]
+            self.reached, step = time, steps[time]
             if cut := self.cut if time == self.end else self._cut_for(step):
                 if not self._overwritten_early.isdisjoint(step.inputs):
                     return
@@ -154,12 +156,15 @@ class Chain:
         computed = Window(0, scale, beyond if self.carries else min(it.before for it in needed), beyond)
         self._tiles.add_step()
         for result, dim in zip(step.op.results, cut.dims, strict=False):
-            self._hold(result, self._windows.get(result, computed)._replace(dim=dim, beyond=beyond), cut.extent)
+            own = self._windows.get(result, computed)
+            self._hold(result, Window(dim, own.scale, own.before, beyond), cut.extent)
         self._read(step, cut, computed)
         self.tiled[step] = cut
-        self.launches += launches_of(step.op)
-        groups = (Fraction(scale * link.stride, link.group) for link in cut.links if link and link.group > 1)
-        self.granule = lcm(self.granule, scale.denominator, *(it.denominator for it in groups))
+        self.launches += self.routes.launches_of(step.op)
+        self.granule = lcm(self.granule, scale.denominator)
+        for link in cut.links:
+            if link and link.group > 1:
+                self.granule = lcm(self.granule, Fraction(scale * link.stride, link.group).denominator)
         self.lag = max(self.lag, float(max(abs(computed.before), abs(beyond)) / scale))
         if computed.halo:
             self.rework += work_of(step.op) * computed.halo / cut.extent
@@ -182,12 +187,11 @@ class Chain:
         self._inputs.pop(value, None)
 
     def _read(self, step: Step, cut: AnyCut, computed: Window) -> None:
-        routes, wholes = self.routes.reads_of(step, cut)
-        self._wholes.update(wholes)
-        for route in routes:
-            if not is_blank(route.source):
-                self._widen(route.source, _followed(computed, route))
-                self._last_reader.setdefault(route.source, (len(self.tiled), step))
+        reads = self.routes.reads_of(step, cut)
+        self._wholes.update(reads.wholes)
+        for route in reads.stored:
+            self._widen(route.source, _followed(computed, route))
+            self._last_reader.setdefault(route.source, (len(self.tiled), step))
         for value in step.inputs:
             if not self._outlives(value) and value in self.estimate.bytes:
                 self._inputs[value] = self.estimate.bytes[value]

@@ -6,7 +6,7 @@ choices around them. So the best cover of the first steps extends to a best cove
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from math import ceil
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from mlopt.dialects.linalg.ops import StructuredOp
 from mlopt.fitting.costs import launches_of, work_of
 from mlopt.fitting.estimate import Estimate
 from mlopt.fitting.tiling.chains import MAX_LENGTH, Chain
+from mlopt.fitting.tiling.repeats import Repeats
 from mlopt.fitting.tiling.routes import Routes
 
 _TRIPS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
@@ -30,6 +31,9 @@ _LONG_CHAIN = 32
 _NEARLY = 0.8
 """A size that divides the extent is preferred down to this share, since it leaves no last tile to peel."""
 
+_WORTH_DIVIDING = 0.6
+"""The same, once the budget is known and if there are launches to spare."""
+
 
 class Choice(NamedTuple):
     """A loop, by numbers alone, so that it can be built in any copy of the block."""
@@ -40,9 +44,9 @@ class Choice(NamedTuple):
     """Among the cuts of the last step."""
     carries: bool
     has_halos: bool
-    size: int = 0
-    bytes: float = 0
-    """Of its tiles."""
+    size: int
+    bytes: float
+    """Of the largest tiles that fit."""
 
 
 class Cover(NamedTuple):
@@ -61,7 +65,13 @@ class Cover(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    choice: Choice
+    """A chain, apart from where it ends."""
+
+    reach: int
+    """From its start to its end."""
+    axis: int
+    carries: bool
+    has_halos: bool
     least: float
     """The bytes that it needs with the smallest tiles."""
     slope: float
@@ -71,13 +81,15 @@ class _Candidate(NamedTuple):
     rework: float
     launches: int
 
-    def after(self, earlier: Cover, budget: float) -> Cover:
-        """With the largest tiles that fit."""
+    def after(self, earlier: Cover, end: int, budget: float, evenly: bool) -> Cover:
+        """With the largest tiles that fit. If `evenly`, slightly smaller ones may do, which leave no tile to peel."""
         fitting = bisect_right(self.sizes, (budget - self.constant) / self.slope) if self.slope else len(self.sizes)
-        size = self.sizes[max(fitting - 1, 0)]
+        size = largest = self.sizes[max(fitting - 1, 0)]
+        if evenly and not self.has_halos:
+            size = _dividing(self.extent, self.sizes, largest)
         more = ceil(self.extent / size) - 1
-        work, launches = earlier.work + more * self.rework, earlier.launches + more * self.launches
-        return Cover(work, launches, self.choice._replace(size=size, bytes=size * self.slope), earlier)
+        choice = Choice(end - self.reach, end, self.axis, self.carries, self.has_halos, size, largest * self.slope)
+        return Cover(earlier.work + more * self.rework, earlier.launches + more * self.launches, choice, earlier)
 
 
 class Coverer:
@@ -88,7 +100,7 @@ class Coverer:
         self._routes = Routes(estimate.graph)
         self._ending_at = cache(self._candidates)
 
-    def cover(self, budget: float, halos: bool) -> Cover | None:
+    def cover(self, budget: float, halos: bool, evenly: bool) -> Cover | None:
         """None if some step cannot be brought within the budget."""
         during, after = self.estimate.during, self.estimate.after
         best: list[Cover | None] = [Cover(0, 0)]
@@ -101,10 +113,10 @@ class Coverer:
             found = best[end] if live <= budget else None
             if after[end] <= budget and end - last_over < MAX_LENGTH and (found is None or found.launches):
                 for candidate in self._ending_at(end):
-                    if candidate.least > budget or (choice := candidate.choice).start > last_over:
+                    if candidate.least > budget or (start := end - candidate.reach) > last_over:
                         continue
-                    if (earlier := best[choice.start]) and (halos or not choice.has_halos):
-                        cover = candidate.after(earlier, budget)
+                    if (earlier := best[start]) and (halos or not candidate.has_halos):
+                        cover = candidate.after(earlier, end, budget, evenly)
                         found = cover if found is None or cover[:2] < found[:2] else found
             best.append(found)
         return best[-1]
@@ -115,16 +127,26 @@ class Coverer:
         next(start for start in chain.grow() if start == choice.start)
         return chain
 
+    @cached_property
+    def _repeats(self) -> Repeats[list[_Candidate]]:
+        return Repeats(self.estimate)
+
     def _candidates(self, end: int) -> list[_Candidate]:
-        found: list[_Candidate] = []
+        """They depend on the steps that their chains reach, and on one more at each side."""
+        if (found := self._repeats.find(end + 1)) is not None:
+            return found
+        found, reached = [], end
         goes_on, with_halos = self._goes_on_in_place(end), set[int]()
         for axis, cut in enumerate(self._routes.cuts_of(self.estimate.steps[end])):
             # The columns of a square image are no better than its rows.
             if cut.accumulates or not (goes_on or cut.extent in with_halos):
-                found += self._along(chain := Chain(self.estimate, self._routes, end, cut, carries=True), axis)
-                if chain.has_halo:
+                for carries in (True, False):
+                    found += self._along(chain := Chain(self.estimate, self._routes, end, cut, carries), axis)
+                    reached = min(reached, chain.reached)
+                    if not chain.has_halo:
+                        break
                     with_halos.add(cut.extent)
-                    found += self._along(Chain(self.estimate, self._routes, end, cut, carries=False), axis)
+        self._repeats.add(reached - 1, end + 1, found)
         return found
 
     def _goes_on_in_place(self, end: int) -> bool:
@@ -146,8 +168,8 @@ class Coverer:
             slope, constant = chain.bytes_in_loop()
             least = max(slope * sizes[0] + constant, chain.bytes_before_loop())
             if least < peaks[chain.end - start] and (chain.carries or chain.has_halo):
-                choice = Choice(start, chain.end, axis, chain.carries, chain.has_halo)
-                yield _Candidate(choice, least, slope, constant, sizes, extent, chain.rework, chain.launches)
+                form = chain.end - start, axis, chain.carries, chain.has_halo
+                yield _Candidate(*form, least, slope, constant, sizes, extent, chain.rework, chain.launches)
                 if self._is_long_enough(chain, start, constant):
                     return
 
@@ -168,3 +190,8 @@ def _sizes(extent: int, granule: int, least: int) -> tuple[int, ...]:
         fewer = range(trips, int(trips / _NEARLY) + 1)
         sizes.add(granule * next((units // count for count in fewer if units % count == 0), most))
     return tuple(sorted(size for size in sizes if least <= size < extent))
+
+
+@cache
+def _dividing(extent: int, sizes: tuple[int, ...], most: int) -> int:
+    return max((size for size in sizes if most * _WORTH_DIVIDING <= size <= most and extent % size == 0), default=most)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from mlopt.dialects.linalg.ops import SoftmaxOp, StructuredOp
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.fitting.graph import Graph, Step
+from mlopt.fitting.costs import launches_of
+from mlopt.fitting.graph import Graph, Step, is_blank
 from mlopt.fitting.tiling import linalg_cuts, tensor_cuts
 from mlopt.fitting.tiling.cuts import AnyCut, Link, is_plain
 from mlopt.ir import Operation, Value
@@ -23,7 +24,7 @@ _RULES: dict[type[Operation], Callable[[Any, int, int], AnyCut | None]] = {
 }
 """Each gives the cut of an op along a dimension of one of its results, if there is one."""
 
-_MAX_VIEWS = 8
+MAX_VIEWS = 8
 
 
 def cut_along(value: Value, dim: int) -> AnyCut | None:
@@ -48,6 +49,8 @@ class Route(NamedTuple):
 
 class Reads(NamedTuple):
     routes: list[Route]
+    stored: list[Route]
+    """Those whose source is not blank."""
     wholes: list[Value]
     """The inputs of which a tile needs everything."""
 
@@ -59,6 +62,7 @@ class Routes:
         self._graph = graph
         self.cut_along = cache(cut_along)
         self.reads_of = cache(self._reads_of)
+        self.launches_of = cache(launches_of)
 
     def cuts_of(self, step: Step) -> Iterator[AnyCut]:
         """All that could end a chain."""
@@ -75,13 +79,13 @@ class Routes:
                 routes.append(route)
             else:
                 wholes.append(use.value)
-        return Reads(routes, self._graph.behind(wholes))
+        return Reads(routes, [it for it in routes if not is_blank(it.source)], self._graph.behind(wholes))
 
     def _route(self, operand: int, value: Value, link: Link) -> Route | None:
         source, views, links = self._graph.source_of(value), list[AnyCut](), [link]
         while value is not source:
             view = self.cut_along(value, links[-1].dim)
-            if view is None or view.links[0] is None or len(views) == _MAX_VIEWS:
+            if view is None or view.links[0] is None or len(views) == MAX_VIEWS:
                 return None
             views.append(view)
             links.append(view.links[0])

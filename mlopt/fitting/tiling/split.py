@@ -41,8 +41,14 @@ def split_by_slices(function: Operation) -> list[Tensor]:
 
 
 def may_split(estimate: Estimate) -> bool:
-    """Whether anything in the block is read only by disjoint slices."""
-    return any(len(op.results) == 1 and _disjoint_slices(op.results[0]) for op in estimate.graph.block)
+    """Whether a tensor of the block is read only by slices, of itself or of its views, and some are disjoint."""
+    ops = [op for op in estimate.graph.block if len(op.results) == 1]
+    only_sliced = set[Operation]()
+    for op in reversed(ops):
+        if op.is_used and all(_as_slice(user) or (is_view(user) and user in only_sliced) for user in op.users):
+            only_sliced.add(op)
+    sources = (estimate.graph.source_of(op.results[0]).op for op in only_sliced if _disjoint_slices(op.results[0]))
+    return not only_sliced.isdisjoint(sources)
 
 
 def _split(op: Operation) -> bool:

@@ -53,28 +53,32 @@ class Tiler:
         self.peak = max(coverer.estimate.peak + around for coverer, around in self._blocks)
         self.returned = max(coverer.estimate.returned for coverer, _ in self._blocks)
 
-    def within(self, budget: float, allowance: Allowance) -> Tiling | None:
+    def within(self, budget: float) -> Tiling | None:
         """The cheapest loops with which the temporaries need at most `budget` bytes, by the estimate."""
-        choices = []
-        for coverer, around in self._blocks:
-            cover = coverer.cover(budget - around, allowance.halos)
+        return self._within(budget, Allowance(), evenly=True)
+
+    def _within(self, budget: float, allowance: Allowance, evenly: bool) -> Tiling | None:
+        choices = {}
+        # The block with the least room is the likeliest to fail, which spares the search of the others.
+        for coverer, around in sorted(self._blocks, key=lambda block: -block[1]):
+            cover = coverer.cover(budget - around, allowance.halos, evenly)
             if cover is None or cover.work > allowance.work * (coverer.work or 1):
                 return None
             if cover.launches > max(allowance.launches, 0) * (coverer.launches or 1):
                 return None
-            choices.append(tuple(cover.choices()))
-        return Tiling(tuple(choices), budget + self.returned)
+            choices[coverer] = tuple(cover.choices())
+        return Tiling(tuple(choices[coverer] for coverer, _ in self._blocks), budget + self.returned)
 
     def least(self, allowance: Allowance) -> Tiling:
-        """For the lowest budget that can be met, found by bisection."""
+        """For the lowest budget that can be met, found by bisection. Tiles that divide evenly halve a loop's code."""
         low, high, best = 0.0, float(self.peak), Tiling(((),) * len(self._blocks), self.peak + self.returned)
         while high - low > max(_PRECISION * (high + self.returned), 1):
             middle = sqrt(max(low, high / _DEEPEST) * high)
-            if (tiling := self.within(middle, allowance)) is None:
+            if (tiling := self._within(middle, allowance, evenly=False)) is None:
                 low = middle
             else:
                 high, best = middle, tiling
-        return best
+        return (any(best.choices) and self._within(high, allowance, evenly=True)) or best
 
 
 def apply_tiling(function: Operation, choices: Choices) -> list[Loop]:
