@@ -7,6 +7,7 @@ smaller than its result. So each repetition frees bytes between two readers, and
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mlopt.dialects.linalg.ops import StructuredOp
@@ -22,7 +23,7 @@ _NEAR_THE_PEAK = 0.95
 
 
 class _Gap(NamedTuple):
-    """Nothing reads the result of `step` for a while, and then `readers` do."""
+    """Nothing reads the result of `step` for a while, and then `readers` do, up to its next gap."""
 
     step: Step
     readers: list[Step]
@@ -52,7 +53,8 @@ def may_recompute(estimate: Estimate) -> bool:
 
 def _gaps(estimate: Estimate) -> Iterator[_Gap]:
     """Those in which the result lies idle at a peak."""
-    graph, steps, high = estimate.graph, estimate.steps, estimate.peak * _NEAR_THE_PEAK
+    graph, steps, peak = estimate.graph, estimate.steps, estimate.peak
+    high = peak * _NEAR_THE_PEAK
     peaks = [time for time, live in enumerate(estimate.during) if live >= high]
     times: defaultdict[Value, list[int]] = defaultdict(list)
     for time, step in enumerate(steps):
@@ -61,13 +63,16 @@ def _gaps(estimate: Estimate) -> Iterator[_Gap]:
     for step in filter(_is_repeatable, steps):
         (result,) = step.op.results
         reads, size = times[result], estimate.bytes[result]
-        if size <= estimate.peak - high or not all(use.op.block is graph.block for use in result.use_set):
+        if size <= peak - high or not all(use.op.block is graph.block for use in result.use_set):
             continue
-        for index in range(1, len(reads)):
-            spans_peak = bisect_right(peaks, reads[index] - 1) > bisect_right(peaks, reads[index - 1])
-            if spans_peak and _prolonged(step, reads[index], estimate) * _SMALL <= size:
-                yield _Gap(step, [steps[time] for time in reads[index:]])
-                break
+        starts = [
+            index
+            for index in range(1, len(reads))
+            if bisect_right(peaks, reads[index] - 1) > bisect_right(peaks, reads[index - 1])
+            and _prolonged(step, reads[index], estimate) * _SMALL <= size
+        ]
+        for start, stop in pairwise([*starts, len(reads)]):
+            yield _Gap(step, [steps[time] for time in reads[start:stop]])
 
 
 def _is_repeatable(step: Step) -> bool:
