@@ -115,7 +115,8 @@ class Driver:
         instruments = [*(extension.around_pass for extension in extensions), self._relay_diagnostics, _announce]
         if not settings.pass_pipeline:
             pipeline = pipeline.rooted_at(module.name)
-        run_pipeline(pipeline, module, instruments, settings.verify_each)
+        is_watched = any(extension.watches_passes for extension in extensions)
+        run_pipeline(pipeline, module, instruments, settings.verify_each, skips_rehearsed=not is_watched)
         if texts := list(self._after_passes(module)):
             return texts
         with self._stage("Output"), activity("printing"):

@@ -52,6 +52,10 @@ class Extension:
         names = next(names for path, names in EXTENSIONS.items() if path.endswith(f":{type(self).__name__}"))
         return "--" + next(name for name in names if getattr(self.settings, name)).replace("_", "-")
 
+    @property
+    def watches_passes(self) -> bool:
+        return type(self).around_pass is not Extension.around_pass
+
     def start(self) -> None:
         """Runs once, before the input is read."""
 

@@ -16,13 +16,19 @@ from mlopt.interfaces import LoopLike
 from mlopt.interfaces.copy_reasons import CopyReason
 from mlopt.ir import UNIT, Block, Operation
 from mlopt.memory.placement.hoisting import TIGHT_LIFETIMES
+from mlopt.memory.planning.ceilings import footprint_ceilings
 from mlopt.memory.reports.copies import explain_the_rest
 from mlopt.memory.reports.memory import Account, accounts_of
 
-Planner = Callable[[Operation], None]
-"""Bufferizes a module and plans its memory, with the passes that the user's pipeline will run."""
-
 _TOO_LARGE = 1 << 256
+
+
+class Planner(NamedTuple):
+    """The passes that the user's pipeline will run on the module."""
+
+    bufferize: Callable[[Operation], None]
+    plan: Callable[[Operation], object]
+    alignment: int
 
 
 class Draft:
@@ -94,25 +100,55 @@ class Sizes(NamedTuple):
     """If not, they are estimates."""
 
 
+class _Copy(NamedTuple):
+    module: Operation
+    functions: list[FuncOp]
+    """One for each draft. The passes may have added others."""
+
+    def clone(self) -> "_Copy":
+        mapping = dict(zip(self.module.find_all(FuncOp), (module := self.module.clone()).find_all(FuncOp), strict=True))
+        return _Copy(module, [mapping[function] for function in self.functions])
+
+
 class DraftPlanner:
     """Measures drafts by planning a copy of the module: the one model of memory that `--plan-memory` also uses."""
 
     def __init__(self, module: Operation, planner: Planner) -> None:
         self._module, self._planner = module, planner
+        self._copies: dict[Drafts, _Copy | DiagnosticError] = {}
         self._outcome = cache(self._plan)
 
+    def _bufferize(self, drafts: Drafts) -> _Copy | DiagnosticError:
+        if drafts not in self._copies:
+            self._copies[drafts] = copy = _Copy(self._module, [draft.install() for draft in drafts]).clone()
+            try:
+                self._planner.bufferize(copy.module)
+            except DiagnosticError as error:
+                self._copies[drafts] = error
+        return self._copies[drafts]
+
+    def bufferized(self, drafts: Drafts) -> Operation | None:
+        """The copy of the module that was bufferized to measure `drafts`, if there is one."""
+        return copy.module if isinstance(copy := self._copies.get(drafts), _Copy) else None
+
     def _plan(self, drafts: Drafts) -> list[Footprint] | DiagnosticError:
-        for draft in drafts:
-            draft.install()
-        module = self._module.clone()
-        copies = dict(zip(self._module.find_all(FuncOp), module.find_all(FuncOp), strict=True))
+        if isinstance(bufferized := self._bufferize(drafts), DiagnosticError):
+            return bufferized
+        module, functions = bufferized.clone()
         try:
-            self._planner(module)
+            self._planner.plan(module)
         except DiagnosticError as error:
             return error
         explain_the_rest(module, CopyReason("the input already has this copy"))
         accounts = {account.function: account for account in accounts_of(module)}
-        return [Footprint.of(accounts[copies[draft.function]]) for draft in drafts]
+        return [Footprint.of(accounts[function]) for function in functions]
+
+    def ceilings(self, drafts: Drafts) -> list[int] | None:
+        """For each function, bytes that its footprint does not exceed. They cost much less than a plan."""
+        if isinstance(copy := self._bufferize(drafts), DiagnosticError):
+            return None
+        found = footprint_ceilings(copy.module, self._planner.alignment)
+        return [found[function] for function in copy.functions] if found else None
 
     def can_plan(self, drafts: Drafts) -> bool:
         return not isinstance(self._outcome(drafts), DiagnosticError)

@@ -9,13 +9,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from mlopt.dialects.arith.ops import ConstantOp
-from mlopt.dialects.func.ops import FuncOp, ReturnOp
-from mlopt.dialects.linalg.ops import StructuredOp, TransposeOp
-from mlopt.dialects.tensor.ops import DimOp
+from mlopt.dialects.func.ops import ReturnOp
 from mlopt.fitting.graph import Graph, Step, graphs_of
-from mlopt.interfaces import RegionBranch
-from mlopt.ir import DenseResourceAttr, Operation, Value
+from mlopt.ir import Operation, Value
 
 
 class Estimate:
@@ -101,24 +97,3 @@ def estimates_of(function: Operation) -> list[BlockEstimate]:
 
 def estimated_footprint(estimates: Sequence[BlockEstimate]) -> int:
     return max(it.peak + around for it, around in estimates) + max(it.returned for it, _ in estimates)
-
-
-def footprint_floor(function: FuncOp) -> int:
-    """Bytes below which no bufferization gets: those of a tensor that must be stored, and fits in no argument."""
-    graph = Graph(function.body.entry)
-    room = max((graph.bytes_of(argument) for argument in graph.block.args), default=0)
-    needed, largest = set(graph.steps[-1].inputs), 0
-    for step in reversed(graph.steps):
-        if len(step.op.results) == 1 and step.op.results[0] in needed and not isinstance(step.op, RegionBranch | DimOp):
-            needed.update(step.inputs)
-            if _is_never_folded(step.op):
-                largest = max(largest, graph.bytes[step.op.results[0]])
-    return largest if largest > room and isinstance(graph.steps[-1].op, ReturnOp) else 0
-
-
-def _is_never_folded(op: Operation) -> bool:
-    """A sum is not, nor is the transpose of weights whose data is left out of the module."""
-    if isinstance(op, TransposeOp) and (weights := op.inputs[0].defined_by(ConstantOp)):
-        is_elided = isinstance(weights.value, DenseResourceAttr) and weights.value.resource.blob is None
-        return is_elided and op.maps[0] is not op.maps[1]
-    return isinstance(op, StructuredOp) and not op.is_parallel

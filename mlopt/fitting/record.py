@@ -48,8 +48,7 @@ class Cost(NamedTuple):
 class Fitting(NamedTuple):
     function: FuncOp
     changes: Changes
-    before: Cost | None
-    """Measured only on request."""
+    before: Cost
     after: Cost
     is_planned: bool
     """Whether the bytes are planned footprints. If a size is dynamic, they are estimates."""

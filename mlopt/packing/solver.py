@@ -31,14 +31,25 @@ _HIGH_EFFORT_STEPS = 45_000_000
 @activity("packing")
 def pack(items: Sequence[Item], effort: Effort = "normal") -> list[int]:
     """An offset for each item. The same items always get the same offsets."""
-    # No offset falls between the multiples of the least alignment, so padding to them shows the bound within reach.
-    granule = min((item.alignment for item in items), default=1)
-    padded = [item._replace(size=align_up(item.size, granule)) for item in items]
+    padded = _padded(items)
     bound = peak_of(padded).size
     offsets = _pack_parts(padded, bound)
     if effort == "normal" or extent(padded, offsets) <= bound:
         return offsets
     return min(offsets, shrink(padded, offsets, bound, _HIGH_EFFORT_STEPS), key=lambda found: extent(items, found))
+
+
+def most_extent(items: Sequence[Item]) -> int:
+    """No result of `pack` is larger, since it keeps the sweep of a part unless it finds better."""
+    padded = _padded(items)
+    parts = ([padded[index] for index in indices] for indices in independent_parts(padded, range(len(items))))
+    return max((extent(part, sweep(part)) for part in parts), default=0)
+
+
+def _padded(items: Sequence[Item]) -> list[Item]:
+    """No offset falls between the multiples of the least alignment, so padding to them shows the bound within reach."""
+    granule = min((item.alignment for item in items), default=1)
+    return [item._replace(size=align_up(item.size, granule)) for item in items]
 
 
 def _pack_parts(items: Sequence[Item], goal: int) -> list[int]:

@@ -27,6 +27,13 @@ class Check(NamedTuple):
 PowerOfTwo = Check("a power of two", lambda value: value > 0 and value & (value - 1) == 0)
 
 
+class Rehearsal(NamedTuple):
+    """What `passes`, which report nothing, made of a copy of the module as a pass leaves it."""
+
+    passes: str
+    result: Operation
+
+
 @dataclass(eq=False, repr=False)
 class PassContext:
     """What one pass reports besides the changed IR, and the analyses that it shares with the other passes.
@@ -39,6 +46,8 @@ class PassContext:
     findings: list[object] | None = None
     """Records of what the pass did. They may take time to make, so a report asks for them by putting a list here."""
     analyses: Analyses = field(default_factory=Analyses)
+    rehearsal: Rehearsal | None = None
+    """If just its passes come next, they need not run a second time."""
 
 
 @dataclass(frozen=True, kw_only=True)

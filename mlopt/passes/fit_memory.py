@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
+from mlopt.diagnostics import Diagnostic
+from mlopt.fitting.drafts import Planner
 from mlopt.fitting.fitter import Goal
 from mlopt.fitting.search import fit_memory
 from mlopt.ir import Operation
-from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo
+from mlopt.passes.base import Check, Help, Pass, PassContext, PowerOfTwo, Rehearsal
 from mlopt.passes.manager import run_steps
 from mlopt.passes.plan_memory import NO_LIMIT, Addressable, ByteLimit, dynamic_sizes_warning
 
@@ -36,16 +38,23 @@ class FittingPass(Pass):
         donation = f"{{donate-arguments={str(self.donate_arguments).lower()}}}"
         placement = f"{{alignment={self.alignment} arena-argument={str(self.arena_argument).lower()}}}"
         run_steps(f"lower-front-ends{donation}", op)
-        goal, planner = self.goal(), f"bufferize-pipeline{donation},plan-memory{placement}"
-        fittings = fit_memory(op, goal, partial(run_steps, planner), compares=context.findings is not None)
+        goal, bufferize, reported = self.goal(), f"bufferize-pipeline{donation}", list[Diagnostic]()
+        planner = Planner(
+            lambda copy: reported.extend(run_steps(bufferize, copy)),
+            partial(run_steps, f"plan-memory{placement}"),
+            self.alignment,
+        )
+        outcome = fit_memory(op, goal, planner, compares=context.findings is not None)
+        if outcome.bufferized and not reported:
+            context.rehearsal = Rehearsal(bufferize, outcome.bufferized)
         if context.findings is not None:
-            context.findings += fittings
-        for fitting in fittings:
-            context.statistics["num-fused"] += len(fitting.changes.fused)
-            context.statistics["num-recomputed"] += len(fitting.changes.recomputed)
-            context.statistics["num-tiled-chains"] += len(fitting.changes.loops)
-            if goal.limit is not None and not fitting.is_planned:
-                context.diagnostics.append(dynamic_sizes_warning(fitting.function, goal.limit))
+            context.findings += outcome.fittings
+        for changes in outcome.changes:
+            context.statistics["num-fused"] += len(changes.fused)
+            context.statistics["num-recomputed"] += len(changes.recomputed)
+            context.statistics["num-tiled-chains"] += len(changes.loops)
+        if goal.limit is not None:
+            context.diagnostics += [dynamic_sizes_warning(function, goal.limit) for function in outcome.unbounded]
 
 
 @dataclass(frozen=True, kw_only=True)

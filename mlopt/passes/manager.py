@@ -1,15 +1,17 @@
 """Runs a pipeline."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import islice
 
 from mlopt.analysis.manager import Analyses
-from mlopt.diagnostics import DiagnosticError
+from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Operation
 from mlopt.ir.changes import CLOCK
 from mlopt.ods.registry import PLUGINS
-from mlopt.passes.base import PassContext
+from mlopt.passes.base import PassContext, Rehearsal
 from mlopt.passes.pipeline import Pipeline, Step
 from mlopt.verifier import verify
 
@@ -27,9 +29,17 @@ class PassCrashError(Exception):
 
 
 def run_pipeline(
-    pipeline: Pipeline, op: Operation, instruments: Sequence[Instrument] = (), verify_each: bool = True
+    pipeline: Pipeline,
+    op: Operation,
+    instruments: Sequence[Instrument] = (),
+    verify_each: bool = True,
+    skips_rehearsed: bool = False,
 ) -> None:
-    """`op` must be valid: after each pass, only what has changed is verified."""
+    """`op` must be valid: after each pass, only what has changed is verified.
+
+    With `skips_rehearsed`, the result of a `Rehearsal` stands for its passes. No instrument sees those, and every op
+    inside `op` is then a new one.
+    """
     if pipeline.anchor not in ("any", op.name):
         raise op.loc.error(f"can't run '{pipeline.anchor}' pass manager on '{op.name}' op")
     if pipeline.steps and not isinstance(op, IsolatedFromAbove) and op.parent is None:
@@ -37,26 +47,43 @@ def run_pipeline(
     for step in pipeline.own_steps:
         if step.configured.anchor not in (None, op.name):
             raise op.error(f"trying to schedule pass '{step.title}' on an unsupported operation")
-    _Manager(instruments, verify_each).run(pipeline, op, CLOCK.tick())
+    _Manager(instruments, verify_each, skips_rehearsed).run(pipeline, op, CLOCK.tick())
 
 
-def run_steps(passes: str, module: Operation) -> None:
-    """Run the passes of `a,b{x=1}` as the steps of another pass, which is verified and reported on as a whole."""
+def run_steps(passes: str, module: Operation) -> list[Diagnostic]:
+    """Run the passes of `a,b{x=1}` as the steps of another pass, which is verified and reported on as a whole.
+
+    Returns what they would have reported.
+    """
+    reported: list[Diagnostic] = []
+
+    @contextmanager
+    def collect(step: Step, op: Operation, context: PassContext) -> Iterator[None]:
+        yield
+        reported.extend(context.diagnostics)
+
+    run_pipeline(_pipeline_of(passes, module), module, [collect], verify_each=False)
+    return reported
+
+
+def _pipeline_of(passes: str, module: Operation) -> Pipeline:
     pipeline = Pipeline(module.name, [])
     pipeline.extend(passes)
-    run_pipeline(pipeline, module, verify_each=False)
+    return pipeline
 
 
 class _Manager:
-    def __init__(self, instruments: Sequence[Instrument], verify_each: bool) -> None:
+    def __init__(self, instruments: Sequence[Instrument], verify_each: bool, skips_rehearsed: bool) -> None:
         self._instruments = instruments
         self._verify_each = verify_each
+        self._skips_rehearsed = skips_rehearsed
         self._analyses = Analyses()
 
     def run(self, pipeline: Pipeline, op: Operation, valid_at: int) -> None:
         """A nested pipeline verifies only its own ops, so it leaves `op` to be verified with the next pass."""
-        for step in pipeline.steps:
-            if isinstance(step, Pipeline):
+        pending = deque(pipeline.steps)
+        while pending:
+            if isinstance(step := pending.popleft(), Pipeline):
                 self._run_nested(step, op, valid_at)
             else:
                 context = PassContext(analyses=self._analyses)
@@ -64,10 +91,27 @@ class _Manager:
                     for instrument in self._instruments:
                         stack.enter_context(instrument(step, op, context))
                     self._run_pass(step, op, context, valid_at)
-                    valid_at = CLOCK.tick()
+                if context.rehearsal and self._skips_rehearsed and op.parent is None:
+                    self._skip(context.rehearsal, pending, op)
+                valid_at = CLOCK.tick()
             self._analyses.drop_outer(op)
             if op.parent is None:
                 self._analyses.drop_stale()
+
+    def _skip(self, rehearsal: Rehearsal, pending: deque[Step | Pipeline], op: Operation) -> None:
+        """If the result is not valid, the passes run after all, so that the error names the one at fault."""
+        steps, result = _pipeline_of(rehearsal.passes, op).steps, rehearsal.result
+        if list(map(str, steps)) != list(map(str, islice(pending, len(steps)))):
+            return
+        if self._verify_each and not _is_valid(result):
+            return
+        for _ in steps:
+            pending.popleft()
+        op.attrs = result.attrs
+        for region, new in zip(op.regions, result.regions, strict=True):
+            region.take()
+            for block in new.take().blocks:
+                region.add(block)
 
     def _run_nested(self, pipeline: Pipeline, parent: Operation, valid_at: int) -> None:
         """One op's failure does not stop the others, so a run reports every function at fault."""
@@ -95,6 +139,14 @@ class _Manager:
             raise
         except Exception as error:
             raise PassCrashError(step, op) from error
+
+
+def _is_valid(op: Operation) -> bool:
+    try:
+        verify(op)
+    except DiagnosticError:
+        return False
+    return True
 
 
 def _verify_after(step: Step, op: Operation, valid_at: int) -> None:

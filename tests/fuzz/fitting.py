@@ -4,6 +4,8 @@ Each random graph must give the same bits after two treatments:
 
 - A loop that is picked at random, whether or not it would save memory.
 - `--fit-memory` under a random limit. If it accepts the limit, so must `--plan-memory`.
+
+Each footprint must also lie between the floor and the ceiling by which fitting spares itself a plan.
 """
 
 import re
@@ -20,16 +22,18 @@ import mlopt
 from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.fitting.estimate import Estimate
+from mlopt.fitting.floor import footprint_floor
 from mlopt.fitting.graph import Graph
 from mlopt.fitting.tiling.chains import Chain
 from mlopt.fitting.tiling.loops import build_loops
 from mlopt.fitting.tiling.routes import Routes
 from mlopt.fitting.tiling.trips import Schedule
+from mlopt.memory.planning.ceilings import footprint_ceilings
 from mlopt.memory.reports.memory import accounts_of
 from tests.fuzz import collect_seldom
 from tests.fuzz.graphs import generate_graph
 
-_ALIGNMENT = "alignment=4"
+_ALIGNMENT = 4
 
 
 def check_graph(seed):
@@ -46,6 +50,7 @@ def check_graph(seed):
     assert _bits(tiled, inputs) == wanted, "a loop changed the results"
 
     plain = _planned(original.clone())
+    assert footprint_floor(function) <= plain, "the floor is too high"
     fitted, limit = _fitted(original, int(plain * random.uniform(0.2, 1)))
     mlopt.verify(fitted)
     seen.add(
@@ -85,16 +90,20 @@ def _tile_at_random(function, random):
 def _fitted(module, limit):
     """A refusal names the least footprint, which must then do as a limit."""
     try:
-        mlopt.run_passes(module, f"--fit-memory=limit={limit} {_ALIGNMENT}")
+        mlopt.run_passes(module, f"--fit-memory=limit={limit} alignment={_ALIGNMENT}")
     except DiagnosticError as error:
         limit = int(re.search(r"least footprint found is (\d+)", str(error))[1])
-        mlopt.run_passes(module, f"--fit-memory=limit={limit} {_ALIGNMENT}")
+        mlopt.run_passes(module, f"--fit-memory=limit={limit} alignment={_ALIGNMENT}")
     return module, limit
 
 
 def _planned(module, options=""):
-    mlopt.run_passes(module, "--bufferize-pipeline", f"--plan-memory={_ALIGNMENT} {options}", verify_each=False)
-    return accounts_of(module)[0].footprint()
+    mlopt.run_passes(module, "--bufferize-pipeline", verify_each=False)
+    ceilings = footprint_ceilings(module, _ALIGNMENT)
+    mlopt.run_passes(module, f"--plan-memory=alignment={_ALIGNMENT} {options}", verify_each=False)
+    (account,) = accounts_of(module)
+    assert account.footprint() <= ceilings[account.function], "the ceiling is too low"
+    return account.footprint()
 
 
 @click.command()

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,16 @@ from mlopt.diagnostics import DiagnosticError
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.scf.ops import ForOp
 from mlopt.fitting.costs import total, work_of
-from mlopt.fitting.estimate import footprint_floor
+from mlopt.fitting.estimate import estimates_of
+from mlopt.fitting.floor import footprint_floor
 from mlopt.fitting.fuse import fuse_for_memory
+from mlopt.fitting.recompute import recompute_for_memory
+from mlopt.fitting.tiling import cover
+from mlopt.fitting.tiling.repeats import Repeats
+from mlopt.fitting.tiling.tiler import Allowance, Tiler
 from mlopt.memory.reports.memory import accounts_of
+from mlopt.passes.manager import run_pipeline
+from mlopt.passes.pipeline import Pipeline
 from tests.fuzz.fitting import check_graph
 
 RESNET = Path(__file__).parents[2] / "examples/resnet.mlir"
@@ -200,6 +208,105 @@ def test_the_floor_counts_only_transposes_that_cannot_be_folded(data, floor):
       return %t : tensor<2x8xf32>
     }}"""
     assert footprint_floor(mlopt.parse(text).find_all(FuncOp)[0]) == floor <= footprint(text)
+
+
+@pytest.mark.parametrize(
+    ("visibility", "read", "floor"),
+    [
+        ("", "linalg.reduce { arith.addf } ins(%big : !big) outs(%zeros : !row) dimensions = [0]", 4096 + 128),
+        ("private", "linalg.reduce { arith.addf } ins(%big : !big) outs(%zeros : !row) dimensions = [0]", 4096),
+        ("", "tensor.extract_slice %big[0, 0] [1, 32] [1, 1] : !big to !row", 4096),
+        ("private", "tensor.extract_slice %big[0, 0] [1, 32] [1, 1] : !big to !row", 0),
+    ],
+)
+def test_the_floor_adds_a_result_only_if_it_surely_lies_beside_the_arena(visibility, read, floor):
+    text = f"""
+    !big = tensor<32x32xf32>
+    !row = tensor<32xf32>
+    func.func {visibility} @main(%x: f32) -> !row {{
+      %e = tensor.empty() : !big
+      %z = linalg.fill ins(%x : f32) outs(%e : !big) -> !big
+      %w = arith.constant dense<1.0> : !big
+      %big = linalg.matmul ins(%w, %w : !big, !big) outs(%z : !big) -> !big
+      %f = tensor.empty() : !row
+      %zeros = linalg.fill ins(%x : f32) outs(%f : !row) -> !row
+      %r = {read}
+      return %r : !row
+    }}"""
+    assert footprint_floor(mlopt.parse(text).find_all(FuncOp)[0]) == floor <= footprint(text)
+
+
+@pytest.mark.parametrize(
+    ("later", "is_skipped"),
+    [("bufferize-pipeline,plan-memory", True), ("cse,bufferize-pipeline", False), ("lower-front-ends", False)],
+)
+def test_the_measured_copy_stands_only_for_the_very_passes_that_made_it(later, is_skipped):
+    module, pipeline, ran = mlopt.parse(BATCH), Pipeline("builtin.module", []), []
+    pipeline.extend(f"fit-memory,{later}")
+    run_pipeline(pipeline, module, [lambda step, *_: nullcontext(ran.append(step))], skips_rehearsed=True)
+    steps = pipeline.all_steps
+    assert ran == ([steps[0], steps[-1]] if is_skipped else steps)
+    assert mlopt.to_text(module) == mlopt.to_text(fitted(BATCH, "--fit-memory", later))
+
+
+def test_a_flag_that_watches_the_passes_sees_them_all():
+    flags = ["--fit-memory", "--bufferize-pipeline", "--mlir-print-ir-after=one-shot-bufferize"]
+    done = subprocess.run([sys.executable, "-m", "mlopt", *flags], input=BATCH, capture_output=True, text=True)
+    assert "IR Dump After OneShotBufferize" in done.stderr
+
+
+def test_repeated_layers_are_searched_once_and_get_the_same_loops(monkeypatch):
+    def least():
+        chains.clear()
+        return Tiler(estimates).least(Allowance()), len(chains)
+
+    layer = """
+      %h{i} = linalg.matmul ins(%v{i}, %up : !narrow, tensor<4x64xf32>) outs(%wide : !wide) -> !wide
+      %d{i} = linalg.matmul ins(%h{i}, %down : !wide, tensor<64x4xf32>) outs(%v{skip} : !narrow) -> !narrow
+      %v{next} = linalg.softmax dimension(0) ins(%d{i} : !narrow) outs(%d{i} : !narrow) -> !narrow"""
+    # One layer adds an earlier tensor than the others do, though the types are the same.
+    text = f"""
+    !narrow = tensor<64x4xf32>
+    !wide = tensor<64x64xf32>
+    func.func @main(%v0: !narrow, %up: tensor<4x64xf32>, %down: tensor<64x4xf32>, %x: f32) -> !narrow {{
+      %e = tensor.empty() : !wide
+      %wide = linalg.fill ins(%x : f32) outs(%e : !wide) -> !wide
+      {"".join(layer.format(i=i, next=i + 1, skip=i - (i == 10)) for i in range(20))}
+      return %v20 : !narrow
+    }}"""
+    estimates, chains, chain = estimates_of(mlopt.parse(text).find_all(FuncOp)[0]), [], cover.Chain
+    monkeypatch.setattr(cover, "Chain", lambda *arguments: chains.append(None) or chain(*arguments))
+    tiling, grown = least()
+    monkeypatch.setattr(Repeats, "find", lambda *_: None)
+    wanted, grown_for_each = least()
+    assert tiling == wanted
+    assert grown * 2 < grown_for_each
+
+
+def test_tiles_that_divide_their_extent_are_preferred():
+    text = BATCH.replace("2x", "1x")
+    (estimate,) = estimates = estimates_of(mlopt.parse(text).find_all(FuncOp)[0])
+    # A third of the rows would fit.
+    ((loop,),) = Tiler(estimates).within(estimate.estimate.peak * 0.36).choices
+    assert loop.size == 16
+
+
+def test_a_tensor_is_computed_again_after_every_peak():
+    layer = """
+      %big{i} = linalg.broadcast ins(%v{i} : !row) outs(%wide : !big) dimensions = [0]
+      %sum{i} = linalg.reduce {{ arith.addf }} ins(%big{i} : !big) outs(%v{i} : !row) dimensions = [0]
+      %v{next} = linalg.add ins(%sum{i}, %mask : !row, !row) outs(%sum{i} : !row) -> !row"""
+    text = f"""
+    !big = tensor<4x32xf32>
+    !row = tensor<32xf32>
+    func.func @main(%v0: !row, %x: tensor<f32>) -> !row {{
+      %wide = tensor.empty() : !big
+      %e = tensor.empty() : !row
+      %mask = linalg.broadcast ins(%x : tensor<f32>) outs(%e : !row) dimensions = [0]
+      {"".join(layer.format(i=i, next=i + 1) for i in range(8))}
+      return %v8 : !row
+    }}"""
+    assert len(recompute_for_memory(mlopt.parse(text).find_all(FuncOp)[0], 0)) == 7
 
 
 def test_a_long_chain_stays_one_loop_if_two_would_need_a_tensor_between_them():

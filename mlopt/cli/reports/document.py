@@ -63,7 +63,7 @@ def _function(account: Account, pipeline: Pipeline) -> Json:
 
 
 def _fitting(fitting: Fitting | None) -> Json | None:
-    if fitting is None or fitting.before is None:
+    if fitting is None:
         return None
     sites = CallSites(step.loc for step in steps_of(fitting))
     return {

@@ -40,12 +40,10 @@ def _spell_loop(loop: Loop) -> str:
 
 
 def spell_saving(fitting: Fitting) -> str:
-    assert fitting.before
     sizes = f"from {in_bytes(fitting.before.bytes)} to {in_bytes(fitting.after.bytes)}"
     return sizes if fitting.is_planned else f"{sizes}, by estimate"
 
 
 def spell_work(fitting: Fitting) -> str:
-    assert fitting.before
     before, after = fitting.before.work, fitting.after.work
     return f"{(after - before) / (before or 1):+.1%} of {counted(before, 'operation')}"

@@ -161,7 +161,6 @@ def _change_in_full(change: Change) -> str:
 
 
 def _fitting_table(fitting: Fitting) -> Table:
-    assert fitting.before
     table = _table(f"Fitting @{fitting.function.sym_name}", "Step", "Bytes", "Details", "Source")
     saved, sites = max(fitting.before.bytes - fitting.after.bytes, 0), CallSites([it.loc for it in steps_of(fitting)])
     _add(table, "saved", in_bytes(saved), f"footprint {spell_saving(fitting)}")

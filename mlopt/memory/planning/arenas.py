@@ -1,6 +1,5 @@
 """Moving the temporaries of each function into one arena per memory space."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,13 +11,13 @@ from mlopt.dialects.func.callers import updatable_calls
 from mlopt.dialects.func.ops import FuncOp
 from mlopt.dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from mlopt.interfaces import CallLike, Symbols
-from mlopt.ir import Attribute, Builder, Location, MemRefType, Operation, Value
+from mlopt.ir import Builder, Location, MemRefType, Operation, Value
 from mlopt.memory.planning.arguments import receive
 from mlopt.memory.planning.arithmetic import Calculator
 from mlopt.memory.planning.bounding import assert_bounds
 from mlopt.memory.planning.layout import Arena, lay_out
 from mlopt.memory.planning.results import allocate_results_in_callers
-from mlopt.memory.planning.temporaries import Obstacle, obstacles_in
+from mlopt.memory.planning.temporaries import Obstacle, movable_by_space, obstacles_in
 from mlopt.memory.planning.usage import Usage, usages_in
 from mlopt.packing import Effort, peak_of
 from mlopt.packing.problem import align_up
@@ -44,10 +43,7 @@ def plan_memory(
     graph, symbols = analyses.get(CallGraph, root), Symbols()
     for usage in usages_in(root, analyses):
         function, obstacles = usage.function, obstacles_in(usage)
-        by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
-        for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
-            by_space[buffer.type_as(MemRefType).space].append(buffer)
-        arenas = [lay_out(buffers, usage, alignment, effort) for buffers in by_space.values()]
+        arenas = [lay_out(buffers, usage, alignment, effort) for buffers in movable_by_space(obstacles)]
         for arena in arenas:
             _check_size(arena, function, _MAX_SIZE if limit is None else min(limit, _MAX_SIZE), effort)
         calls = None if function is root else _supplying_calls(function, arenas, graph, as_argument)

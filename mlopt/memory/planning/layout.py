@@ -43,18 +43,23 @@ class Arena(NamedTuple):
 def lay_out(buffers: Sequence[Value], usage: Usage, alignment: int, effort: Effort) -> Arena:
     """The arena is static if the sizes are, or if the function's bounds cover them all."""
     sizes = [usage.sizes.most_bytes(buffer) for buffer in buffers]
-    numbers, layout, items = {it: _most_or_least(it) for it in dict.fromkeys(sizes)}, data_layout(usage.function), []
-    for buffer, size in zip(buffers, sizes, strict=True):
-        assert isinstance(buffer.op, AllocOp)
-        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
-        items.append(Item(*usage.needed(buffer), numbers[size], strictest))
-    dynamic = [size for size in numbers if size.as_int is None]
+    items = items_of(buffers, sizes, usage, alignment)
+    dynamic = [size for size in dict.fromkeys(sizes) if size.as_int is None]
     if dynamic and (not has_bounds(usage.function) or None in map(largest, dynamic)):
         return Arena(buffers, items, *stack(items, sizes))
     offsets = pack(items, effort)
     if fault := find_fault(items, offsets, total := extent(items, offsets)):
         raise AssertionError(f"invalid packing: {fault}")
     return Arena(buffers, items, [constant(offset) for offset in offsets], constant(total))
+
+
+def items_of(buffers: Sequence[Value], sizes: Sequence[Formula], usage: Usage, alignment: int) -> list[Item]:
+    numbers, layout, items = {it: _most_or_least(it) for it in dict.fromkeys(sizes)}, data_layout(usage.function), []
+    for buffer, size in zip(buffers, sizes, strict=True):
+        assert isinstance(buffer.op, AllocOp)
+        strictest = max(alignment, buffer.op.alignment or 1, natural_alignment(buffer.op.memref.type.element, layout))
+        items.append(Item(*usage.needed(buffer), numbers[size], strictest))
+    return items
 
 
 def _most_or_least(size: Formula) -> int:

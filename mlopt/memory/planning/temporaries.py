@@ -1,5 +1,7 @@
 """Which allocations can move into an arena, and why the others cannot."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from enum import Enum
 from itertools import takewhile
 
@@ -8,7 +10,7 @@ from mlopt.analysis.loops import has_known_control_flow, is_loop
 from mlopt.analysis.sizes import byte_size, size_of
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import ParallelLoop, data_layout
-from mlopt.ir import MemRefType, Operation, Value
+from mlopt.ir import Attribute, MemRefType, Operation, Value
 from mlopt.memory.planning.usage import Usage
 
 
@@ -34,6 +36,14 @@ def obstacles_in(usage: Usage) -> dict[Value, Obstacle | None]:
     found = {op.results[0]: _obstacle(op, usage) for op in usage.ops if isinstance(op, AllocOp)}
     entangled = usage.freed_with_others([buffer for buffer, obstacle in found.items() if not obstacle])
     return {buffer: it or (Obstacle.SHARED_FREE if buffer in entangled else None) for buffer, it in found.items()}
+
+
+def movable_by_space(obstacles: Mapping[Value, Obstacle | None]) -> list[list[Value]]:
+    """The buffers of each arena."""
+    by_space: defaultdict[Attribute | None, list[Value]] = defaultdict(list)
+    for buffer in (buffer for buffer, obstacle in obstacles.items() if not obstacle):
+        by_space[buffer.type_as(MemRefType).space].append(buffer)
+    return list(by_space.values())
 
 
 def _obstacle(alloc: AllocOp, usage: Usage) -> Obstacle | None:
