@@ -53,6 +53,12 @@ def strong_components(roots: Iterable[Node], successors: Callable[[Node], Iterab
     return components
 
 
+def ordered_components(roots: Sequence[Node], successors: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
+    """Like `strong_components`, with each in reverse postorder."""
+    rank = {node: -index for index, node in enumerate(postorder(roots, successors))}
+    return [sorted(component, key=rank.__getitem__) for component in strong_components(roots, successors)]
+
+
 def leaves_first(nodes: list[Node], successors: Callable[[Node], list[Node]]) -> list[Node]:
     """The nodes that reach no cycle, each after its successors. Of those that are ready, the latest goes first."""
     predecessors = _predecessors(nodes, successors)

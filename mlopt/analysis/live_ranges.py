@@ -98,3 +98,29 @@ class LiveRanges:
 
 def _only_frees(op: Operation) -> bool:
     return isinstance(op, HasEffects) and {effect.kind for effect in op.effects()} == {"free"}
+
+
+class LocalRange(NamedTuple):
+    """The uses of a value and its views, as ops of its block. Unlike points, those stay valid while others move."""
+
+    values: list[Value]
+    """The value, and then its views."""
+    holders: dict[Operation, Operation | None]
+    """For each user, the op of the value's block that is that user or holds it."""
+    last: Operation | None
+    leaves_block: bool
+
+
+def local_range(value: Value, is_view: Callable[[Operation], bool], ignored: tuple[type, ...] = ()) -> LocalRange:
+    """For a pass that changes ops as it goes. It costs only the uses, and sees no alias but a view's first result."""
+    values, block, last = [value], value.block, None
+    holders: dict[Operation, Operation | None] = {}
+    for view in values:
+        for use in view.use_set:
+            if (user := use.op) not in holders and not isinstance(user, ignored):
+                holder = holders[user] = user if user.block is block else block.ancestor_of(user)
+                if holder and (last is None or last.is_before(holder)):
+                    last = holder
+                if is_view(user):
+                    values.append(user.results[0])
+    return LocalRange(values, holders, last, None in holders.values())

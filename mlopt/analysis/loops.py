@@ -1,7 +1,7 @@
 """Loops, whether they are ops or are made of branches."""
 
 from mlopt.analysis.dominance import enclosing_blocks
-from mlopt.analysis.graphs import postorder, strong_components
+from mlopt.analysis.graphs import ordered_components, postorder
 from mlopt.interfaces import HasEffects, LoopLike, MayAbort, ParallelLoop, RegionBranch, is_repetitive
 from mlopt.ir import Block, Operation, Region
 from mlopt.limits import temporary_cache
@@ -50,9 +50,7 @@ def block_components(region: Region) -> list[list[Block]]:
     """The region's strongly connected components in topological order, each in reverse postorder."""
     if len(region.blocks) <= 1:
         return [region.blocks] if region.blocks else []
-    rank = {block: -index for index, block in enumerate(postorder(region.blocks, lambda block: block.successors))}
-    components = strong_components(region.blocks, lambda block: block.successors)
-    return [sorted(component, key=rank.__getitem__) for component in components]
+    return ordered_components(region.blocks, lambda block: block.successors)
 
 
 def is_cycle(component: list[Block]) -> bool:

@@ -1,54 +1,45 @@
 """When a tensor and its views are last needed. This guides choices, and proves nothing: other aliases are not seen."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
+from mlopt.analysis.live_ranges import LocalRange, local_range
 from mlopt.bufferization.prepare.ties import is_choice
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp
-from mlopt.interfaces.bufferization.tensors import is_tensor
+from mlopt.interfaces.bufferization.tensors import tensors_defined_by
 from mlopt.interfaces.destinations import Reshaping
 from mlopt.ir import Block, Operation, Value
 
 
 class Lifetimes:
-    def __init__(self, ops: Iterable[Operation]) -> None:
-        """`ops` are in program order."""
-        self._viewed: dict[Value, Value] = {}
-        """For a reshape or a slice, the value that it is a view of."""
-        self._last_user: dict[Value, Operation | None] = {}
-        """The op of a value's own block after which no view of it is needed, or None if other blocks use it."""
-        self._last_users: dict[Value, list[Operation]] = defaultdict(list)
-        """The users that are that op, or lie inside it."""
-        for op in ops:
-            self._record_uses(op)
+    """The ranges as they were on construction."""
 
-    def _record_uses(self, op: Operation) -> None:
-        if is_view(op):
-            self._viewed[op.results[0]] = self.whole(op.operand_uses[0].value)
-        for value in () if isinstance(op, DimOp) else filter(is_tensor, op.operands):
-            whole = self.whole(value)
-            if (earlier := self._last_user.get(whole, op)) is not None:
-                self._last_user[whole] = whole.block.ancestor_of(op)
-                if self._last_user[whole] is not earlier:
-                    self._last_users[whole].clear()
-                self._last_users[whole].append(op)
+    def __init__(self, ops: Iterable[Operation]) -> None:
+        self._ranges: dict[Value, LocalRange] = {}
+        for op in ops:
+            for value in tensors_defined_by(op):
+                if not _is_view(op):
+                    uses = tensor_range(value)
+                    for view in uses.values:
+                        self._ranges[view] = uses
 
     def whole(self, value: Value) -> Value:
-        return self._viewed.get(value, value)
+        """What it is a reshape or a slice of, or else itself."""
+        return self._ranges[value].values[0] if value in self._ranges else value
 
     def dies_at(self, value: Value, op: Operation) -> bool:
         """For an op in the block that defines the value."""
-        return self._last_user.get(self.whole(value)) is op
+        uses = self._ranges.get(value)
+        return uses is not None and uses.last is op and not uses.leaves_block
 
     def is_used_after(self, value: Value, op: Operation) -> bool:
         """Whether an op that runs after `op` may need the value. `op` may lie in a branch."""
-        whole = self.whole(value)
-        outer, last = whole.block.ancestor_of(op), self._last_user.get(whole)
-        if outer is None or not runs_at_most_once_in(op, whole.block):
+        uses, block = self._ranges.get(value), self.whole(value).block
+        outer = block.ancestor_of(op)
+        if uses is None or outer is None or uses.leaves_block or not runs_at_most_once_in(op, block):
             return True
-        if last is not outer:
-            return outer.is_before(last) if last else whole in self._last_user
-        return any(_may_follow(user, op) for user in reversed(self._last_users[whole]))
+        if uses.last is not outer:
+            return uses.last is not None and outer.is_before(uses.last)
+        return any(holder is outer and _may_follow(user, op) for user, holder in reversed(uses.holders.items()))
 
     def is_dead_before(self, value: Value, op: Operation) -> bool:
         whole = self.whole(value)
@@ -56,8 +47,13 @@ class Lifetimes:
         return not is_used_by and not self.is_used_after(value, op)
 
 
-def is_view(op: Operation) -> bool:
-    return isinstance(op, Reshaping | ExtractSliceOp)
+def tensor_range(value: Value) -> LocalRange:
+    """A size can be had without the contents, so asking for one is no use."""
+    return local_range(value, _is_view, ignored=(DimOp,))
+
+
+def _is_view(op: Operation) -> bool:
+    return isinstance(op, (Reshaping, ExtractSliceOp))
 
 
 def runs_at_most_once_in(op: Operation, block: Block) -> bool:

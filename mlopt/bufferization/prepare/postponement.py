@@ -8,9 +8,9 @@ Invariant: only ops without effects move, each with all its users on the way, an
 """
 
 from mlopt.analysis.sizes import size_of
-from mlopt.bufferization.prepare.lifetimes import is_view
-from mlopt.bufferization.prepare.ties import first_in_buffer, pins_in, tied_values
-from mlopt.dialects.tensor.ops import DimOp, EmptyOp, FromElementsOp
+from mlopt.bufferization.prepare.lifetimes import tensor_range
+from mlopt.bufferization.prepare.ties import first_in_buffer, pins_in, tied_source
+from mlopt.dialects.tensor.ops import EmptyOp, FromElementsOp
 from mlopt.interfaces import is_effect_free
 from mlopt.interfaces.bufferization.tensors import is_tensor
 from mlopt.interfaces.destinations import FillLike
@@ -30,7 +30,7 @@ def postpone_updates(root: Operation) -> int:
 
 
 def _postpone(argument: Value, pins: dict[Value, Value]) -> bool:
-    first, reader = _first_update(pins[argument]), _last_user(argument)
+    first, reader = _first_update(pins[argument]), tensor_range(argument).last
     if first is None or reader is None or reader.next is None or not first.is_before(reader):
         return False
     moved = _dependents(first, reader)
@@ -47,21 +47,9 @@ def _first_update(value: Value) -> Operation | None:
     start = first_in_buffer(value)
     if start.op:
         return start.op
-    while value.op and (source := next(use.value for use, tied in tied_values(value.op) if tied is value)) is not start:
+    while value.op and (source := tied_source(value)) and source is not start:
         value = source
     return value.op
-
-
-def _last_user(value: Value) -> Operation | None:
-    """The last op of the value's block that needs it, or a view of it."""
-    views, last = [value], None
-    for view in views:
-        for use in view.uses:
-            views += use.op.results if is_view(use.op) else ()
-            user = None if isinstance(use.op, DimOp) else value.block.ancestor_of(use.op)
-            if user and (last is None or last.is_before(user)):
-                last = user
-    return last
 
 
 def _dependents(first: Operation, last: Operation) -> dict[Operation, None]:
@@ -78,11 +66,16 @@ def _dependents(first: Operation, last: Operation) -> dict[Operation, None]:
 
 def _is_worth_it(moved: dict[Operation, None], reader: Operation, argument: Value, pins: dict[Value, Value]) -> bool:
     """The inputs that now live longer must be no larger than the buffer saved, and in no other pinned value's way."""
-    operands = (value for op in moved for nested in op.walk() for value in nested.operands)
-    inputs = {value for value in operands if is_tensor(value) and value.block is reader.block and value.op not in moved}
-    longer = [value for value in inputs - {argument} if (user := _last_user(value)) and user.is_before(reader)]
+    longer = _living_longer(moved, reader) - {argument}
     for value in filter(pins.__contains__, longer):
         if (update := _first_update(pins[value])) and update not in moved and update.is_before(reader):
             return False
     kept = (value for value in longer if value.op and not isinstance(value.op, FillLike | EmptyOp | FromElementsOp))
     return sum(size_of(value) or 0 for value in kept) <= (size_of(argument) or 0)
+
+
+def _living_longer(moved: dict[Operation, None], reader: Operation) -> set[Value]:
+    """The tensors of the block that the moved ops take, and that now die before `reader`."""
+    operands = (value for op in moved for nested in op.walk() for value in nested.operands)
+    inputs = {value for value in operands if is_tensor(value) and value.block is reader.block and value.op not in moved}
+    return {value for value in inputs if (user := tensor_range(value).last) and user.is_before(reader)}

@@ -56,11 +56,13 @@ def pins_in(op: Operation) -> Iterator[tuple[Value, Use]]:
                 yield from ((arg, use) for arg, use in pairs if is_tensor(arg) and arg.type is use.value.type)
 
 
+def tied_source(value: Value) -> Value | None:
+    """The operand that hands its buffer on to this result."""
+    return next((use.value for use, tied in tied_values(value.op) if tied is value), None) if value.op else None
+
+
 def first_in_buffer(value: Value) -> Value:
     """The earliest value of the same block that hands its buffer on to this one."""
-    while value.op:
-        source = next((use.value for use, tied in tied_values(value.op) if tied is value), None)
-        if source is None or source.block is not value.block:
-            break
+    while (source := tied_source(value)) and source.block is value.block:
         value = source
     return value

@@ -1,6 +1,6 @@
 """An estimate of the bytes that are live at each op of a block, if every buffer is freed after its last use.
 
-`build_in_place` changes the block as it goes, so these ranges are updated by hand and do not come from `LiveRanges`.
+`build_in_place` changes the block as it goes, so each range starts as a `local_range`, and `merge` keeps it up to date.
 """
 
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from itertools import accumulate
 from math import prod
 
 from mlopt.analysis.aliases import buffers_among
+from mlopt.analysis.live_ranges import local_range
 from mlopt.analysis.sizes import byte_size
 from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import ViewLike, data_layout
@@ -35,26 +36,19 @@ class Pressure:
         self._positions = {op: position for position, op in enumerate(self._ops)}
         self._displaced: set[Operation] = set()
         allocs = (op for op in self._ops if isinstance(op, AllocOp))
-        self._ranges: dict[Value, _Range] = {op.memref: self._range_of(op, block) for op in allocs}
+        self._ranges: dict[Value, _Range] = {op.memref: self._range_of(op) for op in allocs}
         self._live = self._total(self._ranges.values())
         shared = [self._overlap(self._ranges[temporary.memref], whole) for temporary, whole in candidates]
         self._floor = max(live - saved for live, saved in zip(self._live, self._total(shared), strict=True))
         """A peak that no choice of merges gets under, so that any lower one does no harm."""
 
-    def _range_of(self, alloc: AllocOp, block: Block) -> _Range:
-        first = last = self._positions[alloc]
-        pending: list[Value] = [alloc.memref]
-        is_local = True
-        while pending:
-            for user in pending.pop().users:
-                anchor = block.ancestor_of(user)
-                last = max(last, self._positions[anchor] if anchor else len(self._ops) - 1)
-                is_local &= anchor is not None
-                if isinstance(user, ViewLike):
-                    pending += user.results[:1]
-                elif anchor and buffers_among(anchor.results):
-                    last = len(self._ops) - 1
-        return _Range(first, last, _estimated_bytes(alloc), is_local)
+    def _range_of(self, alloc: AllocOp) -> _Range:
+        """A buffer that may live on under another name than a view's lasts to the end."""
+        uses = local_range(alloc.memref, lambda op: isinstance(op, ViewLike))
+        others = (holder for user, holder in uses.holders.items() if not isinstance(user, ViewLike))
+        lives_on = uses.leaves_block or any(holder and buffers_among(holder.results) for holder in others)
+        last = len(self._ops) - 1 if lives_on else self._positions[uses.last or alloc]
+        return _Range(self._positions[alloc], last, _estimated_bytes(alloc), not uses.leaves_block)
 
     def _overlap(self, part: _Range, whole: Value) -> _Range:
         outer = self._ranges.get(whole, part)

@@ -8,10 +8,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from mlopt.analysis.graphs import postorder, strong_components
-from mlopt.analysis.symbol_uses import defined_callee, hidden_symbols, named_symbols
-from mlopt.interfaces import CallLike, FunctionLike, Symbols
-from mlopt.ir import Block, Operation
+from mlopt.analysis.call_graph import CallGraph, calls_in
+from mlopt.analysis.symbol_uses import hidden_symbols, named_symbols
+from mlopt.interfaces import CallLike, FunctionLike
+from mlopt.ir import Operation
 from mlopt.rewrite.splicing import Splices
 from mlopt.transforms.inline.bodies import inline_body
 from mlopt.transforms.inline.legality import Legality
@@ -52,13 +52,9 @@ class _Site(NamedTuple):
 
 class _Inliner:
     def __init__(self, root: Operation, policy: InlinePolicy) -> None:
-        self.policy, self.symbols, self.splices, self.legality = policy, Symbols(), Splices(), Legality()
-        self.functions = [op for op in root.find_all(FunctionLike) if not op.is_declaration and op is not root]
-        self.callees = {
-            function: dict.fromkeys(site.callee for site in self.sites_in(function.code.blocks, function))
-            for function in self.functions
-        }
-        """The call graph of the input."""
+        self.policy, self.splices, self.legality = policy, Splices(), Legality()
+        self.graph = CallGraph(root)
+        """Its edges are those of the input."""
         self.discardable = set(hidden_symbols(root))
         self.uses = self.references(root.walk())
         self.dead: dict[FunctionLike, None] = {}
@@ -69,8 +65,8 @@ class _Inliner:
     def run(self) -> int:
         heights: dict[FunctionLike, int] = {}
         postponed = []
-        for component in self.components():
-            height = 1 + max((heights.get(callee, 0) for f in component for callee in self.callees[f]), default=0)
+        for component in self.graph.bottom_up:
+            height = 1 + max((heights.get(callee, 0) for f in component for callee in self.graph.edges[f]), default=0)
             heights.update(dict.fromkeys(component, height))
             if len(component) > 1:
                 self.recursive.update(dict.fromkeys(component, component))
@@ -83,12 +79,6 @@ class _Inliner:
         for function in self.dead:
             function.erase()
         return self.count
-
-    def components(self) -> list[list[FunctionLike]]:
-        """Callees first. Within a cycle, in the order in which a search from the first function leaves them."""
-        rank = {function: rank for rank, function in enumerate(postorder(self.functions, self.callees.__getitem__))}
-        components = strong_components(self.functions, self.callees.__getitem__)
-        return [sorted(component, key=rank.__getitem__) for component in reversed(components)]
 
     def inline_component(self, component: list[FunctionLike]) -> None:
         for _ in range(max(self.policy.max_iterations, 1)):
@@ -111,7 +101,9 @@ class _Inliner:
 
     def inline_round(self, functions: list[FunctionLike]) -> None:
         """Try each call of `functions`, and each call that this brings in."""
-        pending = deque(site for function in functions for site in self.sites_in(function.code.blocks, function))
+        pending = deque(
+            site for function in functions for site in self.sites_of(calls_in(function.code.blocks), function)
+        )
         while pending:
             site = pending.popleft()
             if site.caller in self.dead or self.recurses(site):
@@ -124,7 +116,7 @@ class _Inliner:
 
     def recurses(self, site: _Site) -> bool:
         _, caller, callee, history = site
-        callees = self.callees[callee]
+        callees = self.graph.edges[callee]
         if callee is caller or callee in history or callee in callees or caller in callees:
             return True
         return len(self.recursive.get(callee, ())) > _MAX_CYCLE
@@ -139,7 +131,7 @@ class _Inliner:
             body = callee.clone().code.take()
             self.uses.update(self.references(callee.code.walk()))
         self.uses.subtract(self.references([call]))
-        calls = _calls_in(body.blocks)
+        calls = calls_in(body.blocks)
         inline_body(call, body, self.splices)
         self.legality.forget(caller)
         self.count += 1
@@ -150,22 +142,7 @@ class _Inliner:
         return function in self.discardable and self.uses[function] == 1
 
     def references(self, ops: Iterable[Operation]) -> Counter[Operation]:
-        return Counter(symbol for op in ops if op.attrs for symbol in named_symbols(op, self.symbols))
-
-    def sites_in(self, blocks: list[Block], caller: FunctionLike) -> list[_Site]:
-        return self.sites_of(_calls_in(blocks), caller)
+        return Counter(symbol for op in ops if op.attrs for symbol in named_symbols(op, self.graph.symbols))
 
     def sites_of(self, calls: list[CallLike], caller: FunctionLike) -> list[_Site]:
-        return [_Site(call, caller, callee) for call in calls if (callee := defined_callee(call, self.symbols))]
-
-
-def _calls_in(blocks: list[Block]) -> list[CallLike]:
-    """In mlir-opt's order, and without those of nested functions."""
-    calls, pending = [], list(blocks)
-    while pending:
-        for op in pending.pop():
-            if isinstance(op, CallLike):
-                calls.append(op)
-            elif op.regions and not isinstance(op, FunctionLike):
-                pending += [block for region in op.regions for block in region.blocks]
-    return calls
+        return [_Site(call, caller, callee) for call in calls if (callee := self.graph.definition(call))]

@@ -7,7 +7,8 @@ looked at a bounded number of times. An op is visited once its block is live and
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 
-from mlopt.analysis.symbol_uses import defined_callee, hidden_symbols, named_symbols
+from mlopt.analysis.call_graph import CallGraph
+from mlopt.analysis.symbol_uses import hidden_symbols
 from mlopt.interfaces import (
     Branch,
     CallLike,
@@ -16,7 +17,6 @@ from mlopt.interfaces import (
     RegionBranch,
     RegionTerminator,
     ReturnLike,
-    Symbols,
     may_be_terminator,
 )
 from mlopt.ir import Block, IntegerAttr, Operation, Region, Use, Value
@@ -31,7 +31,7 @@ def find_constants(root: Operation) -> dict[Value, State]:
 
 class _Solver:
     def __init__(self, root: Operation) -> None:
-        self.root, self.symbols = root, Symbols()
+        self.root, self.graph = root, CallGraph(root)
         ops = root.walk()[1:]
         load_patterns({op.dialect for op in ops})
         self.returned = {op: [Value(t) for t in op.signature.results] for op in ops if isinstance(op, FunctionLike)}
@@ -49,13 +49,7 @@ class _Solver:
         """The functions that only run through the direct calls among `ops`."""
         if any(isinstance(op, UnregisteredOp) and len(op.regions) == 1 for op in ops):
             return set()  # It may be a symbol table, whose names we cannot resolve.
-        closed = set(hidden_symbols(self.root))
-        for op in (self.root, *ops):
-            named = list(named_symbols(op, self.symbols))
-            if isinstance(op, CallLike) and (callee := defined_callee(op, self.symbols)) in named:
-                named.remove(callee)
-            closed.difference_update(named)
-        return closed
+        return set(filter(self.graph.is_only_called, hidden_symbols(self.root)))
 
     def solve(self) -> dict[Value, State]:
         self.open_regions(self.root)
@@ -105,7 +99,7 @@ class _Solver:
                 self.join(result, None)
 
     def visit_call(self, call: CallLike) -> None:
-        callee = defined_callee(call, self.symbols)
+        callee = self.graph.definition(call)
         if callee is None or callee not in self.returned:
             self.vary(call.results)
             return
