@@ -80,6 +80,10 @@ class Pass:
             if not is_class_variable(hint):
                 cls.__annotations__[name] = resolved(hint, cls.__module__, vars(cls))
 
+    def covers(self) -> str:
+        """The passes whose work it does itself, in the syntax of `--pass-pipeline`. No report suggests those."""
+        return ""
+
     def run(self, op: Operation, context: PassContext) -> None:
         raise NotImplementedError
 

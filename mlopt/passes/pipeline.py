@@ -92,6 +92,13 @@ class Pipeline(NamedTuple):
         return [step for _, step in self.outline() if isinstance(step, Step)]
 
     @property
+    def flags(self) -> set[str]:
+        """Those of `all_steps`, and of the passes that they cover."""
+        covered = Pipeline("any", [])
+        covered.extend(",".join(step.configured.covers() for step in self.all_steps))
+        return {step.flag for step in (*self.all_steps, *covered.all_steps)}
+
+    @property
     def own_steps(self) -> list[Step]:
         return [step for step in self.steps if isinstance(step, Step)]
 

@@ -28,6 +28,10 @@ class PrepareForC(Pass):
     limit: ArenaLimit = NO_LIMIT
     effort: PackingEffort = "normal"
 
+    def covers(self) -> str:
+        # `choose-destinations` eliminates empty tensors too.
+        return f"{BufferizePipeline().without_frees()},eliminate-empty-tensors"
+
     def run(self, op: Operation, context: PassContext) -> None:
         self._bufferize(op)
         run_steps("expand-realloc{emit-deallocs=false},convert-bufferization-to-memref,lower-affine", op)

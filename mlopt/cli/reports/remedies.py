@@ -15,10 +15,8 @@ class Advice(NamedTuple):
 
 
 def advice_for(cause: CopyReason, pipeline: Pipeline) -> Advice:
-    steps = pipeline.all_steps
-    declined, flags = None, list(_unset_options(cause.options, steps))
-    # --prepare-for-c runs the steps of --bufferize-pipeline itself, and every cure is one of those.
-    if cause.cure and all(step.flag not in (cause.cure, "prepare-for-c") for step in steps):
+    declined, flags = None, list(_unset_options(cause.options, pipeline.all_steps))
+    if cause.cure and cause.cure not in pipeline.flags:
         flags.append(f"--{cause.cure}")
     elif cause.cure and cause.declined:
         declined = f"--{cause.cure} leaves it, since {cause.declined}"
