@@ -12,7 +12,7 @@ from mlopt.dialects.arith.ops import AddIOp, CmpIOp, IndexCastOp
 from mlopt.dialects.cf.ops import BranchOp, CondBranchOp, Edge, SwitchOp
 from mlopt.dialects.scf.ops import ExecuteRegionOp, ForallOp, ForOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp, YieldOp
 from mlopt.interfaces import constant_int
-from mlopt.ir import I32, I64, Block, InsertPoint, OpaqueAttr, Operation, Region, Value
+from mlopt.ir import I32, I64, Block, InsertPoint, OpaqueAttr, Operation, Region, Value, bit_width
 from mlopt.rewrite import Rewriter, fold
 from mlopt.rewrite.splicing import Splices, may_hold_branches
 
@@ -130,7 +130,7 @@ def _lower_switch(op: IndexSwitchOp, rewriter: Rewriter) -> _Lowered:
 def _fits_32_bits(op: IndexSwitchOp) -> bool:
     """Whether dropping the upper half of the index surely keeps the choice."""
     value, cast = constant_int(op.arg), op.arg.defined_by(IndexCastOp)
-    if op.cases and value is None and not (cast and cast.source.type.width <= 32):
+    if op.cases and value is None and not (cast and bit_width(cast.source.type) <= 32):
         return False
     return all(-(2**31) <= number < 2**31 for number in (value or 0, *op.cases))
 

@@ -80,7 +80,7 @@ def constraint_of(hint: Any) -> Constraint:
 
 
 Bool = Annotated[IntegerType, exactly(I1, "1-bit signless integer")]
-BoolLike = Annotated[Any, like("bool-like", lambda type: type is I1)]
-FloatLike = Annotated[Any, like("floating-point-like", is_float)]
-IntegerLike = Annotated[Any, like("signless-integer-like", is_signless_or_index)]
-IntegerOrIndex = Annotated[Any, Constraint("signless integer or index", is_signless_or_index)]
+BoolLike = Annotated[Type, like("bool-like", lambda type: type is I1)]
+FloatLike = Annotated[Type, like("floating-point-like", is_float)]
+IntegerLike = Annotated[Type, like("signless-integer-like", is_signless_or_index)]
+IntegerOrIndex = Annotated[Type, Constraint("signless integer or index", is_signless_or_index)]

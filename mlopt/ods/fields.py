@@ -15,7 +15,7 @@ from mlopt.ods.constraints import Constraint, constraint_of
 if TYPE_CHECKING:
     import typing_extensions
 
-    T = typing_extensions.TypeVar("T", default=Any)
+    T = typing_extensions.TypeVar("T", default=Type)
 else:
     T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, 
 from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.tensors import is_tensor, tensor_uses
 from mlopt.interfaces.bufferization.type_rules import Joined, TypeRule, memref_like
-from mlopt.ir import Attribute, BaseMemRefType, InsertPoint, MemRefType, Operation, Value, element_type
+from mlopt.ir import Attribute, BaseMemRefType, InsertPoint, MemRefType, Operation, ShapedType, Value, element_type
 
 Globals = dict[tuple[Attribute | None, int | None, MemRefType], memref.GlobalOp]
 """A module's constant globals, by value, alignment and type."""
@@ -22,7 +22,8 @@ class ConstantModel(Model[ConstantOp]):
         return False
 
     def bufferize(self, op: ConstantOp, builder: BufferBuilder) -> Sequence[Value]:
-        type, module = memref_like(op.result.type, builder.default_space(op, op.result.type)), op.enclosing(SymbolTable)
+        tensor, module = op.result.type_as(ShapedType), op.enclosing(SymbolTable)
+        type = memref_like(tensor, builder.default_space(op, tensor))
         assert isinstance(type, MemRefType)
         if module is None:
             raise op.loc.error("failed to bufferize op").hint("a constant needs a module to hold its global")

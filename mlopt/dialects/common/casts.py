@@ -1,7 +1,7 @@
 """Casts that change only what a type says about a tensor or memref, and looking through them."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlopt.dialects.common.lookup import op_for
 from mlopt.interfaces import CastLike, HasPreconditions, Pure
@@ -37,7 +37,7 @@ class ShapeCast(Conversion, HasPreconditions, Reshaping):
 
     @property
     def preconditions_hold(self) -> bool:
-        return self.only_forgets or not self.dest.type.has_rank
+        return self.only_forgets or not isinstance(self.dest.type, RankedType)
 
 
 def _facts(type: Type) -> tuple[int, ...] | None:
@@ -60,7 +60,8 @@ def is_refinement(precise: Type, vague: Type) -> bool:
 def uncast(value: Value[TypeT]) -> Value[TypeT]:
     """The source of the cast that defines `value` if that cast only forgets; otherwise `value`."""
     cast = value.op
-    return cast.source if isinstance(cast, ShapeCast) and cast.only_forgets else value
+    source: Value[Any] = cast.source if isinstance(cast, ShapeCast) and cast.only_forgets else value
+    return source
 
 
 def fold_tensor_casts(uses: Iterable[Use]) -> bool:

@@ -8,7 +8,7 @@ from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.interfaces import HasPreconditions, Mixed, Pure, join_mixed
 from mlopt.interfaces.destinations import Reshaping
-from mlopt.ir import DYNAMIC, Builder, IndexType
+from mlopt.ir import DYNAMIC, Builder, IndexType, RankedType, ShapedType
 from mlopt.ods import Attr, I64Array, I64List, Op, Operand, Operands, Result, array_kind
 
 Groups = Sequence[Sequence[int]]
@@ -25,9 +25,9 @@ def collapsed_shape(shape: Sequence[int], groups: Groups) -> tuple[int, ...]:
 class Regrouping(Pure, Reshaping):
     """Merges or splits neighbouring dimensions."""
 
-    src: Operand
+    src: Operand[RankedType]
     reassociation: Attr[Reassociation]
-    result: Result
+    result: Result[RankedType]
 
 
 class CollapseLike(Regrouping):
@@ -70,9 +70,9 @@ class ExpandLike(Regrouping, MixedLists, ReifiedSizes, HasPreconditions):
 class ReshapeLike(Op):
     """`source` with the sizes that `shape` holds."""
 
-    source: Operand
-    shape: Operand
-    result: Result
+    source: Operand[ShapedType]
+    shape: Operand[RankedType]
+    result: Result[ShapedType]
     syntax = "$source `(` $shape `)` attr-dict `:` `(` type($source) `,` type($shape) `)` `->` type($result)"
     result_name = "reshape"
 
@@ -86,5 +86,5 @@ class ReshapeLike(Op):
             raise self.error(
                 f"cannot use shape operand with dynamic length to reshape to statically-ranked {self.dialect} type"
             )
-        if result.has_rank and length != result.rank:
+        if isinstance(result, RankedType) and length != result.rank:
             raise self.error(f"length of shape operand differs from the result's {self.dialect} rank")

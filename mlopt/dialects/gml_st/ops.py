@@ -25,7 +25,7 @@ from mlopt.syntax import Argument, OpState, Printer, ValueRef
 allow_unknown_ops("gml_st")
 
 Strings = Annotated[Sequence[str], array_kind(kind_of(String), "string array attribute")]
-Output = Annotated[Any, Constraint("tensor or memref", lambda type: isinstance(type, TensorType | BaseMemRefType))]
+Output = Annotated[Type, Constraint("tensor or memref", lambda type: isinstance(type, TensorType | BaseMemRefType))]
 
 Bindings = Sequence[tuple[ValueRef, ValueRef, Type]]
 """A parsed `(%argument = %operand: type, ...)`."""

@@ -55,7 +55,7 @@ def fold_cast(op: ops.CastOp) -> Folded:
 
     def read(width: int) -> IntegerAttr:
         number = to_signed(attr.value, width) if isinstance(op, ops.CastSOp) else attr.value % (1 << width)
-        return IntegerAttr(number, op.output.type)
+        return IntegerAttr(number, I1 if op.output.type is I1 else INDEX)
 
     outcomes = set(map(read, _widths(op) if attr.type is INDEX else [attr.type.width]))
     return outcomes.pop() if len(outcomes) == 1 else None

@@ -1,7 +1,7 @@
 """The ops of the index dialect."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlopt.dialects.arith.ops.flags import INTEGER_PREDICATES
 from mlopt.interfaces import CastLike, Commutative, ConstantLike, NoEffects, Pure
@@ -37,7 +37,7 @@ Predicate = Annotated[
         Spelling("KEYWORD", _predicate, str),
     ),
 ]
-Castable = Annotated[Any, Constraint("integer or index", lambda type: isinstance(type, IntegerType | IndexType))]
+Castable = Annotated[Type, Constraint("integer or index", lambda type: isinstance(type, IntegerType | IndexType))]
 
 
 class BinaryOp(NoEffects):

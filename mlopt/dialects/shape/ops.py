@@ -5,7 +5,7 @@ types can hold an error.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from mlopt.interfaces import (
     CastLike,
@@ -77,17 +77,17 @@ def extents_attr(extents: Sequence[int]) -> DenseElementsAttr:
     return DenseElementsAttr.of_bits(extent_tensor(len(extents)), extents)
 
 
-Shape = Annotated[Any, Constraint("shape or extent tensor", lambda type: type is SHAPE or is_extent_tensor(type))]
-Size = Annotated[Any, Constraint("size or index", lambda type: type in (SIZE, INDEX))]
+Shape = Annotated[Type, Constraint("shape or extent tensor", lambda type: type is SHAPE or is_extent_tensor(type))]
+Size = Annotated[Type, Constraint("size or index", lambda type: type in (SIZE, INDEX))]
 ExtentTensor = Annotated[RankedTensorType, Constraint("1D tensor of index values", is_extent_tensor)]
 OwnShape = Annotated[OpaqueType, exactly(SHAPE, "")]
 OwnSize = Annotated[OpaqueType, exactly(SIZE, "")]
 Witness = Annotated[OpaqueType, exactly(WITNESS, "")]
 HasShape = Annotated[
-    Any, Constraint("shaped of any type values or ", lambda type: isinstance(type, ShapedType) or type is VALUE_SHAPE)
+    Type, Constraint("shaped of any type values or ", lambda type: isinstance(type, ShapedType) or type is VALUE_SHAPE)
 ]
 IndexTensor = Annotated[
-    Any, Constraint("tensor of index values", lambda type: isinstance(type, TensorType) and type.element is INDEX)
+    Type, Constraint("tensor of index values", lambda type: isinstance(type, TensorType) and type.element is INDEX)
 ]
 Extents = Annotated[
     DenseElementsAttr,
@@ -227,8 +227,7 @@ class GetExtentOp(Pure, PropagatesErrors, HasPreconditions, name="shape.get_exte
 
     @property
     def preconditions_hold(self) -> bool:
-        type = self.shape.type
-        return is_extent_tensor(type) and is_within(self.dim, type.shape[0])
+        return is_extent_tensor(self.shape.type) and is_within(self.dim, self.shape.shape[0])
 
 
 class DimOp(Pure, HasPreconditions, name="shape.dim"):

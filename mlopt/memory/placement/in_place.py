@@ -102,8 +102,8 @@ def _candidate(copy: memref.CopyOp, footprints: ViewFootprints) -> Candidate | O
         if base.op is None and base.block.is_entry and isinstance(base.block.parent, FunctionLike):
             return Obstacle.ARGUMENT
         return Obstacle.NOT_TEMPORARY if base is source else Obstacle.PART
-    fits = isinstance(target, MemRefType) and target.replace(layout=None) is copy.source.type
-    return Candidate(copy, temporary, list(reshapes)) if fits and target.strided else Obstacle.LAYOUT
+    fits = isinstance(target, MemRefType) and target.replace(layout=None) is copy.source.type and target.strided
+    return Candidate(copy, temporary, list(reshapes)) if fits else Obstacle.LAYOUT
 
 
 def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominance: Dominance) -> Obstacle | None:
@@ -140,7 +140,8 @@ def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominan
 
 def _reshaped_target(candidate: Candidate, layouts: list[MemRefType]) -> Value:
     """The copy's target with each reshape undone, built in front of the temporary."""
-    builder, part = Builder().move_before(candidate.temporary), candidate.copy.target
+    builder = Builder().move_before(candidate.temporary)
+    part: Value = candidate.copy.target
     for reshape, type in zip(candidate.reshapes, layouts[1:], strict=True):
         if isinstance(reshape, memref.ExpandShapeOp):
             part = builder.value(memref.CollapseShapeOp.of(part, reshape.reassociation, type))
@@ -155,7 +156,7 @@ def _may_move(op: Operation) -> bool:
 
 def _layouts_backwards(candidate: Candidate) -> list[MemRefType] | None:
     """The target's type, and then its type with each reshape undone."""
-    types = [candidate.copy.target.type]
+    types = [candidate.copy.target.type_as(MemRefType)]
     for op in candidate.reshapes:
         if isinstance(op, memref.CollapseShapeOp):
             types.append(expanded_type(types[-1], op.src.type.shape, op.reassociation))

@@ -17,7 +17,17 @@ from mlopt.dialects.arith.evaluation import (
 )
 from mlopt.dialects.ub.ops import POISON
 from mlopt.interfaces import constant_int, constant_of, width_of
-from mlopt.ir import I1, ComplexType, DenseElementsAttr, FloatAttr, FloatType, IntegerAttr, IntegerType, bool_attr
+from mlopt.ir import (
+    I1,
+    ComplexType,
+    DenseElementsAttr,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    bool_attr,
+    element_type,
+)
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -104,7 +114,7 @@ def comparison_of_converted_integer(op: ops.CmpFOp, rewriter: Rewriter) -> bool:
     if not whole:  # The bound moves toward zero.
         relation = relation[0] + ("e" if (relation[0] == "l") == (bound > 0) else "t")
     predicate = relation if relation in ("eq", "ne") else "us"[signed] + relation
-    rhs = rewriter.value(ops.ConstantOp(value=IntegerAttr(int(bound), cast.source.type)))
+    rhs = rewriter.value(ops.ConstantOp(value=IntegerAttr(int(bound), cast.source.type_as(IntegerType))))
     rewriter.replace(op, ops.CmpIOp(predicate=predicate, lhs=cast.source, rhs=rhs))
     return True
 
@@ -139,7 +149,7 @@ def fold_select(op: ops.SelectOp) -> Folded:
     compare = condition.defined_by(ops.CmpIOp)
     if compare and compare.predicate in ("eq", "ne") and {compare.lhs, compare.rhs} == {yes, no}:
         return yes if compare.predicate == "ne" else no
-    if isinstance(constant_of(condition), DenseElementsAttr) and not isinstance(op.result.type.element, ComplexType):
+    if isinstance(constant_of(condition), DenseElementsAttr) and not isinstance(element_type(yes.type), ComplexType):
         return fold_elements(op, lambda flag, a, b: a if flag else b)
     return None
 

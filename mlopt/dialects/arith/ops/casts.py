@@ -1,6 +1,6 @@
 """Conversions between integer, index and float types."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlopt.dialects.arith.ops.flags import FASTMATH, OVERFLOW, FastMath, Overflow, RoundingMode
 from mlopt.interfaces import CastLike, Elementwise, Pure, SameOperandsAndResultShape
@@ -35,13 +35,13 @@ def _scalar(type: Type) -> Type:
     return type.element if isinstance(type, VectorType | TensorType | MemRefType) else type
 
 
-FixedWidthLike = Annotated[Any, like("signless-fixed-width-integer-like", is_signless)]
+FixedWidthLike = Annotated[Type, like("signless-fixed-width-integer-like", is_signless)]
 IndexCastable = Annotated[
-    Any,
+    Type,
     Constraint("signless-integer-like or memref of signless-integer", lambda t: is_signless_or_index(_scalar(t))),
 ]
 Bitcastable = Annotated[
-    Any,
+    Type,
     Constraint(
         "signless-integer-or-float-like or memref of signless-integer or float",
         lambda type: is_signless(_scalar(type)) or is_float(_scalar(type)),

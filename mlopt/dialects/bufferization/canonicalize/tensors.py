@@ -7,7 +7,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.interfaces import constant_int, join_mixed, split_mixed
 from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, own_buffer_type
-from mlopt.ir import BaseMemRefType, MemRefType, RankedTensorType, Value
+from mlopt.ir import BaseMemRefType, MemRefType, RankedTensorType, RankedType, Value
 from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
 
 
@@ -15,9 +15,9 @@ from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalizati
 def dim_of_alloc_tensor(op: tensor.DimOp, rewriter: Rewriter) -> bool:
     """dim(alloc_tensor(n), 0) -> n"""
     alloc, dim = op.source.defined_by(AllocTensorOp), op.dim
-    if alloc is None or dim is None or dim not in op.source.type.dynamic_dims:
+    if alloc is None or dim is None or dim not in op.source.type_as(RankedType).dynamic_dims:
         return False
-    position = op.source.type.dynamic_dims.index(dim)
+    position = op.source.type_as(RankedType).dynamic_dims.index(dim)
     rewriter.replace(op, new_dim(rewriter, alloc.copy, dim) if alloc.copy else alloc.dynamic_sizes[position])
     return True
 

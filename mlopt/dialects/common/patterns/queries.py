@@ -17,7 +17,7 @@ def fold_identity_conversion(op: Conversion) -> Folded:
 
 
 def static_size(op: DimLike) -> Folded:
-    size = DYNAMIC if op.dim is None else op.source.type.shape[op.dim]
+    size = DYNAMIC if op.dim is None else op.source.shape[op.dim]
     return None if size == DYNAMIC else index_attr(size)
 
 

@@ -1,7 +1,6 @@
 """`linalg.softmax`, which is no single loop nest and so not a structured op."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
 
 from mlopt.dialects.common.reify import ReifiedSizes
 from mlopt.dialects.common.sizes import size_of
@@ -9,16 +8,13 @@ from mlopt.interfaces import DestinationStyle, Effect, HasEffects, Mixed
 from mlopt.interfaces.destinations import AnyLayout
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, RankedTensorType, RankedType, ShapedType, Use, compatible_shapes
 from mlopt.ods import Attr, Int64, Operand, Results
-from mlopt.ods.constraints import constraint_of
-
-Shaped = Annotated[Any, constraint_of(ShapedType)]
 
 
 class SoftmaxOp(DestinationStyle, HasEffects, ReifiedSizes, AnyLayout, name="linalg.softmax"):
     """`exp(x)` divided by its sum along `dimension`."""
 
-    input: Operand[Shaped]
-    output: Operand[Shaped]
+    input: Operand[ShapedType]
+    output: Operand[ShapedType]
     dimension: Attr[Int64]
     result_tensors: Results[RankedTensorType]
     syntax = """
@@ -31,7 +27,7 @@ class SoftmaxOp(DestinationStyle, HasEffects, ReifiedSizes, AnyLayout, name="lin
         return self.operand_uses[1:]
 
     def result_sizes(self, builder: Builder) -> list[list[Mixed]]:
-        shape = self.output.type.shape
+        shape = self.output.shape
         return [[size_of(builder, self.input, dim) if size == DYNAMIC else size for dim, size in enumerate(shape)]]
 
     def effects(self) -> Iterator[Effect]:

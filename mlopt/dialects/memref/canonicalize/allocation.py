@@ -7,7 +7,7 @@ from mlopt.dialects.memref.layouts import is_fully_static
 from mlopt.dialects.memref.ops import AllocLike, CastOp, DeallocOp, ReallocOp, StoreOp
 from mlopt.dialects.memref.ops.allocation import num_layout_symbols
 from mlopt.interfaces import Terminator
-from mlopt.ir import Operation, Type, Use, Value
+from mlopt.ir import MemRefType, Operation, Type, Use, Value
 from mlopt.ods import Op
 from mlopt.ods.invariants import check_attrs_and_types
 from mlopt.rewrite import Rewriter, canonicalization
@@ -51,7 +51,7 @@ def simplify_casted_alloc(op: AllocLike, rewriter: Rewriter) -> bool:
     casts = [use.op for use in buffer.use_set if isinstance(use.op, CastOp)]
     if not casts or (target := casts[0].dest.type) is buffer.type:
         return False
-    if not is_fully_static(target) or num_layout_symbols(target):
+    if not isinstance(target, MemRefType) or not is_fully_static(target) or num_layout_symbols(target):
         return False
     if any(cast.block is not op.block or cast.dest.type is not target for cast in casts):
         return False

@@ -146,7 +146,7 @@ def view_op_shape_folder(op: ViewOp, rewriter: Rewriter) -> bool:
 def view_op_memref_cast_folder(op: ViewOp, rewriter: Rewriter) -> bool:
     """view(cast(m)) -> view(m)"""
     cast = op.source.defined_by(CastOp)
-    if cast is None or not (cast.source.type.has_rank and cast.source.type.has_identity_layout):
+    if cast is None or not (isinstance(cast.source.type, MemRefType) and cast.source.type.has_identity_layout):
         return False
     rewriter.set_operand(op.use(ViewOp.source), cast.source)
     return True

@@ -1,7 +1,7 @@
 """Reading and writing the elements of buffers."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
 from mlopt.dialects.common.alignment import Alignment
@@ -46,7 +46,7 @@ def _is_number(type: Type) -> bool:
 
 
 AtomicKind = Annotated[str, integer_enum("kind", ATOMIC_KINDS)]
-Number = Annotated[Any, Constraint("signless integer or floating-point", _is_number)]
+Number = Annotated[Type, Constraint("signless integer or floating-point", _is_number)]
 NumberMemRef = Annotated[
     MemRefType, memref_that("memref of signless integer or floating-point values", lambda t: _is_number(t.element))
 ]

@@ -1,7 +1,7 @@
 """The operand types that several memref ops share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlopt.ir import BaseMemRefType, MemRefType
 from mlopt.ods import Constraint
@@ -12,6 +12,7 @@ def memref_that(summary: str, accepts: Callable[[MemRefType], object]) -> Constr
 
 
 AnyMemRef = Annotated[
-    Any, Constraint("ranked or unranked memref of any type values", lambda type: isinstance(type, BaseMemRefType))
+    BaseMemRefType,
+    Constraint("ranked or unranked memref of any type values", lambda type: isinstance(type, BaseMemRefType)),
 ]
 StridedMemRef = Annotated[MemRefType, memref_that("strided memref of any type values", lambda type: type.strided)]

@@ -1,7 +1,7 @@
 """Asking about a buffer, and stating facts about it."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from mlopt.dialects.common.alignment import is_power_of_two
 from mlopt.dialects.common.reify import ReifiedSizes
@@ -13,7 +13,7 @@ from mlopt.ir import I32, INDEX, BaseMemRefType, Builder, IndexType, MemRefType,
 from mlopt.ods import Attr, Constraint, Operand, Operands, Result, Results, derived, integer_that, same_type_as
 
 MemRefWithDims = Annotated[
-    Any,
+    BaseMemRefType,
     Constraint(
         "unranked.memref of any type values or non-0-ranked.memref of any type values",
         lambda type: isinstance(type, BaseMemRefType) and getattr(type, "rank", None) != 0,

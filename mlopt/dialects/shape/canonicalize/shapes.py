@@ -164,7 +164,7 @@ def broadcast_concretize_result_type(op: BroadcastOp, rewriter: Rewriter) -> boo
     """broadcast(a, b) : tensor<?xindex> -> cast(broadcast(a, b)), if the ranks are known"""
     if op.result.type is not extent_tensor() or extent_tensor() in op.operand_types:
         return False
-    rank = max((shape.type.shape[0] for shape in op.shapes), default=0)
+    rank = max((shape.shape[0] for shape in op.shapes), default=0)
     precise = rewriter.value(BroadcastOp(shapes=op.shapes, result=extent_tensor(rank)))
     rewriter.replace(op, _converted(rewriter, precise, op.result.type))
     return True

@@ -9,14 +9,14 @@ from mlopt.dialects.tensor.ops import CastOp, CollapseShapeOp, ExpandShapeOp, Re
 from mlopt.interfaces.bufferization.model import BufferBuilder, bufferizable
 from mlopt.interfaces.bufferization.stock_models import ViewModel
 from mlopt.interfaces.bufferization.type_rules import memref_like
-from mlopt.ir import BaseMemRefType, MemRefType, Value
+from mlopt.ir import BaseMemRefType, MemRefType, RankedTensorType, Value
 
 
 @bufferizable
 class CastModel(ViewModel[CastOp]):
     def view_type(self, op: CastOp, source: BaseMemRefType) -> BaseMemRefType:
         type = op.dest.type
-        if isinstance(source, MemRefType) and type.has_rank:
+        if isinstance(source, MemRefType) and isinstance(type, RankedTensorType):
             return source.replace(shape=type.shape)
         return memref_like(type, source.space, dynamic=True)
 

@@ -41,9 +41,9 @@ def chained_tensor_cast(op: CastOp, rewriter: Rewriter) -> bool:
 def tensor_cast_extract_slice(op: CastOp, rewriter: Rewriter) -> bool:
     """cast(extract_slice(t)) -> extract_slice(t) with the sizes that the cast asserts"""
     extract = op.source.defined_by(ExtractSliceOp)
-    if extract is None or not op.only_refines or op.source.type.shape == op.dest.type.shape:
+    if extract is None or not op.only_refines or op.source.shape == op.dest.shape:
         return False
-    slice = extract.slice_with_shape(op.dest.type.shape)
+    slice = extract.slice_with_shape(op.dest.shape)
     if out_of_bounds(extract.source.type.shape, slice):
         return False
     rewriter.replace(op, ExtractSliceOp.of(extract.source, *slice, op.dest.type))
@@ -56,7 +56,7 @@ def fold_empty_tensor_with_cast_op(op: CastOp, rewriter: Rewriter) -> bool:
     empty = op.source.defined_by(EmptyOp)
     if empty is None or not op.only_refines:
         return False
-    type = op.dest.type
+    type = op.dest.type_as(RankedTensorType)
     sizes = [old if new == DYNAMIC else new for old, new in zip(empty.mixed_sizes, type.shape, strict=True)]
     rewriter.replace(op, EmptyOp.of(sizes, type.element, type.encoding))
     return True

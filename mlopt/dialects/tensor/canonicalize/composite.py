@@ -107,7 +107,7 @@ def fold_target_tensor_cast(op: PadOp, rewriter: Rewriter) -> bool:
     cast = op.result.users[0] if op.result.has_one_use else None
     if not isinstance(cast, CastOp) or not cast.only_refines:
         return False
-    rewriter.replace(cast, _repad(op, op.source, op.mixed_low, op.mixed_high, cast.dest.type))
+    rewriter.replace(cast, _repad(op, op.source, op.mixed_low, op.mixed_high, cast.dest.type_as(RankedTensorType)))
     rewriter.erase(op)
     return True
 

@@ -82,7 +82,7 @@ def extract_from_tensor_cast(op: ExtractOp, rewriter: Rewriter) -> bool:
 def extract_element_from_index_cast(op: ExtractOp, rewriter: Rewriter) -> bool:
     """extract(index_cast(t), i) -> index_cast(extract(t, i))"""
     cast = op.tensor.defined_by(IndexCastOp)
-    if cast is None or not cast.source.type.has_rank:
+    if cast is None or not isinstance(cast.source.type, RankedTensorType):
         return False
     element = rewriter.value(ExtractOp(tensor=cast.source, indices=op.indices))
     rewriter.replace(op, IndexCastOp(source=element, result=op.result.type))

@@ -20,6 +20,7 @@ from mlopt.dialects.tensor.ops import (
     ReshapeOp,
     SplatOp,
 )
+from mlopt.dialects.tensor.ops.shapes import may_reshape
 from mlopt.interfaces import DestinationStyle, constant_int
 from mlopt.ir import DYNAMIC, INDEX, Value, compatible_shapes
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
@@ -43,7 +44,7 @@ def fold_dim(op: DimOp) -> Folded:
 def dim_of_cast_op(op: DimOp, rewriter: Rewriter) -> bool:
     """dim(cast(t), i) -> dim(t, i)"""
     cast = op.source.defined_by(CastOp)
-    if cast is None or (cast.source.type.has_rank and not cast.source.type.rank):
+    if cast is None or (cast.source.type.has_rank and not cast.source.rank):
         return False
     rewriter.replace(op, DimOp(source=cast.source, index=op.index))
     return True
@@ -52,7 +53,8 @@ def dim_of_cast_op(op: DimOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def dim_of_dest_style_op(op: DimOp, rewriter: Rewriter) -> bool:
     """dim(op outs(t), i) -> dim(t, i)"""
-    source, steps = op.source, 0
+    source: Value = op.source
+    steps = 0
     while isinstance(source.op, DestinationStyle):
         source, steps = source.op.tied_init(source).value, steps + 1
     if not steps:
@@ -107,13 +109,12 @@ def fold_reshape(op: ReshapeOp) -> Folded:
     if splat := resized_splat(source, type):
         return splat
     if isinstance(source.op, ReshapeOp):
-        original = source.op.source.type
-        if not (original.has_static_shape and type.has_static_shape) or original.num_elements == type.num_elements:
+        if may_reshape(source.op.source.type, type):
             op.source = source.op.source
             return IN_PLACE
     if source.type is not type or not type.has_rank:
         return None
-    if type.rank <= 1:
+    if source.rank <= 1:
         return source
     shape = op.shape.defined_by(FromElementsOp)
     return source if shape and all(_is_size_of(size, source, d) for d, size in enumerate(shape.elements)) else None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import mul
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from mlopt.dialects.common.casts import Conversion, ShapeCast
 from mlopt.dialects.common.reify import ReifiedSizes
@@ -18,6 +18,7 @@ from mlopt.ir import (
     FloatType,
     IntegerType,
     RankedTensorType,
+    RankedType,
     TensorType,
     Type,
     Value,
@@ -36,7 +37,7 @@ NumberTensor = Annotated[
     ),
 ]
 TensorWithDims = Annotated[
-    Any,
+    TensorType,
     Constraint(
         "non-0-ranked or unranked tensor",
         lambda type: isinstance(type, TensorType) and getattr(type, "rank", None) != 0,
@@ -51,7 +52,7 @@ ShapeTensor = Annotated[
     ),
 ]
 AnyTensor = Annotated[
-    Any, Constraint("tensor of any type values", lambda type: isinstance(type, TensorType), kind=TensorType)
+    TensorType, Constraint("tensor of any type values", lambda type: isinstance(type, TensorType), kind=TensorType)
 ]
 
 
@@ -92,6 +93,11 @@ class RankOp(RankLike, name="tensor.rank"):
     result_name = "rank"
 
 
+def may_reshape(*types: TensorType) -> bool:
+    """Whether they may all have the same number of elements."""
+    return len({type.num_elements for type in types if isinstance(type, RankedType) and type.has_static_shape}) <= 1
+
+
 class ReshapeOp(ReshapeLike, Pure, HasPreconditions, name="tensor.reshape"):
     """The same elements, with the sizes that `shape` holds."""
 
@@ -100,8 +106,7 @@ class ReshapeOp(ReshapeLike, Pure, HasPreconditions, name="tensor.reshape"):
     result: Result[AnyTensor]
 
     def verify(self) -> None:
-        source, result = self.source.type, self.result.type
-        if source.has_static_shape and result.has_static_shape and source.num_elements != result.num_elements:
+        if not may_reshape(self.source.type, self.result.type):
             raise self.error("source and destination tensor should have the same number of elements")
         self.verify_shape_length()
 

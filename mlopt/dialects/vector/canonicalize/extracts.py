@@ -101,7 +101,8 @@ def extract_from_inserts(op: ExtractOp) -> Folded:
         return None
     # Each dimension that is taken whole gets its own negative number, so that transposes can be undone.
     whole = list(range(-1, -1 - _result_rank(op), -1))
-    source, position = op.source, [*op.static_position, *whole]
+    source: Value = op.source
+    position = [*op.static_position, *whole]
     for _ in range(MAX_CHAIN):
         producer = source.op
         if isinstance(producer, TransposeOp):

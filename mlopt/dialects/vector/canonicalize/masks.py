@@ -120,9 +120,10 @@ _BEYOND_LAST_STEP = {
 @canonicalization
 def step_compare_folder(op: CmpIOp, rewriter: Rewriter) -> bool:
     """cmpi(step, constant) -> constant, if no step reaches the constant"""
-    if not op.lhs.defined_by(StepOp) or op.lhs.type.is_scalable or op.predicate not in _BEYOND_LAST_STEP:
+    if not op.lhs.defined_by(StepOp) or op.lhs.type_as(VectorType).is_scalable or op.predicate not in _BEYOND_LAST_STEP:
         return False
-    (margin, outcome), limit, type = _BEYOND_LAST_STEP[op.predicate], constant_splat(op.rhs), op.result.type
+    margin, outcome = _BEYOND_LAST_STEP[op.predicate]
+    limit, type = constant_splat(op.rhs), op.result.type_as(VectorType)
     if limit is None or limit < type.num_elements - 1 + margin:
         return False
     rewriter.replace(op, rewriter.constant(uniform_mask(type, outcome), type))

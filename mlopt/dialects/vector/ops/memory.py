@@ -66,7 +66,7 @@ class AccessOp(HasEffects):
     alignment: OptionalAttr[Alignment] = optional()
 
     if TYPE_CHECKING:  # Its place among the operands varies.
-        base: Operand
+        base: Operand[RankedType]
 
     @property
     def accessed_type(self) -> VectorType:

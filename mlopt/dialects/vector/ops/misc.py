@@ -1,11 +1,11 @@
 """Printing, and vectors and sizes that come from nothing."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from mlopt.dialects.vector.ops.base import is_vector_element, vector_of
 from mlopt.interfaces import Effect, HasEffects, Pure
-from mlopt.ir import INDEX, IndexType, VectorType
+from mlopt.ir import INDEX, IndexType, Type, VectorType
 from mlopt.ir.strings import quote
 from mlopt.ods import Attr, Constraint, OptionalAttr, OptionalOperand, Result, String, default, dialect_enum, optional
 from mlopt.syntax import OpState, Printer
@@ -14,7 +14,7 @@ _PUNCTUATION = dialect_enum(
     "vector.punctuation", "::mlir::vector::PrintPunctuation", ("no_punctuation", "newline", "comma", "open", "close")
 )
 Punctuation = Annotated[str, _PUNCTUATION]
-Printable = Annotated[Any, Constraint("", lambda type: isinstance(type, VectorType) or is_vector_element(type))]
+Printable = Annotated[Type, Constraint("", lambda type: isinstance(type, VectorType) or is_vector_element(type))]
 Steps = Annotated[
     VectorType, vector_of("vector of index values of ranks 1", lambda t: (t.rank, t.element) == (1, INDEX))
 ]
