@@ -42,10 +42,7 @@ def parallel_to_for(op: ParallelOp) -> None:
     rewriter.inline_block(op.body.entry, rewriter.point, [loop.induction_variable for loop in loops])
     combined = []
     for region, total, item in zip(reduce.regions, totals, reduce.operands, strict=True):
-        last = region.entry.terminator
-        rewriter.inline_block(region.entry, InsertPoint.before(reduce), [total, item])
-        combined += last.operands
-        last.erase()
+        combined += rewriter.inline_body(region.entry, InsertPoint.before(reduce), [total, item])
     reduce.erase()
     rewriter.replace(op, close_nest(loops, combined, rewriter))
 

@@ -51,6 +51,14 @@ class RecursiveEffects(Pure):
     """Has the effects of the ops inside it, and is speculatable if they are."""
 
 
+class Unspeculatable(RecursiveEffects):
+    """Has the effects of the ops inside it, and stays where it is even if they could move."""
+
+    @property
+    def is_speculatable(self) -> bool:
+        return False
+
+
 class MayFree(Op):
     """Frees buffers under a condition, which no `Effect` can say."""
 

@@ -101,10 +101,14 @@ class Rewriter(Builder):
         if block.region:
             block.detach()
 
-    def replace_with_block(self, op: Operation, block: Block, arguments: Sequence[Value] = ()) -> None:
-        """Replace `op` by the ops of `block`, and its results by what that block yields."""
+    def inline_body(self, block: Block, point: InsertPoint, arguments: Sequence[Value] = ()) -> list[Value]:
+        """Like `inline_block`, without the terminator. Returns what that yields."""
         terminator = block.terminator
-        self.inline_block(block, InsertPoint.before(op), arguments)
+        self.inline_block(block, point, arguments)
         results = terminator.operands
         self.erase(terminator)
-        self.replace(op, results)
+        return results
+
+    def replace_with_block(self, op: Operation, block: Block, arguments: Sequence[Value] = ()) -> None:
+        """Replace `op` by the ops of `block`, and its results by what that block yields."""
+        self.replace(op, self.inline_body(block, InsertPoint.before(op), arguments))

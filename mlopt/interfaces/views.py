@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mlopt.interfaces.target import width_of
-from mlopt.interfaces.traits import constant_of
+from mlopt.interfaces.traits import ConstantLike, constant_of
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
+    Attribute,
     BufferLikeType,
     DenseElementsAttr,
     IntegerAttr,
@@ -37,11 +38,15 @@ def _as_on_target(attr: IntegerAttr, value: Value) -> int:
     return attr.value if attr.type is not INDEX or -128 <= attr.value < 128 else to_signed(attr.value, width_of(value))
 
 
+def uniform_constant(value: Value) -> Attribute | None:
+    """Like `constant_of`, but of a splat it gives the element."""
+    attr = value.op.constant if isinstance(value.op, ConstantLike) else None
+    return attr.at(0) if isinstance(attr, DenseElementsAttr) and attr.is_splat else attr
+
+
 def constant_splat(value: Value) -> int | None:
     """Like `constant_int`, and also sees through a splat vector or tensor."""
-    attr = constant_of(value)
-    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
-        attr = attr.at(0)
+    attr = uniform_constant(value)
     return _as_on_target(attr, value) if isinstance(attr, IntegerAttr) else None
 
 

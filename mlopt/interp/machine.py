@@ -12,10 +12,11 @@ from mlopt.interfaces import FunctionLike, Mixed, ReturnLike, Symbols, data_layo
 from mlopt.interp.conformity import require_type
 from mlopt.interp.constants import Weights, decode, no_weights
 from mlopt.interp.data import MARK, Data, unless_clear
-from mlopt.interp.faults import Fault, OutOfSteps, Stop, Unrunnable, spell_index, spell_shape
+from mlopt.interp.faults import Fault, OutOfSteps, Stop, Unrunnable, spell_index
 from mlopt.interp.memory import Buffer, Memory
 from mlopt.interp.numbers import Array, Numbers, lanes_of, numbers_of
 from mlopt.interp.races import Races
+from mlopt.interp.reshaping import require_sizes
 from mlopt.ir import (
     INDEX,
     Attribute,
@@ -199,8 +200,7 @@ class Machine:
         return self._marks.setdefault((self.memory.op, what), len(self._marks) + 1)
 
     def undefined(self, type: Type, shape: Sequence[int], what: str = "uninitialised data") -> Data:
-        if any(size < 0 for size in shape):
-            raise Fault(f"negative size in {spell_shape(shape)}")
+        require_sizes(shape)
         full = (*shape, *lanes_of(type)) if isinstance(type, ShapedType) else ()
         return Data(np.zeros((), numbers_of(type).dtype), np.asarray(self.mark(what), MARK)).broadcast(full)
 

@@ -14,6 +14,7 @@ from mlopt.interp.data import MARK, Data, Index, require_room
 from mlopt.interp.faults import Fault, Leak, spell_index, spell_shape
 from mlopt.interp.numbers import Array, lanes_of, numbers_of
 from mlopt.interp.races import Access, Races
+from mlopt.interp.reshaping import require_sizes
 from mlopt.interp.tenants import Tenant
 from mlopt.ir import DYNAMIC, BaseMemRefType, MemRefType, Operation
 
@@ -215,8 +216,7 @@ class Memory:
 
     def allocate(self, kind: Kind, type: BaseMemRefType, shape: Sequence[int], mark: int = 0) -> Buffer:
         """A buffer whose elements all have `mark`. What the type's layout leaves open is row-major."""
-        if any(size < 0 for size in shape):
-            raise Fault(f"negative size in {spell_shape(shape)}")
+        require_sizes(shape)
         offset, strides = _layout_for(type, shape)
         reach = sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True) if stride > 0)
         dtype, lanes = numbers_of(type).dtype, lanes_of(type)

@@ -22,3 +22,8 @@ def require_expansion(shape: Sequence[int], expanded: Sequence[int], groups: Gro
 def require_same_count(shape: Sequence[int], reshaped: Sequence[int]) -> None:
     if min(reshaped, default=0) < 0 or prod(shape) != prod(reshaped):
         raise Fault(f"sizes disagree: {spell_shape(shape)} does not reshape to {spell_shape(reshaped)}")
+
+
+def require_sizes(shape: Sequence[int]) -> None:
+    if min(shape, default=0) < 0:
+        raise Fault(f"negative size in {spell_shape(shape)}")

@@ -1,6 +1,6 @@
 """Strided memref layouts, and arithmetic on sizes that may be dynamic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mlopt.ir.affine_expr import AffineBinary, AffineConstant, AffineDim, AffineExpr
 from mlopt.ir.affine_map import AffineMap
@@ -22,6 +22,16 @@ def multiply_sizes(a: int, b: int) -> int:
     if 0 in (a, b):
         return 0
     return DYNAMIC if DYNAMIC in (a, b) else a * b
+
+
+def row_major_position(indices: Iterable[object], shape: Sequence[int]) -> int | None:
+    """The position of an element, if each index is an `int` and in bounds."""
+    position = 0
+    for index, size in zip(indices, shape, strict=True):
+        if not isinstance(index, int) or not 0 <= index < size:
+            return None
+        position = position * size + index
+    return position
 
 
 class StridedLayout(Attribute):

@@ -205,6 +205,12 @@ class Operation:
     def set_operands(self, values: Iterable[Value]) -> None:
         self.splice_operands(0, len(self.operand_uses), values)
 
+    def add_results(self, types: Iterable[Type]) -> tuple[OpResult, ...]:
+        self.mark_changed()
+        added = tuple(OpResult(type, self, index) for index, type in enumerate(types, len(self.results)))
+        self.results += added
+        return added
+
     def set_successors(self, blocks: Sequence[Block]) -> None:
         self.mark_changed()
         for index, block in enumerate(self.successors):

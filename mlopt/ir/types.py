@@ -119,3 +119,7 @@ I64 = IntegerType(64)
 F16 = FloatType("f16")
 F32 = FloatType("f32")
 F64 = FloatType("f64")
+
+
+def signless(type: Type) -> Type:
+    return IntegerType(type.width) if isinstance(type, IntegerType) else type

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mlopt.diagnostics import DiagnosticError
-from mlopt.ir import DYNAMIC, AffineMap, Attribute, Location, LocationAttr, Region, Type, Value
+from mlopt.ir import DYNAMIC, AffineMap, Attribute, Block, Location, LocationAttr, Region, Type, Value
 from mlopt.ods import Op
 from mlopt.ods.definition import FieldTypes
 from mlopt.ods.fields import AttrField, ValueField
@@ -56,6 +56,16 @@ class OpState:
         text = f"custom op '{self.op_class.name}' {message}"
         return self.reader.error(text, self.loc.offset if offset is None else offset)
 
+    def count_error(self, operands: int, types: int) -> DiagnosticError:
+        return self.error(f"number of operands and types do not match: got {operands} operands and {types} types")
+
+    def fill_empty_regions(self) -> None:
+        """Read each `{}` as one empty block."""
+        for regions in self.regions.values():
+            for body in regions:
+                if not body.blocks:
+                    body.add(Block())
+
     def _attr_field(self, name: str) -> AttrField:
         field = self.op_class.definition.fields[name]
         assert isinstance(field, AttrField)
@@ -93,9 +103,7 @@ class OpState:
         for group in definition.operands:
             refs, types = self.operands.get(group.name, ()), self.types[group.name]
             if len(refs) != len(types):
-                raise self.error(
-                    f"number of operands and types do not match: got {len(refs)} operands and {len(types)} types"
-                )
+                raise self.count_error(len(refs), len(types))
             operands += map(scopes.use, refs, types)
         regions: list[Region] = []
         for body in definition.regions:

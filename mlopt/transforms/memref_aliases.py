@@ -10,13 +10,14 @@ from mlopt.dialects.affine.compose import composed_apply
 from mlopt.dialects.affine.ops import AffineDelinearizeIndexOp, AffineLinearizeIndexOp
 from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.common.casts import replace_with_cast
+from mlopt.dialects.common.mixed import as_declared
 from mlopt.dialects.common.slices import out_of_bounds, without_dims
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import drop_dims, subview_type
 from mlopt.dialects.vector import ops as vector
 from mlopt.dialects.vector.ops.memory import has_unit_stride
 from mlopt.interfaces import Masking, Mixed, Slice, constant_int
-from mlopt.ir import DYNAMIC, AffineDim, AffineMap, AffineSymbol, Builder, MemRefType, Value, VectorType
+from mlopt.ir import AffineDim, AffineMap, AffineSymbol, Builder, MemRefType, Value, VectorType
 from mlopt.rewrite import Rewriter
 
 View = memref.SubViewOp | memref.ExpandShapeOp | memref.CollapseShapeOp
@@ -52,7 +53,7 @@ def _through_collapse(builder: Builder, collapse: memref.CollapseShapeOp, indice
     if not indices:
         return [0] * len(shape)
     metadata = builder.add(memref.ExtractStridedMetadataOp.of(collapse.src))
-    sizes = [value if size == DYNAMIC else size for size, value in zip(shape, metadata.sizes, strict=True)]
+    sizes = as_declared(metadata.sizes, shape)
     digits: list[Mixed] = []
     for index, group in zip(indices, collapse.reassociation, strict=True):
         basis = [sizes[dim] for dim in group]

@@ -9,7 +9,7 @@ from mlopt.bufferization.one_shot import bufferize
 from mlopt.dialects.bufferization.casts import cast_or_copy
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.sharing import is_visibly_changed
-from mlopt.dialects.common.sizes import new_dim
+from mlopt.dialects.common.sizes import dynamic_sizes_of
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf.ops import ForallOp, InParallelOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike
@@ -122,7 +122,7 @@ def _remove_to_buffer(op: ToBufferOp, rewriter: ConversionRewriter) -> bool:
     type = op.buffer.type
     buffer = rewriter.as_type(op.tensor, type)
     if isinstance(type, MemRefType) and is_visibly_changed(op.buffer):
-        sizes = [rewriter.value(new_dim(rewriter, buffer, dim)) for dim in type.dynamic_dims]
+        sizes = dynamic_sizes_of(rewriter, buffer, type)
         copy = rewriter.value(memref.AllocOp(dynamic_sizes=sizes, memref=type.replace(layout=None)))
         add_explained(rewriter, memref.CopyOp(source=buffer, target=copy), _WRITTEN_BUFFER)
         buffer = rewriter.as_type(copy, type)

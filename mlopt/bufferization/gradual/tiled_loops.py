@@ -8,7 +8,7 @@ from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.bufferization.sharing import shared_uses
-from mlopt.dialects.common.sizes import DimLike, new_dim
+from mlopt.dialects.common.sizes import DimLike, dynamic_sizes_of
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.memref import ops as memref
@@ -19,7 +19,7 @@ from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.interfaces.copy_reasons import CopyReason, add_explained
-from mlopt.ir import Builder, InsertPoint, Operation, RankedType, ShapedType, Use, Value, bool_attr
+from mlopt.ir import Builder, InsertPoint, Operation, ShapedType, Use, Value, bool_attr
 
 
 def donated_arguments(module: Operation) -> list[Value]:
@@ -92,8 +92,7 @@ def _is_blank(tensor: Value) -> bool:
 def _tensor_for_analysis(tensor: Value, builder: Builder, is_owned: bool, is_blank: bool) -> Value:
     """An equal tensor, with which the analysis can start."""
     if is_blank:
-        sizes = [builder.value(new_dim(builder, tensor, dim)) for dim in tensor.type_as(RankedType).dynamic_dims]
-        return builder.value(AllocTensorOp(dynamic_sizes=sizes, result=tensor.type))
+        return builder.value(AllocTensorOp(dynamic_sizes=dynamic_sizes_of(builder, tensor), result=tensor.type))
     buffer = builder.value(ToBufferOp(tensor=tensor, buffer=memref_like(tensor.type_as(ShapedType))))
     return builder.value(ToTensorOp(buffer=buffer, restrict=True, writable=is_owned, result=tensor.type))
 
@@ -115,8 +114,9 @@ def _copy_if_overwritten(to_buffer: ToBufferOp, loop: LoopOp, builder: Builder) 
 def _copy_viewed_part(view: memref.SubViewOp, shared: Value, builder: Builder) -> None:
     """Copy no more of a shared output than `view` shows: other iterations are writing to the rest."""
     part = builder.value(ExtractSliceOp.of(shared, *view.slice, shared.type.replace(shape=view.result.type.shape)))
-    sizes = [builder.value(new_dim(builder, shared, dim)) for dim in shared.type_as(RankedType).dynamic_dims]
-    view.source = builder.value(memref.AllocOp(dynamic_sizes=sizes, memref=view.source.type))
+    view.source = builder.value(
+        memref.AllocOp(dynamic_sizes=dynamic_sizes_of(builder, shared), memref=view.source.type)
+    )
     builder.point = InsertPoint.after(view)
     builder.add(MaterializeInDestinationOp(source=part, dest=view.result, writable=True))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mlopt.dialects.arith.ops import ConstantOp
-from mlopt.dialects.linalg.ops import GenericOp, StructuredOp, TransposeOp
+from mlopt.dialects.linalg.ops import GenericOp, TransposeOp
 from mlopt.dialects.tensor.ops import EmptyOp
 from mlopt.ir import DYNAMIC, Attribute, DenseElementsAttr, DenseResourceAttr, Operation, RankedType, Value
 from mlopt.ir.elements import is_number, storage_bytes, transposed_data
@@ -47,15 +47,7 @@ def _permutation(op: Operation, source: Value) -> tuple[int, ...] | None:
     """For each dimension of the result, that of `source`, if `op` does nothing but transpose it."""
     if not isinstance(op, TransposeOp | GenericOp) or op.inputs != [source] or len(op.results) != 1:
         return None
-    reads, writes = op.maps
-    if not _yields_its_input(op) or not (reads.is_permutation and writes.is_permutation):
-        return None
-    return tuple(map(reads.dim_positions.index, writes.dim_positions)) if DYNAMIC not in op.results[0].shape else None
-
-
-def _yields_its_input(op: StructuredOp) -> bool:
-    payload = op.payload
-    return payload.first is payload.last and payload.terminator.operands == payload.args[:1]
+    return None if DYNAMIC in op.results[0].shape else op.transposition
 
 
 def _transposed(value: Attribute, order: Sequence[int], type: RankedType) -> DenseElementsAttr | None:

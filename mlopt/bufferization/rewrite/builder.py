@@ -11,7 +11,7 @@ from mlopt.dialects.arith.ops import index_value
 from mlopt.dialects.bufferization.casts import cast_or_copy
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
 from mlopt.dialects.common.reify import ReifiedSizes
-from mlopt.dialects.common.sizes import new_dim
+from mlopt.dialects.common.sizes import dynamic_sizes_of
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.interfaces import Slice
@@ -27,7 +27,6 @@ from mlopt.ir import (
     MemRefType,
     Operation,
     RankedTensorType,
-    RankedType,
     Type,
     Value,
 )
@@ -121,7 +120,7 @@ class MemRefBuilder(BufferBuilder):
         add_explained(self, memref.CopyOp(source=source, target=target), reason)
 
     def dynamic_sizes(self, value: Value) -> list[Value]:
-        return [self.value(new_dim(self, value, dim)) for dim in value.type_as(RankedType).dynamic_dims]
+        return dynamic_sizes_of(self, value)
 
     def tensor_like(self, value: Value, copy: bool = False, why: CopyReason | None = None) -> Value:
         if copy or not isinstance(value.type, RankedTensorType):

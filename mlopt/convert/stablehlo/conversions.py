@@ -1,9 +1,10 @@
 """A number in another type, and the bits of a number."""
 
-from mlopt.convert.stablehlo.scalars import Scalar, Size, signless
+from mlopt.convert.stablehlo.scalars import Scalar, Size
 from mlopt.dialects.stablehlo.ops import category_of
 from mlopt.ir import F32, INDEX, FloatType, IntegerType, Type, bit_width
 from mlopt.ir.elements import scalar_type
+from mlopt.ir.types import signless
 
 
 def convert(x: Scalar, type: Type) -> Scalar:

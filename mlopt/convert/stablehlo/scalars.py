@@ -33,6 +33,7 @@ from mlopt.ir import (
 )
 from mlopt.ir.elements import scalar_type
 from mlopt.ir.operation import OpT
+from mlopt.ir.types import signless
 from mlopt.ods import find_op
 from mlopt.rewrite import fold
 
@@ -46,10 +47,6 @@ _OPERATORS = {
     "max": ("arith.ori", "arith.maxsi", "arith.maxui", "arith.maximumf"),
     "min": ("arith.andi", "arith.minsi", "arith.minui", "arith.minimumf"),
 }
-
-
-def signless(type: Type) -> Type:
-    return IntegerType(type.width) if isinstance(type, IntegerType) else type
 
 
 class ScalarBuilder(Builder):

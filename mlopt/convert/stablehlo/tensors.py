@@ -29,6 +29,7 @@ from mlopt.ir import (
     Value,
     element_type,
 )
+from mlopt.ir.layouts import row_major_position
 
 Index = Sequence[AffineExpr]
 Payload = Callable[..., Sequence[Scalar]]
@@ -120,7 +121,7 @@ class TensorBuilder(ScalarBuilder):
         at = [at[expr.position] if isinstance(expr, AffineDim) else 0 for expr in exprs]
         if not isinstance(source, Value):
             return source or convert(self.index(at[0]), element_type(value.type))
-        if (position := _row_major(at, source.shape)) is not None:
+        if (position := row_major_position(at, source.shape)) is not None:
             if listed := source.defined_by(tensor.FromElementsOp):
                 return self.scalar(listed.operand_uses[position].value)
             if isinstance(data := constant_of(source), DenseElementsAttr):
@@ -242,16 +243,6 @@ class TensorBuilder(ScalarBuilder):
         (expr,) = view.at
         index = self.position(expr.position) if isinstance(expr, AffineDim) else self.index(0)
         return convert(index, element_type(given.tensor.type))
-
-
-def _row_major(at: Sequence[Size], shape: Sequence[int]) -> int | None:
-    """The position of an element, if it is static and in bounds."""
-    position = 0
-    for index, size in zip(at, shape, strict=True):
-        if not isinstance(index, int) or not 0 <= index < size:
-            return None
-        position = position * size + index
-    return position
 
 
 def _maps(count: int, operands: Sequence[Access]) -> list[AffineMap]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mlopt.dialects.ub.ops import POISON
 from mlopt.interfaces import constant_of, width_of
+from mlopt.interfaces.views import uniform_constant
 from mlopt.ir import (
     INDEX,
     Attribute,
@@ -50,9 +51,7 @@ def splat(type: Type, bits: int) -> Attribute | None:
 
 def splat_bits(value: Value) -> int | None:
     """The bits of a scalar constant, or of every element of a splat."""
-    attr = constant_of(value)
-    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
-        attr = attr.at(0)
+    attr = uniform_constant(value)
     return _on_target([attr.bits], value)[0] if isinstance(attr, IntegerAttr | FloatAttr) else None
 
 

@@ -1,7 +1,7 @@
 """Giving a buffer another type: by a cast where that cannot fail at run time, else by a copy."""
 
 from mlopt.dialects.bufferization.ops import ToBufferOp, ToTensorOp
-from mlopt.dialects.common.sizes import new_dim
+from mlopt.dialects.common.sizes import dynamic_sizes_of
 from mlopt.dialects.memref import ops as memref
 from mlopt.interfaces.copy_reasons import CopyReason, add_explained
 from mlopt.ir import DYNAMIC, BaseMemRefType, Builder, MemRefType, Value
@@ -46,7 +46,7 @@ def cast_or_copy(builder: Builder, buffer: Value, type: BaseMemRefType, alignmen
     allocated = plain if type.layout and type.strided and always_casts(plain, type) else type
     if allocated.layout and allocated.strided and DYNAMIC in (allocated.strided.offset, *allocated.strided.strides):
         return None
-    sizes = [builder.value(new_dim(builder, buffer, dim)) for dim in type.dynamic_dims]
+    sizes = dynamic_sizes_of(builder, buffer, type)
     copy = builder.value(memref.AllocOp(dynamic_sizes=sizes, alignment=alignment or None, memref=allocated))
     add_explained(builder, memref.CopyOp(source=buffer, target=copy), _OTHER_LAYOUT)
     return copy if allocated is type else builder.value(memref.CastOp(source=copy, dest=type))

@@ -37,9 +37,7 @@ class ModuleOp(
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        (body,) = state.regions["bodyRegion"]
-        if not body.blocks:
-            body.add(Block())
+        state.fill_empty_regions()
 
     def verify(self) -> None:
         for key in sorted(self.discardable_attrs):

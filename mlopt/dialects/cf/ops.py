@@ -207,9 +207,7 @@ class SwitchOp(_CaseSegments, Branch, Pure, name="cf.switch"):
         def read(block: BlockRef, passed: Any) -> tuple[BlockRef, Sequence[ValueRef], Sequence[Type]]:
             refs, types = passed or ((), ())
             if len(refs) != len(types):
-                raise state.error(
-                    f"number of operands and types do not match: got {len(refs)} operands and {len(types)} types"
-                )
+                raise state.count_error(len(refs), len(types))
             return block, refs, types
 
         def integer(number: Number) -> int:

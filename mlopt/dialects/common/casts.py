@@ -1,12 +1,24 @@
 """Casts that change only what a type says about a tensor or memref, and looking through them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlopt.dialects.common.lookup import op_for
-from mlopt.interfaces import CastLike, HasPreconditions, Pure
+from mlopt.interfaces import CastLike, DestinationStyle, HasPreconditions, Pure
 from mlopt.interfaces.destinations import Reshaping
-from mlopt.ir import DYNAMIC, Builder, MemRefType, Operation, RankedTensorType, RankedType, Type, Use, Value
+from mlopt.ir import (
+    DYNAMIC,
+    Builder,
+    InsertPoint,
+    MemRefType,
+    Operation,
+    RankedTensorType,
+    RankedType,
+    TensorType,
+    Type,
+    Use,
+    Value,
+)
 from mlopt.ir.operation import TypeT
 from mlopt.ods import Operand, Result
 
@@ -94,3 +106,25 @@ def replace_with_cast(rewriter: "Rewriter", op: Operation, new: Operation | Valu
     """Replace `op`, which has one result, by something whose type may differ by a cast."""
     value = new if isinstance(new, Value) else rewriter.value(new)
     rewriter.replace(op, cast_to(rewriter, value, op.results[0].type))
+
+
+def with_shape(builder: Builder, value: Value, shape: Sequence[int]) -> Value:
+    return cast_to(builder, value, value.type.replace(shape=tuple(shape)))
+
+
+def replace_operands(rewriter: "Rewriter", op: DestinationStyle, operands: Sequence[Value]) -> Sequence[Value]:
+    """Replace `op` by the same op on `operands`. Returns the new results, before they are cast back."""
+    types = [type for init in op.init_uses if isinstance(type := operands[init.index].type, TensorType)]
+    new = rewriter.add(op.rebuild(operands, types, [region.take() for region in op.regions]))
+    rewriter.replace(op, [cast_to(rewriter, new.results[old.index], old.type) for old in op.results])
+    return new.results
+
+
+def refine_type(rewriter: "Rewriter", value: Value, type: Type, point: InsertPoint) -> None:
+    """Give `value` a more precise tensor type. Its users get a cast to the old one, at `point`."""
+    uses, old = value.uses, value.type
+    value.set_type(type)
+    with rewriter.at(point):
+        cast = cast_to(rewriter, value, old)
+    for use in uses:
+        rewriter.set_operand(use, cast)

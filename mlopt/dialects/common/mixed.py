@@ -45,3 +45,8 @@ def is_static(value: int) -> bool:
 def inline_constants(items: Sequence[Mixed], accepts: Callable[[int], bool] = is_size) -> list[Mixed]:
     """`items` with each constant made static, if it is one that a type or attribute can hold there."""
     return [value if (value := constant_int(item)) is not None and accepts(value) else item for item in items]
+
+
+def as_declared(items: Sequence[Mixed], declared: Sequence[int]) -> list[Mixed]:
+    """`items`, with the number that a type declares wherever that is static."""
+    return [item if known == DYNAMIC else known for item, known in zip(items, declared, strict=True)]

@@ -73,3 +73,8 @@ def sum_of_sizes(builder: Builder, terms: Sequence[Mixed]) -> Mixed:
 def verify_dynamic_sizes(op: Op, type: RankedType, sizes: Sequence[Value]) -> None:
     if len(sizes) != len(type.dynamic_dims):
         raise op.error(f"incorrect number of dynamic sizes, has {len(sizes)}, expected {len(type.dynamic_dims)}")
+
+
+def dynamic_sizes_of(builder: Builder, value: Value, type: RankedType | None = None) -> list[Value]:
+    """A new `dim` of `value` for each dynamic size of `type`, which is by default its own."""
+    return [builder.value(new_dim(builder, value, dim)) for dim in (type or value.type_as(RankedType)).dynamic_dims]

@@ -1,6 +1,6 @@
 """Canonicalization of the tiled loop."""
 
-from mlopt.dialects.common.casts import cast_to, uncast
+from mlopt.dialects.common.casts import cast_to, refine_type, uncast
 from mlopt.dialects.common.sizes import DimLike
 from mlopt.dialects.gml_st.ops import LoopOp
 from mlopt.dialects.tensor.ops import InsertSliceOp
@@ -85,14 +85,10 @@ def cast_into_loop(op: LoopOp, rewriter: Rewriter) -> bool:
     if not casts:
         return False
     body = op.body.entry
-    with rewriter.at(InsertPoint.start_of(body)):
-        for use, arg in casts:
-            rewriter.set_operand(use, uncast(use.value))
-            uses, old = arg.uses, arg.type
-            arg.set_type(use.value.type)
-            as_before = cast_to(rewriter, arg, old)
-            for each in uses:
-                rewriter.set_operand(each, as_before)
+    start = InsertPoint.start_of(body)
+    for use, arg in casts:
+        rewriter.set_operand(use, uncast(use.value))
+        refine_type(rewriter, arg, use.value.type, start)
     with rewriter.at(InsertPoint.before(body.terminator)):
         for arg, yielded in zip(op.iter_args, op.yielded_uses, strict=True):
             rewriter.set_operand(yielded, cast_to(rewriter, yielded.value, arg.type))

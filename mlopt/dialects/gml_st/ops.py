@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from mlopt.interfaces import HasParent, LoopLike, Pure, RecursiveEffects, ReturnLike, SingleBlock, ensure_terminator
+from mlopt.interfaces import HasParent, LoopLike, Pure, ReturnLike, SingleBlock, ensure_terminator
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, BaseMemRefType, BlockArgument, IndexType, Region, TensorType, Type, Use, Value, types_of
 from mlopt.ir.strings import quote
 from mlopt.ods import (
@@ -39,7 +40,7 @@ class YieldOp(HasParent, ReturnLike, Pure, name="gml_st.yield"):
     parents = ("gml_st.loop",)
 
 
-class LoopOp(SingleBlock, LoopLike, RecursiveEffects, name="gml_st.loop"):
+class LoopOp(SingleBlock, LoopLike, Unspeculatable, name="gml_st.loop"):
     """A nest of loops whose block takes the induction variables, the inputs and the outputs.
 
     Each trip yields the next value of every output that is a tensor, and the last ones are the results.
@@ -99,10 +100,6 @@ class LoopOp(SingleBlock, LoopLike, RecursiveEffects, name="gml_st.loop"):
     @property
     def loop_results(self) -> Sequence[Value]:
         return self.results
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     def refitted(self) -> Self:
         """A detached loop that takes over the body, with a result for each output that is a tensor by now."""

@@ -22,8 +22,6 @@ def relayout_as_map(builder: Builder, op: RelayoutOp, read: Read) -> MapOp:
 
 
 def _packed_element(builder: Builder, op: PackOp, tiles: list[Value], packed: list[Value], read: Read) -> Value:
-    def select(condition: Value, chosen: Value, otherwise: Value) -> Value:
-        return builder.value(arith.SelectOp(condition=condition, true_value=chosen, false_value=otherwise))
 
     rank = op.source.type.rank
     at, inside = [packed[op.outer_order.index(dim)] for dim in range(rank)], []
@@ -33,11 +31,11 @@ def _packed_element(builder: Builder, op: PackOp, tiles: list[Value], packed: li
         if op.padding_value:
             size = folded_dim(builder, op.source, dim)
             inside.append(builder.value(arith.CmpIOp(predicate="ult", lhs=at[dim], rhs=size)))
-            at[dim] = select(inside[-1], at[dim], arith.index_value(builder, 0))
+            at[dim] = arith.select_value(builder, inside[-1], at[dim], arith.index_value(builder, 0))
     element = read(at)
     if not (padding := op.padding_value):
         return element
-    return reduce(lambda value, condition: select(condition, value, padding), inside, element)
+    return reduce(lambda value, condition: arith.select_value(builder, condition, value, padding), inside, element)
 
 
 def _unpacked_element(builder: Builder, op: RelayoutOp, tiles: list[Value], at: list[Value], read: Read) -> Value:

@@ -3,14 +3,13 @@
 from mlopt.dialects.mhlo import ops
 from mlopt.interp import Data, Fault, Machine, semantics
 from mlopt.interp.faults import spell_shape
-from mlopt.interp.reshaping import require_same_count
+from mlopt.interp.reshaping import require_same_count, require_sizes
 from mlopt.ir import Value
 
 
 def _sizes(shape: Value, run: Machine) -> tuple[int, ...]:
     sizes = tuple(run.array(shape, "a size").tolist())
-    if any(size < 0 for size in sizes):
-        raise Fault(f"negative size in {spell_shape(sizes)}")
+    require_sizes(sizes)
     return sizes
 
 

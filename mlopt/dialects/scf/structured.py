@@ -25,22 +25,6 @@ def carried_arguments(state: OpState, field: str, pairs: Assignments, types: Seq
     return [Argument(ref, type) for (ref, _), type in zip(pairs, types, strict=False)]
 
 
-def fill_empty_regions(state: OpState) -> None:
-    """Read each `{}` as one empty block."""
-    for regions in state.regions.values():
-        for body in regions:
-            if not body.blocks:
-                body.add(Block())
-
-
-class Unspeculatable(RecursiveEffects):
-    """Has the effects of the ops inside it, and stays where it is even if they could move."""
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
-
-
 class ArrowResults(Op):
     """Spells its `outputs` with `custom<result_arrow>`."""
 
@@ -73,7 +57,7 @@ class IfThenElse(ArrowResults, SingleBlock, NoRegionArguments, RegionBranch, Rec
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        fill_empty_regions(state)
+        state.fill_empty_regions()
 
     @classmethod
     def branches(cls, types: Sequence[Type], with_else: bool) -> tuple[Region, Region]:

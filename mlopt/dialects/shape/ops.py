@@ -14,18 +14,17 @@ from mlopt.interfaces import (
     HasParent,
     HasPreconditions,
     Pure,
-    RecursiveEffects,
     RegionBranch,
     ReturnLike,
     SingleBlock,
     is_within,
 )
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import (
     DYNAMIC,
     INDEX,
     ArrayAttr,
     Attribute,
-    Block,
     DenseElementsAttr,
     IntegerAttr,
     OpaqueType,
@@ -327,7 +326,7 @@ class AssumingYieldOp(Pure, ReturnLike, HasParent, name="shape.assuming_yield"):
     parents = ("shape.assuming",)
 
 
-class AssumingOp(SingleBlock, RegionBranch, RecursiveEffects, name="shape.assuming"):
+class AssumingOp(SingleBlock, RegionBranch, Unspeculatable, name="shape.assuming"):
     """Runs its region once, and may rely there on the constraints behind `witness`."""
 
     witness: Operand[Witness]
@@ -335,10 +334,6 @@ class AssumingOp(SingleBlock, RegionBranch, RecursiveEffects, name="shape.assumi
     outputs: Results
     syntax = "$witness (custom<arrow_types>($outputs)^)? $do_region attr-dict"
     implicit_terminator = AssumingYieldOp
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     def targets(self, source: Region | None) -> Sequence[Region | None]:
         return (None,) if source else (self.do_region,)
@@ -352,6 +347,4 @@ class AssumingOp(SingleBlock, RegionBranch, RecursiveEffects, name="shape.assumi
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        (body,) = state.regions["do_region"]
-        if not body.blocks:
-            body.add(Block())
+        state.fill_empty_regions()

@@ -57,10 +57,7 @@ def _retype(op: Operation) -> None:
 
 def _unmask(op: vector.MaskOp, lanes: Lanes) -> None:
     """The op inside has taken the mask into account."""
-    body = op.mask_region.entry
-    results = body.terminator.operands
-    body.terminator.erase()
-    lanes.inline_block(body, InsertPoint.before(op), [])
+    results = lanes.inline_body(op.mask_region.entry, InsertPoint.before(op))
     if op.passthru:
         results[0] = lanes.value(arith.SelectOp(condition=op.mask, true_value=results[0], false_value=op.passthru))
     lanes.replace(op, results)

@@ -41,7 +41,6 @@ from mlopt.ir import (
     InsertPoint,
     MemRefType,
     Operation,
-    OpResult,
     StridedLayout,
     Value,
 )
@@ -119,7 +118,7 @@ class _Deallocation:
             passed = buffers_among(use.value for use in op.entry_uses(op.targets(None)[0]))
             _append_operands(op, [at_start(False)] * len(passed))
             for result in results:
-                self._own(result, _append_flag_result(op))
+                self._own(result, op.add_results([I1])[0])
         elif isinstance(op, CallLike):
             self._visit_call(op, results)
         else:
@@ -135,7 +134,7 @@ class _Deallocation:
         builder = Builder().move_before(call)
         always = None if call in self.flagged else arith.bool_value(builder, True)
         for result in results:
-            flag = always or _append_flag_result(call)
+            flag = always or call.add_results([I1])[0]
             if result in self.kept:
                 self.flags[result] = arith.bool_value(builder, False)
             else:
@@ -175,7 +174,7 @@ class _Deallocation:
         if isinstance(select := buffer.op, arith.SelectOp) and select.block is builder.point.block:
             if_true, if_false = self.flags.get(select.true_value), self.flags.get(select.false_value)
             if if_true and if_false:
-                flag = _select(builder, select.condition, if_true, if_false)
+                flag = arith.select_value(builder, select.condition, if_true, if_false)
         if flag and constant_int(flag):
             return buffer
         if flag:
@@ -212,13 +211,9 @@ class _Deallocation:
             _, combined = by_edge.popitem()
             while by_edge and is_taken:
                 edge, own = by_edge.popitem()
-                combined = _select(builder, is_taken(edge), own, combined)
+                combined = arith.select_value(builder, is_taken(edge), own, combined)
             if buffer.block is branch.block:
                 self.flags[buffer] = combined
-
-
-def _select(builder: Builder, condition: Value, if_true: Value, if_false: Value) -> Value:
-    return builder.value(arith.SelectOp(condition=condition, true_value=if_true, false_value=if_false))
 
 
 def _base_buffer(builder: Builder, buffer: Value) -> Value:
@@ -245,9 +240,3 @@ def _append_operands(op: Op, values: Sequence[Value]) -> None:
     if values:
         group = op.definition.operands[-1]
         group.assign(op, [*group.values(op), *values])
-
-
-def _append_flag_result(op: Operation) -> Value:
-    op.results += (OpResult(I1, op, len(op.results)),)
-    op.mark_changed()
-    return op.results[-1]

@@ -14,6 +14,7 @@ from enum import Enum
 from functools import cache, partial
 from typing import NamedTuple
 
+from mlopt.analysis.aliases import is_function_argument
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.dialects.memref import ops as memref
@@ -99,7 +100,7 @@ def _candidate(copy: memref.CopyOp, footprints: ViewFootprints) -> Candidate | O
     if (base := footprints.of(source).root) is footprints.of(copy.target).root:
         return Obstacle.SAME_BUFFER
     if temporary is None or temporary.block is not copy.block:
-        if base.op is None and base.block.is_entry and isinstance(base.block.parent, FunctionLike):
+        if is_function_argument(base):
             return Obstacle.ARGUMENT
         return Obstacle.NOT_TEMPORARY if base is source else Obstacle.PART
     fits = isinstance(target, MemRefType) and target.replace(layout=None) is copy.source.type and target.strided

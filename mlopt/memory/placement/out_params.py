@@ -103,9 +103,7 @@ def _reshapes_behind(buffer: Value) -> list[Value]:
 
 def _keeps_all_elements(op: ViewLike) -> bool:
     if isinstance(op, memref.SubViewOp):
-        whole, part = op.source.type, op.slice.normalized()
-        is_aligned = set(part.offsets) <= {0} and set(part.strides) <= {1}
-        return is_aligned and whole.has_static_shape and tuple(part.sizes) == whole.shape
+        return op.source.type.has_static_shape and op.is_whole
     return isinstance(op, Reshaping | memref.ReshapeOp)
 
 

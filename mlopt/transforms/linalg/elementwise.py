@@ -138,16 +138,12 @@ class _Fusion:
         """transpose(constant) -> constant"""
         if len(op.operand_uses) != 2 or len(op.results) != 1:
             return False
-        source, type, payload = constant_of(op.operands[0]), op.results[0].type_as(RankedType), op.payload
+        source, type = constant_of(op.operands[0]), op.results[0].type_as(RankedType)
         if not isinstance(source, DenseElementsAttr) or not isinstance(type.element, IntegerType | FloatType):
             return False
-        if payload.first is not payload.last or payload.terminator.operands != payload.args[:1]:
+        order = op.transposition if type.has_static_shape else None
+        if order is None or not self.policy.folds_constant(op.operand_uses[0]):
             return False
-        if not type.has_static_shape or not all(indexing.is_permutation for indexing in op.maps):
-            return False
-        if not self.policy.folds_constant(op.operand_uses[0]):
-            return False
-        order = [op.maps[0].results.index(loop) for loop in op.maps[1].results]
         rewriter.replace(op, ConstantOp(value=source.transposed(type, order)))
         return True
 

@@ -6,11 +6,11 @@ from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.common.sizes import sizes_of
 from mlopt.dialects.linalg.ops import FillOp, GenericOp
 from mlopt.dialects.tensor.ops import EmptyOp
-from mlopt.interfaces import constant_of, is_removable
+from mlopt.interfaces import is_removable
+from mlopt.interfaces.views import uniform_constant
 from mlopt.ir import (
     Attribute,
     Builder,
-    DenseElementsAttr,
     FloatAttr,
     InsertPoint,
     IntegerAttr,
@@ -59,9 +59,7 @@ def inline_constants(op: GenericOp, rewriter: Rewriter) -> bool:
 
 
 def _uniform_element(operand: Indexed) -> Attribute | None:
-    attr = constant_of(operand.value)
-    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
-        attr = attr.at(0)
+    attr = uniform_constant(operand.value)
     return attr if isinstance(attr, IntegerAttr | FloatAttr) and attr.type is operand.element.type else None
 
 

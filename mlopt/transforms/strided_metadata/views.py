@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mlopt.dialects.affine.compose import composed_apply
 from mlopt.dialects.arith.ops import CmpIOp, SelectOp, index_value
+from mlopt.dialects.common.mixed import as_declared
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.memref.layouts import strided_layout
 from mlopt.dialects.memref.ops import CollapseShapeOp, ExpandShapeOp, ExtractStridedMetadataOp, SubViewOp
@@ -27,12 +28,9 @@ class Metadata(NamedTuple):
     def as_declared(self, type: MemRefType) -> "Metadata":
         """With the numbers that `type` gives."""
         layout = strided_layout(type)
-        (offset,) = _declared([layout.offset], [self.offset])
-        return Metadata(self.base, offset, _declared(type.shape, self.sizes), _declared(layout.strides, self.strides))
-
-
-def _declared(static: Sequence[int], computed: Sequence[Mixed]) -> list[Mixed]:
-    return [item if known == DYNAMIC else known for known, item in zip(static, computed, strict=True)]
+        (offset,) = as_declared([self.offset], [layout.offset])
+        sizes, strides = as_declared(self.sizes, type.shape), as_declared(self.strides, layout.strides)
+        return Metadata(self.base, offset, sizes, strides)
 
 
 def view_metadata(op: View, builder: Builder) -> Metadata:

@@ -11,7 +11,7 @@ from mlopt.analysis.loops import ops_surely_reached
 from mlopt.dialects.arith.ops import CmpIOp
 from mlopt.dialects.scf.ops import ForOp, IfOp, YieldOp
 from mlopt.dialects.scf.structured import CountedLoop
-from mlopt.ir import BlockArgument, Builder, InsertPoint, Operation, OpResult, RankedTensorType, Use, Value
+from mlopt.ir import BlockArgument, Builder, InsertPoint, Operation, RankedTensorType, Use, Value
 from mlopt.transforms.subset_hoisting.subsets import Subset, Subsets, overlapping
 
 
@@ -134,7 +134,7 @@ def _carry(loop: CountedLoop, pairs: Sequence[_Pair]) -> list[BlockArgument]:
     parts = [pair.extraction.op.results[0] for pair in pairs]
     inserted = [pair.insertion.part for pair in pairs if pair.insertion.part]
     body.terminator.set_operands([*body.terminator.operands, *(use.value for use in inserted)])
-    loop.results += tuple(OpResult(part.type, loop, index) for index, part in enumerate(parts, first))
+    loop.add_results(part.type for part in parts)
     args = [body.add_arg(part.type, part.loc) for part in parts]
     for (arg, extraction, insertion), part, carried in zip(pairs, parts, args, strict=True):
         part.replace_all_uses_with(carried)

@@ -18,6 +18,7 @@ from mlopt.dialects.memref.ops import GetGlobalOp, GlobalOp
 from mlopt.dialects.ub.ops import POISON
 from mlopt.interfaces import Symbols
 from mlopt.ir import AffineConstant, AffineDim, AffineExpr, AffineSymbol, DenseElementsAttr, index_attr
+from mlopt.ir.layouts import row_major_position
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, add_canonicalization, canonicalization, folder
 
 
@@ -83,12 +84,9 @@ def load_constant_global(op: AffineLoadOp) -> Folded:
         return None
     if data.is_splat:
         return data.at(0)
-    position = 0
-    for index, size in zip(op.map.results, data.type.shape, strict=True):
-        if not isinstance(index, AffineConstant) or not 0 <= index.value < size:
-            return None
-        position = position * size + index.value
-    return data.at(position)
+    indices = (index.value if isinstance(index, AffineConstant) else None for index in op.map.results)
+    position = row_major_position(indices, data.type.shape)
+    return None if position is None else data.at(position)
 
 
 @canonicalization

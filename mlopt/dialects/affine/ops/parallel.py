@@ -8,7 +8,7 @@ from mlopt.dialects.affine.ops.control import AffineYieldOp, constant_range
 from mlopt.dialects.affine.ops.spelling import spell_inline
 from mlopt.dialects.affine.validity import is_defined_on, verify_inputs
 from mlopt.dialects.arith.ops.flags import ATOMIC_KINDS
-from mlopt.dialects.scf.structured import counter_arguments, fill_empty_regions
+from mlopt.dialects.scf.structured import counter_arguments
 from mlopt.interfaces import AllocationScope, HasPreconditions, ParallelLoop, RecursiveEffects, SingleBlock
 from mlopt.ir import (
     I32,
@@ -131,7 +131,7 @@ class AffineParallelOp(
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        fill_empty_regions(state)
+        state.fill_empty_regions()
 
     def print_grid(self, printer: Printer, *fields: str) -> str:
         def side(word: str, map: AffineMap, groups: list[Sequence[AffineExpr]], operands: list[Value]) -> str:

@@ -63,7 +63,7 @@ from mlopt.dialects.arith.ops.casts import (
     UIToFPOp,
     WideningOp,
 )
-from mlopt.dialects.arith.ops.comparisons import CmpFOp, CmpIOp, CompareOp, SelectOp
+from mlopt.dialects.arith.ops.comparisons import CmpFOp, CmpIOp, CompareOp, SelectOp, select_value
 from mlopt.dialects.arith.ops.constant import ConstantOp, bool_value, index_value
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath
 
@@ -136,4 +136,5 @@ __all__ = [
     "XOrIOp",
     "bool_value",
     "index_value",
+    "select_value",
 ]

@@ -2,7 +2,7 @@
 
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath, FloatPredicate, IntegerPredicate
 from mlopt.interfaces import Elementwise, Pure, SelectLike
-from mlopt.ir import I1, ShapedType, Type, with_element
+from mlopt.ir import I1, Builder, ShapedType, Type, Value, with_element
 from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Op, Operand, Result, default, derived, same_type_as
 from mlopt.syntax import OpState, Printer
 
@@ -77,3 +77,7 @@ class SelectOp(ConditionFitsResult, SelectLike, Elementwise, Pure, name="arith.s
             f"expected condition type to have the same shape as the result type, expected '{wanted}', "
             f"but got '{condition}'"
         )
+
+
+def select_value(builder: Builder, condition: Value, if_true: Value, if_false: Value) -> Value:
+    return builder.value(SelectOp(condition=condition, true_value=if_true, false_value=if_false))

@@ -1,8 +1,7 @@
 """Simplifying pack and unpack on tensors."""
 
-from mlopt.dialects.common.casts import uncast
-from mlopt.dialects.common.mixed import inline_constants
-from mlopt.dialects.linalg.canonicalize.retyping import replace_operands, with_shape
+from mlopt.dialects.common.casts import replace_operands, uncast, with_shape
+from mlopt.dialects.common.mixed import as_declared, inline_constants
 from mlopt.dialects.linalg.ops import PackOp, RelayoutOp, UnPackOp
 from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.interfaces import DestinationStyle, constant_of, split_mixed
@@ -29,8 +28,7 @@ def fold_tensor_cast_relayout(op: PackOp | UnPackOp, rewriter: Rewriter) -> bool
     tile_shape = (dest if isinstance(op, PackOp) else source).type.shape[op.unpacked_type.rank :]
     if 0 in tile_shape:
         return False
-    tiles = [tile if size == DYNAMIC else size for tile, size in zip(op.tiles, tile_shape, strict=True)]
-    op.static_inner_tiles, op.inner_tiles = split_mixed(tiles)
+    op.static_inner_tiles, op.inner_tiles = split_mixed(as_declared(op.tiles, tile_shape))
     replace_operands(rewriter, op, [source, dest, *op.operands[2:]])
     return True
 
@@ -88,8 +86,8 @@ def fold_slice_into_unpack(op: UnPackOp, rewriter: Rewriter) -> bool:
 
 
 def _only_trims_last_tiles(slice: ExtractSliceOp, op: UnPackOp) -> bool:
-    shape, part = slice.result.type.shape, slice.slice.normalized()
-    if len(shape) != op.dest.type.rank or set(part.offsets) - {0} or set(part.strides) - {1}:
+    shape = slice.result.type.shape
+    if len(shape) != op.dest.type.rank or not (slice.has_zero_offsets and slice.has_unit_strides):
         return False
     if DYNAMIC in (*shape, *op.source.type.shape):
         return False

@@ -2,8 +2,7 @@
 
 from itertools import chain
 
-from mlopt.dialects.common.casts import cast_to, fold_memref_casts
-from mlopt.dialects.linalg.canonicalize.retyping import replace_operands, with_shape
+from mlopt.dialects.common.casts import cast_to, fold_memref_casts, replace_operands, with_shape
 from mlopt.dialects.linalg.ops import (
     BroadcastOp,
     CopyOp,

@@ -72,9 +72,7 @@ class PrimitiveOp(StructuredOp):
         (input_refs, input_types), (init_refs, init_types) = ins or ([], []), outs or ([], [])
         for refs, types in ((input_refs, input_types), (init_refs, init_types)):
             if len(refs) != len(types):
-                raise state.error(
-                    f"number of operands and types do not match: got {len(refs)} operands and {len(types)} types"
-                )
+                raise state.count_error(len(refs), len(types))
         # The verifier counts the operands, so all of them may go into any one group.
         first, *others = cls.definition.operands
         state.operands[first.name], state.types[first.name] = input_refs + init_refs, input_types + init_types

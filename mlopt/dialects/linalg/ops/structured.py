@@ -148,6 +148,16 @@ class StructuredOp(EndsInYield, ElementwiseAccess, AnyLayout, RecursiveEffects, 
     def is_parallel(self) -> bool:
         return "reduction" not in self.iterators
 
+    @property
+    def transposition(self) -> tuple[int, ...] | None:
+        """For each dimension of the init, that of the one input, if all that the op does is to transpose that."""
+        payload = self.payload
+        if len(self.maps) != 2 or payload.first is not payload.last or payload.terminator.operands != payload.args[:1]:
+            return None
+        reads, writes = self.maps
+        is_whole = reads.is_permutation and writes.is_permutation
+        return tuple(map(reads.dim_positions.index, writes.dim_positions)) if is_whole else None
+
     def ignores_contents(self, init: Use) -> bool:
         return not self.payload_uses(init) and self.maps[init.index].is_identity
 

@@ -1,11 +1,10 @@
 """Folds and patterns for asking about a buffer, and for putting the answers together again."""
 
-from collections.abc import Callable, Sequence
 from itertools import chain
 
 from mlopt.dialects.arith.ops import IndexCastOp, index_value
 from mlopt.dialects.common.casts import fold_memref_casts, replace_with_cast
-from mlopt.dialects.common.mixed import inline_constants, is_size, is_static, static_part
+from mlopt.dialects.common.mixed import as_declared, inline_constants, is_static, static_part
 from mlopt.dialects.common.patterns.queries import folded_index, static_size
 from mlopt.dialects.common.slices import without_dims
 from mlopt.dialects.memref.layouts import is_fully_static, strided_layout
@@ -21,8 +20,8 @@ from mlopt.dialects.memref.ops import (
     SubViewOp,
     ViewOp,
 )
-from mlopt.interfaces import Mixed, Slice
-from mlopt.ir import DYNAMIC, INDEX, InsertPoint, MemRefType, Operation, StridedLayout, Value
+from mlopt.interfaces import Slice
+from mlopt.ir import INDEX, InsertPoint, MemRefType, Operation, StridedLayout, Value
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
@@ -72,15 +71,11 @@ def fold_assume_alignment(op: AssumeAlignmentOp) -> Folded:
 def _known(slice: Slice, type: MemRefType) -> Slice:
     """The offset, sizes and strides of a view, static wherever its type or a constant says what they are."""
 
-    def merge(items: Sequence[Mixed], static: Sequence[int], accepts: Callable[[int], bool] = is_size) -> list[Mixed]:
-        pairs = zip(inline_constants(items, accepts), static, strict=True)
-        return [item if known == DYNAMIC else known for item, known in pairs]
-
     layout = strided_layout(type)
     return Slice(
-        merge(slice.offsets, [layout.offset]),
-        merge(slice.sizes, type.shape),
-        merge(slice.strides, layout.strides, is_static),
+        as_declared(inline_constants(slice.offsets), [layout.offset]),
+        as_declared(inline_constants(slice.sizes), type.shape),
+        as_declared(inline_constants(slice.strides, is_static), layout.strides),
     )
 
 

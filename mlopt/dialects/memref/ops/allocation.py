@@ -15,7 +15,6 @@ from mlopt.interfaces import (
     Mixed,
     NoRegionArguments,
     Pure,
-    RecursiveEffects,
     RegionBranch,
     ReturnLike,
     SingleBlock,
@@ -26,6 +25,7 @@ from mlopt.interfaces import (
     ensure_terminator,
     join_mixed,
 )
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import (
     DYNAMIC,
     UNIT,
@@ -164,7 +164,7 @@ class AllocaScopeReturnOp(HasParent, ReturnLike, Pure, name="memref.alloca_scope
 
 
 class AllocaScopeOp(
-    SingleBlock, NoRegionArguments, AllocationScope, RegionBranch, RecursiveEffects, name="memref.alloca_scope"
+    SingleBlock, NoRegionArguments, AllocationScope, RegionBranch, Unspeculatable, name="memref.alloca_scope"
 ):
     """Runs its body once, and then releases what that put on the stack."""
 
@@ -172,10 +172,6 @@ class AllocaScopeOp(
     body_region: Body = region(blocks=1)
     syntax = "` ` (custom<arrow_types>($outputs)^)? $body_region attr-dict"
     implicit_terminator = AllocaScopeReturnOp
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     @classmethod
     def parse_arrow_types(cls, state: OpState, field: str, *types: Type) -> None:

@@ -1,8 +1,8 @@
 """Patterns for `scf.if`, `scf.index_switch` and `scf.execute_region`."""
 
-from mlopt.dialects.arith.ops import AndIOp, SelectOp, XOrIOp, bool_value
+from mlopt.dialects.arith.ops import AndIOp, XOrIOp, bool_value, select_value
 from mlopt.dialects.cf.ops import BranchOp
-from mlopt.dialects.scf.canonicalize.editing import add_results, erase_inputs, erase_operands, recasting
+from mlopt.dialects.scf.canonicalize.editing import erase_inputs, erase_operands, recasting
 from mlopt.dialects.scf.ops import ExecuteRegionOp, IfOp, IndexSwitchOp
 from mlopt.dialects.scf.trivial import drop_empty_else, inline_branch, only_yields, sole_op
 from mlopt.interfaces import FunctionLike, constant_int, constant_of
@@ -67,7 +67,7 @@ def _absorb_next(first: IfOp, rewriter: Rewriter) -> bool:
         if tail.blocks:
             _append_branch(rewriter, first, head, tail)
     with recasting(rewriter, first):
-        rewriter.replace(op, add_results(first, op.result_types))
+        rewriter.replace(op, first.add_results(op.result_types))
     return True
 
 
@@ -99,15 +99,11 @@ def combine_nested_ifs(op: IfOp, rewriter: Rewriter) -> bool:
     for result, (then, otherwise) in zip(op.results, pairs, strict=True):
         # A value that the inner op does not give depends on the outer condition alone.
         if then.value.op is not inner:
-            rewriter.replace_uses(result, _select(rewriter, op.condition, then.value, otherwise.value))
+            rewriter.replace_uses(result, select_value(rewriter, op.condition, then.value, otherwise.value))
     rewriter.replace_with_block(inner, inner.then_block)
     with recasting(rewriter, op):
         op.condition = both
     return True
-
-
-def _select(rewriter: Rewriter, condition: Value, then: Value, otherwise: Value) -> Value:
-    return rewriter.value(SelectOp(condition=condition, true_value=then, false_value=otherwise))
 
 
 @canonicalization
@@ -135,7 +131,7 @@ def convert_trivial_if_to_select(op: IfOp, rewriter: Rewriter) -> bool:
     for result, (then, otherwise) in zip(results, pairs, strict=True):
         same = then.value is otherwise.value
         rewriter.replace_uses(
-            result, then.value if same else _select(rewriter, op.condition, then.value, otherwise.value)
+            result, then.value if same else select_value(rewriter, op.condition, then.value, otherwise.value)
         )
     with recasting(rewriter, op):
         erase_operands(rewriter, [use for pair in pairs for use in pair])

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from mlopt.dialects.tensor.ops import CastOp
-from mlopt.ir import InsertPoint, Operation, OpResult, Type, Use, Value
+from mlopt.ir import Operation, OpResult, Use, Value
 from mlopt.ods import Op
 from mlopt.rewrite import Rewriter
 
@@ -25,13 +24,6 @@ def set_results(op: Operation, results: Iterable[OpResult]) -> None:
         result.index = index
 
 
-def add_results(op: Operation, types: Iterable[Type]) -> list[OpResult]:
-    added = [OpResult(type, op, index) for index, type in enumerate(types, len(op.results))]
-    op.results += tuple(added)
-    op.mark_changed()
-    return added
-
-
 def erase_inputs(op: Operation, inputs: Sequence[Value]) -> None:
     """Erase unused results of `op`, and unused arguments of its blocks."""
     doomed = set(inputs)
@@ -50,13 +42,3 @@ def erase_operands(rewriter: Rewriter, uses: Sequence[Use]) -> None:
     for use in uses:
         if use.value.op and use.value.op.regions and not use.value.is_used:
             rewriter.on_modify(use.value.op)
-
-
-def refine_type(rewriter: Rewriter, value: Value, type: Type, point: InsertPoint) -> None:
-    """Give `value` a more precise tensor type. Its users get a cast to the old one, at `point`."""
-    uses, old = value.uses, value.type
-    value.set_type(type)
-    with rewriter.at(point):
-        cast = rewriter.value(CastOp(source=value, dest=old))
-    for use in uses:
-        rewriter.set_operand(use, cast)

@@ -1,13 +1,13 @@
 """Patterns for `scf.forall`. An insert belongs to the shared tensor that it names, wherever it is listed."""
 
 from mlopt.dialects.arith.ops import index_value
-from mlopt.dialects.common.casts import uncast
-from mlopt.dialects.scf.canonicalize.editing import erase_inputs, refine_type
+from mlopt.dialects.common.casts import refine_type, uncast
+from mlopt.dialects.common.mixed import inline_constants, is_static
+from mlopt.dialects.scf.canonicalize.editing import erase_inputs
 from mlopt.dialects.scf.canonicalize.parallel import erase_single_trip_counters, pin_single_trips, repeating
 from mlopt.dialects.scf.ops import ForallOp
 from mlopt.dialects.tensor.ops import DimOp, InsertSliceOp, ParallelInsertSliceOp
-from mlopt.interfaces import Mixed, constant_int
-from mlopt.ir import DYNAMIC, InsertPoint, Value
+from mlopt.ir import InsertPoint, Value
 from mlopt.rewrite import Rewriter, add_canonicalization, canonicalization
 
 
@@ -38,16 +38,11 @@ def fold_tensor_cast_of_output_into_forall_op(op: ForallOp, rewriter: Rewriter) 
     return changed
 
 
-def _static(bound: Mixed) -> Mixed:
-    constant = constant_int(bound)
-    return bound if constant is None or constant == DYNAMIC else constant
-
-
 @canonicalization
 def forall_op_control_operands_folder(op: ForallOp, rewriter: Rewriter) -> bool:
     """Constant bounds and steps become static."""
     bounds = [op.lower_bound, op.upper_bound, op.step]
-    static = [list(map(_static, group)) for group in bounds]
+    static = [inline_constants(group, is_static) for group in bounds]
     if static == bounds:
         return False
     with rewriter.modifying(op):

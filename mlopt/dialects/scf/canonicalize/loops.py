@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlopt.dialects.common.casts import ShapeCast, uncast
-from mlopt.dialects.scf.canonicalize.editing import refine_type
+from mlopt.dialects.common.casts import ShapeCast, refine_type, uncast
 from mlopt.dialects.scf.ops import ForOp
 from mlopt.dialects.scf.trivial import only_yields
 from mlopt.dialects.tensor.ops import CastOp

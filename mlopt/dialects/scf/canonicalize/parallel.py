@@ -56,10 +56,7 @@ def _inline(op: ParallelOp, rewriter: Rewriter) -> None:
     rewriter.inline_block(op.body.entry, InsertPoint.before(op), op.lower_bound)
     results = []
     for region, init, value in zip(reduce.regions, op.init_vals, reduce.operands, strict=True):
-        last = region.entry.terminator
-        rewriter.inline_block(region.entry, InsertPoint.before(op), [init, value])
-        results += last.operands
-        rewriter.erase(last)
+        results += rewriter.inline_body(region.entry, InsertPoint.before(op), [init, value])
     rewriter.erase(reduce)
     rewriter.replace(op, results)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mlopt.dialects.arith.ops import CmpIOp, bool_value
 from mlopt.dialects.arith.ops.flags import INVERSE_PREDICATES
-from mlopt.dialects.scf.canonicalize.editing import add_results, recasting, set_results
+from mlopt.dialects.scf.canonicalize.editing import recasting, set_results
 from mlopt.dialects.scf.ops import IfOp, WhileOp
 from mlopt.dialects.scf.trivial import only_yields
 from mlopt.ir import InsertPoint, Value
@@ -83,7 +83,7 @@ def while_move_if_down(op: WhileOp, rewriter: Rewriter) -> bool:
     rewriter.erase(then_yield)
     rewriter.inline_block(branch.then_block, InsertPoint.start_of(after))
     with recasting(rewriter, op):
-        add_results(op, [value.type for value in captured])
+        op.add_results([value.type for value in captured])
         exit.args += captured
     rewriter.replace(branch, branch.else_block.terminator.operands if branch.else_block else [])
     return True

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from mlopt.dialects.scf.structured import ArrowResults, IfThenElse, Unspeculatable, fill_empty_regions
+from mlopt.dialects.scf.structured import ArrowResults, IfThenElse
 from mlopt.interfaces import HasParent, KnownInteger, Pure, RegionBranch, ReturnLike, SingleBlock
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import Block, IndexType, Region, Type, Value
 from mlopt.ods import Attr, Bodies, Body, Bool, Flag, I64Array, Operand, Operands, Results, optional, region
 from mlopt.syntax import OpState, Printer
@@ -102,7 +103,7 @@ class IndexSwitchOp(SingleBlock, RegionBranch, Unspeculatable, name="scf.index_s
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        fill_empty_regions(state)
+        state.fill_empty_regions()
 
     def print_switch_cases(self, printer: Printer, field: str) -> str:
         pairs = zip(self.cases, self.case_regions, strict=True)

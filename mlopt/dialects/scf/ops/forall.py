@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
 
+from mlopt.dialects.common.mixed import MixedLists
 from mlopt.dialects.scf.ops.parallel import IndexSpace
 from mlopt.dialects.scf.structured import (
     Assignments,
     Counters,
     carried_arguments,
     counter_arguments,
-    fill_empty_regions,
 )
 from mlopt.interfaces import (
     DestinationStyle,
@@ -26,7 +26,6 @@ from mlopt.interfaces import (
 )
 from mlopt.interfaces.traits import Wrapper
 from mlopt.ir import (
-    DYNAMIC,
     INDEX,
     ArrayAttr,
     Block,
@@ -70,7 +69,7 @@ class InParallelOp(
 
     @classmethod
     def finish_parse(cls, state: OpState) -> None:
-        fill_empty_regions(state)
+        state.fill_empty_regions()
 
     @reads_parent
     def verify(self) -> None:
@@ -82,7 +81,7 @@ class InParallelOp(
                 raise insert.error("may only insert into an output block argument")
 
 
-class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
+class ForallOp(IndexSpace, DestinationStyle, MixedLists, name="scf.forall"):
     """Runs its body at each point of a box, in any order. Each run writes its own slices of `outputs`."""
 
     dynamic_lower_bound: Operands[IndexType]
@@ -193,7 +192,7 @@ class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
     @classmethod
     def parse_forall_body(cls, state: OpState, body: Region) -> None:
         state.regions["body"] = [body]
-        fill_empty_regions(state)
+        state.fill_empty_regions()
         if not isinstance(body.blocks[-1].last, Terminator):
             terminator = InParallelOp.of()
             terminator.loc = state.loc
@@ -226,11 +225,7 @@ class ForallOp(IndexSpace, DestinationStyle, name="scf.forall"):
         self._verify_mapping()
         for name in _BOUNDS:
             static, dynamic = getattr(self, f"static_{name}"), getattr(self, f"dynamic_{name}")
-            noun = name.replace("_", " ")
-            if len(static) != rank:
-                raise self.loc.error(f"expected {rank} {noun} values, got {len(static)}")
-            if len(dynamic) != static.count(DYNAMIC):
-                raise self.loc.error(f"expected {static.count(DYNAMIC)} dynamic {noun} values")
+            self.verify_mixed_list(name.replace("_", " "), rank, static, dynamic)
 
     def _verify_mapping(self) -> None:
         entries = self.mapping.elements if self.mapping else ()
@@ -246,7 +241,5 @@ def _shared_arguments(
 ) -> list[Argument]:
     state.types["updated"] = types or ()
     if len(pairs) != len(types or ()):
-        raise state.error(
-            f"number of operands and types do not match: got {len(pairs)} operands and {len(types or ())} types"
-        )
+        raise state.count_error(len(pairs), len(types or ()))
     return [*counter_arguments(counters), *carried_arguments(state, "outputs", pairs, types or ())]

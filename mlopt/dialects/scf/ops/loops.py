@@ -5,7 +5,7 @@ from typing import Self
 
 from mlopt.dialects.arith.ops import AddIOp
 from mlopt.dialects.scf.ops.branches import YieldOp
-from mlopt.dialects.scf.structured import Assignments, CountedLoop, Unspeculatable, carried_arguments
+from mlopt.dialects.scf.structured import Assignments, CountedLoop, carried_arguments
 from mlopt.interfaces import (
     AllocationScope,
     HasParent,
@@ -19,6 +19,7 @@ from mlopt.interfaces import (
     constant_int,
     width_of,
 )
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, Block, BlockArgument, FunctionType, Region, Type, Use, Value, types_of
 from mlopt.ir.attributes import to_signed
 from mlopt.ods import Body, Bool, Flag, IntegerOrIndex, Operand, Operands, Results, optional, region, same_type_as

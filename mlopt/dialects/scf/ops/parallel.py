@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 from mlopt.dialects.scf.ops.loops import counter_range, trip_count
-from mlopt.dialects.scf.structured import ArrowResults, Counters, Unspeculatable, counter_arguments, fill_empty_regions
+from mlopt.dialects.scf.structured import ArrowResults, Counters, counter_arguments
 from mlopt.interfaces import (
     AllocationScope,
     HasParent,
@@ -17,6 +17,7 @@ from mlopt.interfaces import (
     Terminator,
     constant_int,
 )
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, Block, BlockArgument, IndexType, Region, Type, Use, Value, types_of
 from mlopt.ods import Bodies, Body, Operand, Operands, optional, reads_anywhere, reads_parent, region
 from mlopt.syntax import OpState, Printer, ValueRef
@@ -138,7 +139,7 @@ class ParallelOp(ArrowResults, IndexSpace, name="scf.parallel"):
     @classmethod
     def parse_parallel_body(cls, state: OpState, body: Region) -> None:
         state.regions["body"], state.types["init_vals"] = [body], state.types["outputs"]
-        fill_empty_regions(state)
+        state.fill_empty_regions()
 
     def print_parallel_header(self, printer: Printer) -> str:
         groups = (self.induction_variables, self.lower_bound, self.upper_bound, self.step)

@@ -8,7 +8,7 @@ import numpy as np
 from mlopt.dialects.stablehlo.ops import Sliding, category_of
 from mlopt.interp import Array, Data, Fault, Machine, Runtime, numbers_of
 from mlopt.interp.data import Index, require_room
-from mlopt.interp.faults import spell_shape
+from mlopt.interp.reshaping import require_sizes
 from mlopt.ir import Type, Value, element_type
 
 
@@ -25,8 +25,7 @@ def as_results(arrays: Iterable[Array]) -> list[Runtime]:
 
 
 def checked_shape(sizes: Sequence[int]) -> tuple[int, ...]:
-    if min(sizes, default=0) < 0:
-        raise Fault(f"negative size in {spell_shape(sizes)}")
+    require_sizes(sizes)
     require_room(prod(sizes), np.dtype(np.float32))
     return tuple(sizes)
 

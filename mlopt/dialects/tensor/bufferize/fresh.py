@@ -13,7 +13,8 @@ from mlopt.interfaces import Mixed, static_if_constant
 from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, OpT, bufferizable
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like
 from mlopt.interfaces.copy_reasons import CopyReason, add_explained
-from mlopt.ir import AffineDim, AffineMap, AffineSymbol, IntegerType, RankedTensorType, Type, Value, element_type
+from mlopt.ir import AffineDim, AffineMap, AffineSymbol, RankedTensorType, Value, element_type
+from mlopt.ir.types import signless
 
 _IN_A_SLICE = "compute the operand in a slice of the result"
 _PADDED = CopyReason("tensor.pad copies its source", _IN_A_SLICE, "build-in-place")
@@ -63,14 +64,7 @@ def _can_name(whole: Value, offsets: Sequence[Mixed]) -> bool:
 
 
 def _generate(op: tensor.GenerateOp | tensor.PadOp, fresh: Value, builder: BufferBuilder) -> Value:
-    def element_at(indices: list[Value]) -> Value:
-        terminator = op.body.entry.terminator
-        builder.inline_block(op.body.entry, builder.point, indices)
-        (element,) = terminator.operands
-        terminator.erase()
-        return element
-
-    return tabulate(builder, fresh, element_at)
+    return tabulate(builder, fresh, lambda indices: builder.inline_body(op.body.entry, builder.point, indices)[0])
 
 
 @bufferizable
@@ -128,8 +122,6 @@ class BitcastModel(FreshModel[tensor.BitcastOp]):
         return [self.fill(op, builder.tensor_sized(op.dest, sizes), builder)]
 
     def fill(self, op: tensor.BitcastOp, fresh: Value, builder: BufferBuilder) -> Value:
-        def signless(type: Type) -> Type:
-            return IntegerType(type.width) if isinstance(type, IntegerType) else type
 
         def element_at(at: list[Value]) -> Value:
             element, target = builder.value(tensor.ExtractOp(tensor=op.source, indices=at)), element_type(fresh.type)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from mlopt.dialects.memref.layouts import rank_reduced_subview_type
 from mlopt.dialects.tensor.ops import DimOp, ExtractSliceOp, InsertSliceLike, InsertSliceOp, ParallelInsertSliceOp
-from mlopt.interfaces import LoopLike, Mixed, Slice, constant_int
+from mlopt.interfaces import LoopLike, Mixed, constant_int
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
 from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule
@@ -55,15 +55,10 @@ class InsertSliceModel(InsertionModel[InsertSliceOp]):
     def accesses(self, op: InsertSliceOp, context: Context) -> Iterator[Access]:
         source, dest = op.operand_uses[:2]
         yield Access(source, reads=True)
-        is_whole = tuple(map(constant_int, op.slice.sizes)) == op.dest.type.shape and _is_dense_from_origin(op.slice)
-        yield Access(dest, reads=not is_whole, writes=True, aliases=[Alias(op.result)], part=op.slice)
+        yield Access(dest, reads=not op.is_whole, writes=True, aliases=[Alias(op.result)], part=op.slice)
 
     def bufferize(self, op: InsertSliceOp, builder: BufferBuilder) -> Sequence[Value]:
         return [self.copy_into_slice(op, builder)]
-
-
-def _is_dense_from_origin(slice: Slice) -> bool:
-    return set(map(constant_int, slice.offsets)) <= {0} and set(map(constant_int, slice.strides)) <= {1}
 
 
 @bufferizable

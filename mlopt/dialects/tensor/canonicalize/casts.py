@@ -1,10 +1,11 @@
 """Merging casts with each other, with their producers and with their users."""
 
-from mlopt.dialects.common.casts import cast_to, uncast
+from mlopt.dialects.common.casts import replace_operands, uncast
+from mlopt.dialects.common.mixed import as_declared
 from mlopt.dialects.common.slices import out_of_bounds
 from mlopt.dialects.tensor.ops import BitcastOp, CastOp, EmptyOp, ExtractSliceOp, InsertSliceOp
 from mlopt.interfaces import DestinationStyle, LoopLike, Masking
-from mlopt.ir import DYNAMIC, RankedTensorType, TensorType, Type, compatible_shapes
+from mlopt.ir import RankedTensorType, Type, compatible_shapes
 from mlopt.rewrite import Rewriter, canonicalization
 
 
@@ -57,8 +58,7 @@ def fold_empty_tensor_with_cast_op(op: CastOp, rewriter: Rewriter) -> bool:
     if empty is None or not op.only_refines:
         return False
     type = op.dest.type_as(RankedTensorType)
-    sizes = [old if new == DYNAMIC else new for old, new in zip(empty.mixed_sizes, type.shape, strict=True)]
-    rewriter.replace(op, EmptyOp.of(sizes, type.element, type.encoding))
+    rewriter.replace(op, EmptyOp.of(as_declared(empty.mixed_sizes, type.shape), type.element, type.encoding))
     return True
 
 
@@ -72,9 +72,5 @@ def fold_tensor_cast_producer_op(op: DestinationStyle, rewriter: Rewriter) -> bo
     # These keep sizes in attributes or block arguments too, and have patterns of their own.
     if isinstance(op, InsertSliceOp | LoopLike) or op.name in ("linalg.pack", "linalg.unpack"):
         return False
-    operands = [uncast(value) if isinstance(value.op, CastOp) else value for value in op.operands]
-    inits = [operands[use.index].type for use in op.init_uses]
-    types = [type for type in inits if isinstance(type, TensorType)]
-    results = rewriter.add(op.rebuild(operands, types, [region.take() for region in op.regions])).results
-    rewriter.replace(op, [cast_to(rewriter, new, old.type) for new, old in zip(results, op.results, strict=True)])
+    replace_operands(rewriter, op, [uncast(value) if isinstance(value.op, CastOp) else value for value in op.operands])
     return True

@@ -1,7 +1,5 @@
 """Folds and patterns for the ops that create tensors or touch single elements."""
 
-from collections.abc import Sequence
-
 from mlopt.dialects.arith.ops import IndexCastOp
 from mlopt.dialects.common.casts import replace_with_cast
 from mlopt.dialects.common.patterns.constants import with_constant_sizes
@@ -22,6 +20,7 @@ from mlopt.ir import (
     Type,
     Value,
 )
+from mlopt.ir.layouts import row_major_position
 from mlopt.ir.operation import CloneMap
 from mlopt.rewrite import Folded, Rewriter, canonicalization, constant_materializer, folder, materialize_constant
 
@@ -42,16 +41,6 @@ def resized_splat(value: Value, type: Type) -> Attribute | None:
     return splat.replace(type=type) if splat and isinstance(type, RankedTensorType) and type.has_static_shape else None
 
 
-def _position(indices: Sequence[Value], shape: Sequence[int]) -> int | None:
-    """The row-major position of constant indices that are in bounds."""
-    position = 0
-    for index, size in zip(map(constant_int, indices), shape, strict=True):
-        if index is None or not 0 <= index < size:
-            return None
-        position = position * size + index
-    return position
-
-
 @folder
 def fold_extract(op: ExtractOp) -> Folded:
     tensor, indices = op.tensor, op.indices
@@ -60,7 +49,7 @@ def fold_extract(op: ExtractOp) -> Folded:
     if isinstance(tensor.op, InsertOp):
         wanted, written = (list(map(constant_int, values)) for values in (indices, tensor.op.indices))
         return tensor.op.scalar if None not in wanted and wanted == written else None
-    if (position := _position(indices, tensor.type.shape)) is None:
+    if (position := row_major_position(map(constant_int, indices), tensor.type.shape)) is None:
         return None
     if isinstance(tensor.op, FromElementsOp):
         return tensor.op.operand_uses[position].value

@@ -3,7 +3,7 @@
 from mlopt.analysis.graphs import postorder
 from mlopt.dialects.arith.ops import IndexCastOp
 from mlopt.dialects.common.casts import cast_to, fold_tensor_casts, replace_with_cast, uncast
-from mlopt.dialects.common.mixed import inline_constants, static_part
+from mlopt.dialects.common.mixed import as_declared, inline_constants, static_part
 from mlopt.dialects.common.patterns.queries import folded_index, static_size
 from mlopt.dialects.common.reshapes import collapsed_shape
 from mlopt.dialects.tensor.canonicalize.elements import resized_splat
@@ -108,10 +108,9 @@ def fold_reshape(op: ReshapeOp) -> Folded:
     source, type = op.source, op.result.type
     if splat := resized_splat(source, type):
         return splat
-    if isinstance(source.op, ReshapeOp):
-        if may_reshape(source.op.source.type, type):
-            op.source = source.op.source
-            return IN_PLACE
+    if isinstance(source.op, ReshapeOp) and may_reshape(source.op.source.type, type):
+        op.source = source.op.source
+        return IN_PLACE
     if source.type is not type or not type.has_rank:
         return None
     if source.rank <= 1:
@@ -160,8 +159,7 @@ def convert_to_static_expand_shape(op: ExpandShapeOp, rewriter: Rewriter) -> boo
     source, groups = uncast(op.src), op.reassociation
     if source is op.src:
         return False
-    given = op.mixed_output_shape
-    sizes = [old if known == DYNAMIC else known for old, known in zip(given, op.result.type.shape, strict=True)]
+    sizes = as_declared(op.mixed_output_shape, op.result.type.shape)
     before = static_part(sizes)
     for size, group in zip(source.type.shape, groups, strict=True):
         if size != DYNAMIC:

@@ -11,7 +11,6 @@ from mlopt.interfaces import (
     HasPreconditions,
     Mixed,
     Pure,
-    RecursiveEffects,
     ReturnLike,
     SingleBlock,
     are_sizes,
@@ -20,6 +19,7 @@ from mlopt.interfaces import (
     split_mixed,
 )
 from mlopt.interfaces.destinations import FillLike, FreshTensor
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, RankedType, Type, Use, Value
 from mlopt.ods import Body, Constraint, Operand, Operands, Result, element_of, region, same_type_as
 from mlopt.syntax import OpState
@@ -98,9 +98,7 @@ class FromElementsOp(Pure, name="tensor.from_elements"):
         if not type.has_static_shape:
             raise state.error(f"'result' must be statically shaped tensor of any type values, but got '{type}'")
         if count != type.num_elements:
-            raise state.error(
-                f"number of operands and types do not match: got {count} operands and {type.num_elements} types"
-            )
+            raise state.count_error(count, type.num_elements)
 
     def verify(self) -> None:
         if len(self.operand_uses) != self.result.type.num_elements:
@@ -115,7 +113,7 @@ class YieldOp(HasParent, ReturnLike, Pure, name="tensor.yield"):
     parents = ("tensor.generate", "tensor.pad")
 
 
-class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, FreshTensor, name="tensor.generate"):
+class GenerateOp(SingleBlock, SizedByOperands, Unspeculatable, FreshTensor, name="tensor.generate"):
     """A tensor whose `body` computes each element from its indices."""
 
     dynamic_extents: Operands[IndexType]
@@ -124,10 +122,6 @@ class GenerateOp(SingleBlock, SizedByOperands, RecursiveEffects, FreshTensor, na
     syntax = "$dynamic_extents $body attr-dict `:` type($result)"
     result_name = "generated"
     implicit_terminator = YieldOp
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     def verify_regions(self) -> None:
         block, type = self.body.entry, self.result.type

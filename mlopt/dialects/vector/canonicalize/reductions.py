@@ -4,8 +4,8 @@ from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.arith.ops.flags import allows
 from mlopt.dialects.vector.ops import ContractionOp, ExtractOp, MaskOp, MultiDimReductionOp, ReductionOp, ShapeCastOp
 from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
-from mlopt.interfaces import constant_of
-from mlopt.ir import DenseElementsAttr, FloatAttr, FloatType, IntegerAttr, Type, Value, VectorType, element_type
+from mlopt.interfaces.views import uniform_constant
+from mlopt.ir import FloatAttr, FloatType, IntegerAttr, Type, Value, VectorType, element_type
 from mlopt.ods import Op, is_signless_or_index
 from mlopt.rewrite import Rewriter, canonicalization
 
@@ -74,9 +74,7 @@ def elide_unit_reduction(op: ReductionOp | MultiDimReductionOp, rewriter: Rewrit
 
 
 def _is_zero(value: Value) -> bool:
-    attr = constant_of(value)
-    if isinstance(attr, DenseElementsAttr) and attr.is_splat:
-        attr = attr.at(0)
+    attr = uniform_constant(value)
     return isinstance(attr, IntegerAttr | FloatAttr) and attr.bits == 0
 
 

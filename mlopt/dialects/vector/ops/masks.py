@@ -5,7 +5,8 @@ from typing import Self
 
 from mlopt.dialects.vector.ops.base import AnyMask, Mask, Maskable, dims_of
 from mlopt.dialects.vector.ops.transfers import TransferReadOp
-from mlopt.interfaces import Masking, NoRegionArguments, Pure, RecursiveEffects, ReturnLike, SingleBlock
+from mlopt.interfaces import Masking, NoRegionArguments, Pure, ReturnLike, SingleBlock
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import Block, IndexType, Operation, Region, Type, VectorType
 from mlopt.ods import Attr, Body, I64Array, Operand, Operands, OptionalOperand, Result, Results, optional, region
 from mlopt.syntax import OpState, Printer
@@ -65,7 +66,7 @@ class YieldOp(Pure, ReturnLike, name="vector.yield"):
     syntax = "attr-dict ($values^ `:` type($values))?"
 
 
-class MaskOp(Masking, SingleBlock, RecursiveEffects, NoRegionArguments, name="vector.mask"):
+class MaskOp(Masking, SingleBlock, Unspeculatable, NoRegionArguments, name="vector.mask"):
     """Runs the one op inside on the lanes that `mask` sets. The other lanes of the result come from `passthru`."""
 
     mask: Operand[Mask]
@@ -82,10 +83,6 @@ class MaskOp(Masking, SingleBlock, RecursiveEffects, NoRegionArguments, name="ve
     def masked_op(self) -> Operation | None:
         """The op inside, unless there is only the terminator."""
         return self.mask_region.entry.terminator.prev
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     @classmethod
     def parse_masked_op(cls, state: OpState, field: str, body: Region) -> None:
