@@ -20,9 +20,9 @@ def has_known_control_flow(op: Operation) -> bool:
     return isinstance(op, LoopLike | RegionBranch)
 
 
-def may_not_return(op: Operation) -> bool:
-    """Whether `op` may end the program: it holds an assertion, or an op of which nothing is known, such as a call."""
-    return any(isinstance(nested, MayAbort) or not isinstance(nested, HasEffects) for nested in op.walk())
+def may_end_program(op: Operation) -> bool:
+    """Whether it is an assertion, or an op of which nothing is known, such as a call."""
+    return isinstance(op, MayAbort) or not isinstance(op, HasEffects)
 
 
 def ops_surely_reached(block: Block) -> set[Operation]:
@@ -30,7 +30,7 @@ def ops_surely_reached(block: Block) -> set[Operation]:
     reached = set()
     for op in block:
         reached.add(op)
-        if may_not_return(op):
+        if any(map(may_end_program, op.walk())):
             break
     return reached
 
