@@ -42,8 +42,16 @@ class Footprint(NamedTuple):
         """The same elements under another shape."""
         return self._replace(axes=())
 
+    def hull(self, other: "Footprint") -> "Footprint":
+        """One that holds both this and another of the same root."""
+        return Footprint(self.root, tuple(map(_hull, self.indices, other.indices)), ())
+
     def is_disjoint_from(self, other: "Footprint") -> bool:
         return self.root is other.root and any(map(_are_disjoint, self.indices, other.indices))
+
+
+def _hull(a: range, b: range) -> range:
+    return range(min(a.start, b.start), max(a.stop, b.stop))
 
 
 def _are_disjoint(a: range, b: range) -> bool:

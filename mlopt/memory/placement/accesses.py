@@ -6,7 +6,7 @@ Invariant: an op is either unseen, or listed under each buffer that it accesses.
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from operator import attrgetter
 
 from mlopt.analysis.footprints import Footprint
@@ -37,50 +37,75 @@ class Accesses:
         self._older = set(takewhile(lambda op: not isinstance(op, AllocOp), block))
         self._unseen = list(block)
         self._listed = defaultdict[_Heading, list[Operation]](list)
-        self._touches: dict[Operation, Touches] = {}
+        self._merged = defaultdict[_Heading, list[Operation]](list)
+        """Instead of in `_listed`, the accesses that an allocation has taken over from temporaries."""
+        self._hulls: dict[Value, Footprint] = {}
+        """For such an allocation, a part that holds all of those."""
+        self._seen: set[Operation] = set()
 
     def suspects(
-        self, temporary: AllocOp, copy: Operation, last: Operation, whole: Value
+        self, temporary: AllocOp, copy: Operation, last: Operation, part: Footprint
     ) -> Iterator[tuple[Operation, Touches]]:
-        """In order, at least those ops up to `last` that use the temporary, change `whole`, or read it by `copy`."""
+        """In order, at least those ops up to `last` that change the temporary after `copy`, change `part`, or read it
+        by `copy`. The first to access the rest of its buffer is among them too.
+        """
         if not self._block.is_ordered:
             self._block.renumber()
-        found = {*self.users(temporary), *_between(self._unseen, temporary, last)}
-        for kind in self._kinds_like(whole):
-            found.update(_between(self._listed[kind, True], temporary, copy))
-            found.update(_between(self._listed[kind, False], temporary, last))
-        for op in sorted(found, key=_ORDER):
-            if op not in self._touches:
+        found = {*_between(self._unseen, temporary, last)}
+        for lists in self._listed, self._merged:
+            found.update(_between(lists[temporary.memref, False], copy, last))
+        hull, elsewhere = self._hulls.get(part.root), dict[Operation, Touches]()
+        for is_read, end in (True, copy), (False, last):
+            for kind in self._kinds_like(part.root):
+                found.update(_between(self._listed[kind, is_read], temporary, end))
+            merged = _between(self._merged[part.root, is_read], temporary, end)
+            if hull and hull.is_disjoint_from(part):
+                elsewhere |= {op: [("read" if is_read else "write", hull)] for op in merged[:1]}
+            else:
+                found.update(merged)
+        for op in sorted({*found, *elsewhere}, key=_ORDER):
+            if op not in self._seen:
                 _remove(self._unseen, op)
                 self.add([op])
-            yield op, self._touches[op]
-
-    def users(self, alloc: AllocOp) -> list[Operation]:
-        """Those that `suspects` has come across."""
-        return [*self._listed[alloc.memref, True], *self._listed[alloc.memref, False]]
+            yield op, self._touches(op) if op in found else elsewhere[op]
 
     def add(self, ops: Iterable[Operation]) -> None:
         if not self._block.is_ordered:
             self._block.renumber()
         for op in ops:
-            self._touches[op] = self._touches_of(op)
-            for heading in self._headings(self._touches[op]):
+            self._seen.add(op)
+            for heading in self._headings(op):
                 insort(self._listed[heading], op, key=_ORDER)
 
     def remove(self, ops: Iterable[Operation]) -> None:
         """Take ops out before they move, go, or get another buffer."""
         for op in ops:
             _remove(self._unseen, op)
-            for heading in self._headings(self._touches.pop(op, [])):
+            for heading in self._headings(op) if op in self._seen else ():
                 _remove(self._listed[heading], op)
+                _remove(self._merged[heading], op)
 
-    def _touches_of(self, op: Operation) -> Touches:
+    def merge(self, temporary: AllocOp, part: Footprint) -> list[Operation]:
+        """The temporary is about to become `part`. Returns the ops to `add` once it has."""
+        buffer, whole = temporary.memref, part.root
+        headings = [(buffer, True), (buffer, False)]
+        if _LOCAL not in self._kinds_of(whole):
+            users = dict.fromkeys(op for each in headings for op in self._listed[each] + self._merged[each])
+            self.remove(users)
+            return list(users)
+        self._hulls[whole] = self._hulls.get(whole, part).hull(part)
+        for heading in headings:
+            target = whole, heading[1]
+            self._merged[target] = _union(self._merged[target], self._merged[heading], self._listed[heading])
+        return []
+
+    def _touches(self, op: Operation) -> Touches:
         if (effects := effects_of(op)) is None:
             return None
         return [(kind, self.footprints.of(buffer)) for kind, buffer, _ in effects if buffer and kind != "allocate"]
 
-    def _headings(self, touches: Touches) -> set[_Heading]:
-        if touches is None:
+    def _headings(self, op: Operation) -> set[_Heading]:
+        if (touches := self._touches(op)) is None:
             return {(_UNKNOWN, False)}
         return {(kind, effect == "read") for effect, touched in touches for kind in self._kinds_of(touched.root)}
 
@@ -102,6 +127,15 @@ class Accesses:
 
 def _between(ops: list[Operation], after: Operation, last: Operation) -> list[Operation]:
     return ops[bisect_right(ops, after.order, key=_ORDER) : bisect_right(ops, last.order, key=_ORDER)]
+
+
+def _union(*lists: list[Operation]) -> list[Operation]:
+    """The longest takes in the others."""
+    *others, longest = sorted(lists, key=len)
+    for op in chain.from_iterable(others):
+        _remove(longest, op)
+        insort(longest, op, key=_ORDER)
+    return longest
 
 
 def _remove(ops: list[Operation], op: Operation) -> None:

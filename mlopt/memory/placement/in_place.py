@@ -19,13 +19,13 @@ from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.memref.layouts import collapsed_type, expanded_type
-from mlopt.interfaces import FunctionLike, effects_of, is_pure
+from mlopt.interfaces import FunctionLike, ViewLike, effects_of, is_pure
 from mlopt.interfaces.destinations import ElementwiseAccess
 from mlopt.interfaces.donation import is_donated
 from mlopt.ir import Block, Builder, MemRefType, Operation, Value
 from mlopt.memory.placement.accesses import Accesses
 from mlopt.memory.placement.pressure import Pressure
-from mlopt.memory.placement.relayout import view_types
+from mlopt.memory.placement.relayout import Postponed, view_types
 from mlopt.memory.placement.view_footprints import ViewFootprints
 
 Reshape = memref.ExpandShapeOp | memref.CollapseShapeOp
@@ -75,12 +75,15 @@ def _elide_copies(block: Block, footprints: ViewFootprints, dominance: Dominance
     merges = [(each.temporary, footprints.of(each.copy.target).root) for each in candidates]
     pressure = cache(partial(Pressure, block, merges))
     accesses = cache(partial(Accesses, block, footprints))
+    postponed = Postponed()
     for copy in copies:
         found = _candidate(copy, footprints)
-        if obstacle := _elide(found, pressure(), accesses(), dominance) if isinstance(found, Candidate) else found:
+        obstacle = found if isinstance(found, Obstacle) else _elide(found, pressure(), accesses(), postponed, dominance)
+        if obstacle:
             _explain(copy, obstacle)
         else:
             removed += 1
+    postponed.retype()
     return removed
 
 
@@ -107,7 +110,9 @@ def _candidate(copy: memref.CopyOp, footprints: ViewFootprints) -> Candidate | O
     return Candidate(copy, temporary, list(reshapes)) if fits else Obstacle.LAYOUT
 
 
-def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominance: Dominance) -> Obstacle | None:
+def _elide(
+    candidate: Candidate, pressure: Pressure, accesses: Accesses, postponed: Postponed, dominance: Dominance
+) -> Obstacle | None:
     """Replace the temporary by the target, if that is affordable, fits its users, and can be named early enough."""
     copy, temporary, _ = candidate
     whole, layouts = accesses.footprints.of(copy.target).root, _layouts_backwards(candidate)
@@ -115,9 +120,10 @@ def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominan
         return Obstacle.LONG_LIFE
     if not pressure.affords(temporary, whole):
         return Obstacle.PEAK
-    if not layouts or (types := view_types(temporary.memref, layouts[-1])) is None:
+    if not layouts or (types := view_types(temporary.memref, layouts[-1], postponed)) is None:
         return Obstacle.LAYOUT
-    if (fills := _fills_to_hoist(candidate, pressure.last_user(temporary), accesses, dominance)) is None:
+    last_user = pressure.last_user(temporary)
+    if (fills := _fills_to_hoist(candidate, last_user, accesses, dominance)) is None:
         return Obstacle.IN_USE
     captured = [value for fill in fills for op in fill.walk() for value in op.operands if not fill.defines(value)]
     late = late_definitions([copy.target, *captured], temporary, dominance, _may_move)
@@ -125,17 +131,19 @@ def _elide(candidate: Candidate, pressure: Pressure, accesses: Accesses, dominan
         return Obstacle.LATE_TARGET
 
     pressure.merge(temporary, whole, [*late, *fills, temporary, copy])
-    changed = dict.fromkeys([*fills, *accesses.users(temporary)])
-    accesses.remove([temporary, *late, *changed])
+    accesses.remove([temporary, copy, *late, *fills])
+    changed = accesses.merge(temporary, accesses.footprints.of(copy.target))
     for op in *late, *fills:
         op.move_before(temporary)
     part = _reshaped_target(candidate, layouts)
     copy.erase()
     for view, type in types.items():
         view.set_type(type)
+    if last_user is copy:
+        postponed.offer(user.results[0] for user in temporary.memref.users if isinstance(user, ViewLike))
     temporary.memref.replace_all_uses_with(part)
     temporary.erase()
-    accesses.add(op for op in changed if op is not copy)
+    accesses.add([*fills, *changed])
     return None
 
 
@@ -176,7 +184,7 @@ def _fills_to_hoist(
     source, part = temporary.memref, accesses.footprints.of(copy.target)
     fills, is_first = list[Operation](), True
     birth = part.root.op if part.root.block is copy.block else None
-    for op, touches in accesses.suspects(temporary, copy, last_user, part.root):
+    for op, touches in accesses.suspects(temporary, copy, last_user, part):
         is_early = op.order < copy.order
         if op is copy or (birth and op.order < birth.order):
             continue
