@@ -37,7 +37,7 @@ class ConflictTest:
     def spans(self, op: Operation, definitions: Sequence[Value]) -> Iterator[tuple[int, int]]:
         """Ranges that hold the end of every op whose write could keep `op` from reading one of the definitions."""
         order = self._order
-        last = order.end[op]
+        last, cases = order.end[op], set[Region]()
         for definition in definitions:
             if (home := definition.block) is op.block and home.region and len(home.region.blocks) == 1:
                 continue
@@ -47,10 +47,22 @@ class ConflictTest:
                     last = max(last, order.cycle_end[block] if is_small else order.last_before(block, definition.block))
                 if not is_last and region.parent and (order.repeats(region) or self._writes(region.parent)):
                     last = max(last, order.end[region.parent])
+                if not is_last and order.is_case_of_many(region):
+                    cases.add(region)
                 if definition.op and 1 < len(region.blocks) <= _SMALL_REGION:
                     yield from self._unordered_blocks(region, definition.block, block)
         if definitions:
-            yield min(map(order.position, definitions)), last
+            first = min(map(order.position, definitions))
+            yield from self._without_other_cases(first, last, cases) if cases else [(first, last)]
+
+    def _without_other_cases(self, first: int, last: int, cases: set[Region]) -> Iterator[tuple[int, int]]:
+        """A range that stays within a case of a switch is in one run of it, so the earlier cases do not matter."""
+        order = self._order
+        for start, switch in sorted((order.start[case.entry], case.parent) for case in cases):
+            if switch and first < order.start[switch] and last < order.end[switch]:
+                yield first, order.start[switch]
+                first = start
+        yield first, last
 
     def duration(self, access: Access) -> tuple[int, int]:
         """The range in which an exclusive access has the buffer to itself."""

@@ -11,6 +11,7 @@ from mlopt.ir import Block, Operation, Region, Value
 from mlopt.ods import UnregisteredOp
 
 _LONGEST_SEARCH = 32
+_FEW_CASES = 8
 
 
 class AccessOrder(ProgramOrder):
@@ -20,6 +21,7 @@ class AccessOrder(ProgramOrder):
         super().__init__(root)
         self.dominance = Dominance()
         self._context = context
+        self._runs_one_region: dict[Operation, bool] = {}
         self.repeats = cache(self._repeats)
         self.has_parallel_loop = any(issubclass(kind, ParallelLoop) for kind in set(map(type, self.ops)))
         self.parallel_region: Callable[[Block], Region | None] = cache(self._parallel_region)
@@ -71,6 +73,15 @@ class AccessOrder(ProgramOrder):
             return False
         op = first.parent
         return isinstance(op, RegionBranch) and not op.reaches(first, second) and not op.reaches(second, first)
+
+    def is_case_of_many(self, region: Region) -> bool:
+        """Whether its op has many regions, and runs at most one."""
+        op = region.parent
+        if not isinstance(op, RegionBranch) or len(op.regions) <= _FEW_CASES:
+            return False
+        if op not in self._runs_one_region:
+            self._runs_one_region[op] = not any(any(op.targets(each)) for each in op.regions)
+        return self._runs_one_region[op]
 
     def levels(self, op: Operation, definition: Value) -> Iterator[tuple[Block, Region, bool]]:
         """The blocks and regions around `op`, out to the region that also holds `definition` (flagged)."""

@@ -75,7 +75,8 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
                 return False
             return value.op.slice.normalized() in parts
 
-        parts = {peer.slice.normalized() for peer in _peers(op) if peer.dest is op.dest}
+        peers = (user for user in op.dest.users if isinstance(user, ParallelInsertSliceOp) and user.block is op.block)
+        parts = {peer.slice.normalized() for peer in peers if peer.dest is op.dest}
         return super().subset(op)._replace(is_replaced=is_replaced)
 
     def cannot_conflict(self, op: ParallelInsertSliceOp, read: Use, write: Use) -> bool:
@@ -83,7 +84,10 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
         return write.op.block is op.block
 
     def extra_copies(self, op: ParallelInsertSliceOp, facts: Facts) -> Iterator[tuple[Use, str]]:
-        is_at_risk = any(not op.is_before(peer) and facts.may_alias(op.source, peer.dest) for peer in _peers(op))
+        # The inserts of a block are asked in order.
+        written = facts.scratch.setdefault((ParallelInsertSliceModel, op.block), set())
+        written.add(facts.class_of(op.dest))
+        is_at_risk = facts.class_of(op.source) in written
         if is_at_risk and not (facts.are_equivalent(op.source, op.dest) or facts.lies_in(op.source, self.subset(op))):
             yield op.operand_uses[0], "the source of tensor.parallel_insert_slice may be overwritten before it is read"
 
@@ -92,10 +96,6 @@ class ParallelInsertSliceModel(InsertionModel[ParallelInsertSliceOp]):
         builder.move_before(op.parent).loc = op.loc
         self.copy_into_slice(op, builder)
         return []
-
-
-def _peers(op: ParallelInsertSliceOp) -> list[ParallelInsertSliceOp]:
-    return [peer for peer in op.block or () if isinstance(peer, ParallelInsertSliceOp)]
 
 
 def _fills_shared_output(op: ParallelInsertSliceOp) -> bool:
