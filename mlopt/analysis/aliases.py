@@ -26,7 +26,17 @@ from mlopt.interfaces import (
     ViewLike,
 )
 from mlopt.interfaces.effects import MayFree
-from mlopt.ir import BaseMemRefType, BufferLikeType, Operation, TensorLikeType, Use, Value
+from mlopt.ir import (
+    I8,
+    BaseMemRefType,
+    BufferLikeType,
+    Operation,
+    OpResult,
+    TensorLikeType,
+    UnrankedMemRefType,
+    Use,
+    Value,
+)
 
 
 def is_buffer(value: Value) -> TypeGuard[Value[BaseMemRefType]]:
@@ -148,10 +158,19 @@ class BufferFlow:
                 self.receivers[use].append(target)
         elif isinstance(op, CallLike):
             self._calls.append(op)
-            for operand, result in product(op.operands, op.results):
-                self._link(operand, result)
+            self._link_all(op, op.operands, op.results)
         elif buffers := buffer_operands(op):
             self._add_other(op, buffers)
+
+    def _link_all(self, op: Operation, sources: Sequence[Value], targets: Sequence[Value]) -> None:
+        """Where that takes fewer edges, they pass through an unused buffer that stands for all sources."""
+        if len(sources) * len(targets) > len(sources) + len(targets):
+            hub = OpResult(UnrankedMemRefType(I8), op, len(op.results))
+            for source in sources:
+                self._forward(source, hub)
+            sources = [hub]
+        for source, target in product(sources, targets):
+            self._link(source, target)
 
     def _add_other(self, op: Operation, buffers: list[Value]) -> None:
         if isinstance(op, Terminator):
