@@ -120,6 +120,10 @@ class BufferGroup:
         overlaps = origins.bits & (self._twice if is_member else self._once)[origins.component]
         return chain(reversed(self._by_component[origins.component]) if overlaps else (), *unrelated)
 
+    def aliases_of(self, buffer: Value) -> list[int]:
+        """The positions of the members that may share an allocation with `buffer`."""
+        return sorted({index for index, member in self.candidates(buffer) if self._analysis.may_alias(member, buffer)})
+
     def may_alias(self, buffer: Value, skipping: int | None = None) -> bool:
         """`skipping` is the position of `buffer` itself, if it is a member."""
         candidates = self.candidates(buffer, is_member=skipping is not None)

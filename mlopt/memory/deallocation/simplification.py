@@ -1,7 +1,8 @@
 """Settling at compile time the alias checks that `bufferization.dealloc` would make at run time."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from itertools import compress
+from operator import not_
 
 from mlopt.analysis.aliases import BufferFlow
 from mlopt.analysis.manager import Analyses
@@ -82,15 +83,18 @@ class _Simplifier:
         is_tangled = [memrefs.may_alias(buffer, skipping=index) for index, (buffer, _) in enumerate(entries)]
         if all(is_tangled):
             return False
-        groups = [[entry] for entry, tangled in zip(entries, is_tangled, strict=True) if not tangled]
-        groups.append(list(compress(entries, is_tangled)))
-        *singles, rest = (
-            rewriter.add(DeallocOp(memrefs=[m for m, _ in group], conditions=[c for _, c in group], retained=retained))
-            for group in groups
-        )
-        flags: Sequence[Value] = rest.results
-        for single in singles:
-            flags = [rewriter.value(OrIOp(lhs=a, rhs=b)) for a, b in zip(flags, single.results, strict=True)]
+        group, singles = BufferGroup(self.origins, retained), []
+        for buffer, condition in compress(entries, map(not_, is_tangled)):
+            # Each retains only what it may be, or a wide op would become as many wide ones.
+            related = group.aliases_of(buffer)
+            single = DeallocOp(memrefs=[buffer], conditions=[condition], retained=[retained[at] for at in related])
+            singles.append((related, rewriter.add(single)))
+        rest = list(compress(entries, is_tangled))
+        last = DeallocOp(memrefs=[m for m, _ in rest], conditions=[c for _, c in rest], retained=retained)
+        flags: list[Value] = [*rewriter.add(last).results]
+        for related, single in singles:
+            for index, flag in zip(related, single.results, strict=True):
+                flags[index] = rewriter.value(OrIOp(lhs=flags[index], rhs=flag))
         rewriter.replace(op, flags)
         return True
 
