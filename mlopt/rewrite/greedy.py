@@ -68,7 +68,8 @@ class _Driver(Rewriter):
         self._settled = settled if config.max_rewrites == NO_LIMIT else None
         self.worklist: dict[Operation, None] = {}
         """A stack without repeats."""
-        self._revisits = Counter[Operation]()
+        self._waiting: dict[Operation, None] = {}
+        self._revisits, self._wide_visits = Counter[Operation](), Counter[Operation]()
         self._cyclic: set[Operation] = set()
 
     def push(self, op: Operation) -> None:
@@ -79,11 +80,24 @@ class _Driver(Rewriter):
                 return
             around.append(parent)
             block = parent.block
-        worklist.setdefault(op)
+        if op not in worklist and len(op.results) + len(op.operand_uses) > _PARTS_PER_VISIT and self._must_wait(op):
+            self._waiting[op] = None
+        else:
+            worklist.setdefault(op)
         for parent in around[:_MAX_LEVELS]:
             if parent not in worklist and self._revisits[parent] < _MAX_REVISITS:
                 self._revisits[parent] += 1 + (len(parent.regions) + len(parent.results)) // _PARTS_PER_VISIT
                 worklist[parent] = None
+
+    def _must_wait(self, op: Operation) -> bool:
+        """A wide op that is queued again and again gets one visit for all those changes, after the other ops."""
+        self._wide_visits[op] += (len(op.results) + len(op.operand_uses)) // _PARTS_PER_VISIT
+        return self._wide_visits[op] > _MAX_REVISITS
+
+    def _resume_waiting(self) -> bool:
+        self.worklist |= self._waiting
+        self._waiting = {}
+        return bool(self.worklist)
 
     def on_insert(self, op: Operation) -> None:
         self.push(op)
@@ -130,6 +144,7 @@ class _Driver(Rewriter):
         pool = ConstantPool(self) if self.config.pool_constants else None
         worklist = self.worklist = {}
         self._revisits.clear()
+        self._wide_visits.clear()
         for op in ops:
             if pool and isinstance(op, ConstantLike) and not pool.add(op):
                 continue
@@ -146,7 +161,7 @@ class _Driver(Rewriter):
         worklist, patterns, folds = self.worklist, self.patterns, self.config.fold
         changed, budget = False, self.config.max_rewrites
         cyclic, dead_loops = self._cyclic, DeadLoops()
-        while worklist and budget:
+        while (worklist or self._resume_waiting()) and budget:
             op, _ = worklist.popitem()
             if op.block is None:
                 continue

@@ -10,6 +10,9 @@ from mlopt.interfaces import DestinationStyle, Elementwise, RegionBranch
 from mlopt.ir import InsertPoint, TensorType, Value
 from mlopt.rewrite import Rewriter, canonicalization
 
+_FEW_RESULTS = 16
+"""Up to this many, one cast is folded at each visit, as in mlir-opt. A visit looks at all of them."""
+
 
 @canonicalization
 def simplify_trivial_loops(op: ForOp, rewriter: Rewriter) -> bool:
@@ -29,6 +32,7 @@ def simplify_trivial_loops(op: ForOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def for_op_tensor_cast_folder(op: ForOp, rewriter: Rewriter) -> bool:
     """for iter_args(cast(t)) -> cast(for iter_args(t)), if no trip changes the shape"""
+    changed = False
     for init, arg, yielded, result in zip(op.init_uses, op.iter_args, op.yielded_uses, op.results, strict=True):
         source = uncast(init.value)
         if not isinstance(source.type, TensorType) or source.type is arg.type or not result.has_one_use:
@@ -40,8 +44,10 @@ def for_op_tensor_cast_folder(op: ForOp, rewriter: Rewriter) -> bool:
         with rewriter.at(InsertPoint.before(yielded.op)):
             rewriter.set_operand(yielded, rewriter.value(CastOp(source=yielded.value, dest=source.type)))
         refine_type(rewriter, result, source.type, InsertPoint.after(op))
-        return True
-    return False
+        changed = True
+        if len(op.results) <= _FEW_RESULTS:
+            break
+    return changed
 
 
 def _has_shape_of(value: Value, models: Sequence[Value]) -> bool:
