@@ -4,7 +4,8 @@ The arena's bytes serve many buffers, but never two that one op needs. So each v
 allocation of its own. The arguments of a public function are apart, as its header demands.
 """
 
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from mlopt.analysis.aliases import BufferFlow, buffers_among
@@ -45,6 +46,19 @@ class Aliasing:
 
     def may_overlap(self, a: Value, b: Value) -> bool:
         return any(first.overlaps(second) for first in self._places_of(a) for second in self._places_of(b))
+
+    def are_apart(self, buffers: Sequence[Value], others: Sequence[Value]) -> bool:
+        """Whether none of `buffers` may overlap another, or one of `others`."""
+        by_root = defaultdict[Value | str | None, set[Place]](set)
+        for position, buffer in enumerate([*others, *buffers]):
+            places = self._places_of(buffer)
+            for place in places if position >= len(others) else ():
+                groups = by_root.values() if place.root is None else [by_root[place.root], by_root[None]]
+                if any(place.overlaps(rival) for group in groups for rival in group):
+                    return False
+            for place in places:
+                by_root[place.root].add(place)
+        return True
 
     def _directly_written(self) -> list[Value]:
         written: list[Value] = []

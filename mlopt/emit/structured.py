@@ -100,11 +100,7 @@ def _are_apart(op: Operation, outputs: Sequence[Access], inputs: Sequence[Access
             if effect.value and effect.kind != "read":
                 return False
             others += [effect.value] if effect.value else []
-    for output in outputs:
-        if any(scope.aliasing.may_overlap(output.value, other) for other in others):
-            return False
-        others.append(output.value)
-    return True
+    return scope.aliasing.are_apart([output.value for output in outputs], others)
 
 
 def _write_nest(
