@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import click
 
 from benchmarks.snippets import PART, SIGNATURE, SIZE, TILE, WHOLE, add, at, bump
-from benchmarks.structures import STRUCTURES
+from benchmarks.structures import STRUCTURES, layers
 
 PRELUDE = """\
 #same = affine_map<(i) -> (i)>
@@ -239,6 +239,8 @@ def program(shape: str, count: int) -> Iterator[str]:
         yield from _one_function(
             _repeated(_STEPS[shape], count) if shape in _STEPS else STRUCTURES[shape](count), count
         )
+    if shape == "wide_call":
+        yield from layers(count)
     yield MAIN
 
 

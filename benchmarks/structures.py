@@ -61,14 +61,131 @@ def nested_slices(count: int) -> Iterator[str]:
     yield f"  %v{count} = tensor.extract_slice %new0[{count - 1}] [{SIZE}] [1] : {type(0)} to {WHOLE}\n"
 
 
-def concat(count: int) -> Iterator[str]:
-    """Join the results of all layers."""
+def _summed(pattern: str, count: int) -> Iterator[str]:
+    for i in range(count):
+        yield _layer(f"%v{i + 1}", f"%v{i}", pattern.format(i))
+
+
+def _joined(parts: list[str]) -> Iterator[str]:
+    count = len(parts)
     joined = f"tensor<{count * SIZE}xi32>"
     for i in range(count):
         yield _layer(f"%part{i}", f"%part{i - 1}" if i else "%v0", "%v0")
-    yield f"  %joined = tensor.concat dim(0) {_each('%part{}', count)} : ({_each(WHOLE, count)}) -> {joined}\n"
+    yield f"  %joined = tensor.concat dim(0) {', '.join(parts)} : ({_each(WHOLE, count)}) -> {joined}\n"
     yield "  %start = arith.index_cast %k : i32 to index\n"
     yield f"  %v{count} = tensor.extract_slice %joined[%start] [{SIZE}] [1] : {joined} to {WHOLE}\n"
+
+
+def concat(count: int) -> Iterator[str]:
+    """Join the results of all layers."""
+    return _joined([f"%part{i}" for i in range(count)])
+
+
+def reversed_concat(count: int) -> Iterator[str]:
+    """Join the results of all layers, the last one first."""
+    return _joined([f"%part{i}" for i in reversed(range(count))])
+
+
+def nested_pads(count: int) -> Iterator[str]:
+    """Pad a matrix again and again, so that each can be built inside the next."""
+
+    def type(i: int) -> str:
+        return f"tensor<{1 + i}x{SIZE + i}xi32>"
+
+    yield f"  %padded0 = tensor.splat %k : {type(0)}\n"
+    for i in range(count):
+        yield f"""\
+  %margin{i} = arith.constant {i + 2} : i32
+  %padded{i + 1} = tensor.pad %padded{i} low[0, 1] high[1, 0] {{
+  ^bb0(%row: index, %column: index):
+    tensor.yield %margin{i} : i32
+  }} : {type(i)} to {type(i + 1)}
+"""
+    yield "  %start = arith.index_cast %k : i32 to index\n"
+    yield f"  %v{count} = tensor.extract_slice %padded{count}[0, %start] [1, {SIZE}] [1, 1]"
+    yield f" : {type(count)} to {WHOLE}\n"
+
+
+def shared_outputs(count: int) -> Iterator[str]:
+    """One parallel loop that updates many tensors."""
+    one = "tensor<1xi32>"
+    for i in range(count):
+        yield _layer(f"%init{i}", f"%init{i - 1}" if i else "%v0", "%v0")
+    shared = _each("%shared{0} = %init{0}", count)
+    yield f"  %all:{count} = scf.forall (%i) in (2) shared_outs({shared}) -> ({_each(WHOLE, count)}) {{\n"
+    for i in range(count):
+        yield f"  %old{i} = tensor.extract_slice %shared{i}[%i] [1] [1] : {WHOLE} to {one}\n"
+        yield add(f"%new{i}", f"%old{i}", f"%old{i}", f"%old{i}", one)
+    yield "  scf.forall.in_parallel {\n"
+    for i in range(count):
+        yield f"    tensor.parallel_insert_slice %new{i} into %shared{i}[%i] [1] [1] : {one} into {WHOLE}\n"
+    yield "  }\n  }\n"
+    yield from _summed("%all#{}", count)
+
+
+def cast_arguments(count: int) -> Iterator[str]:
+    """One loop that carries many tensors, each cast to a dynamic size."""
+    for i in range(count):
+        yield _layer(f"%init{i}", f"%init{i - 1}" if i else "%v0", "%v0")
+        yield f"  %any{i} = tensor.cast %init{i} : {WHOLE} to {_ANY}\n"
+    carried, types = _each("%old{0} = %any{0}", count), _each(_ANY, count)
+    yield f"  %all:{count} = scf.for %i = %at0 to %at2 step %at1 iter_args({carried}) -> ({types}) {{\n"
+    for i in range(count):
+        yield f"  %new{i} = tensor.insert %k into %old{i}[%i] : {_ANY}\n"
+    yield f"  scf.yield {_each('%new{}', count)} : {types}\n  }}\n"
+    for i in range(count):
+        yield f"  %result{i} = tensor.cast %all#{i} : {_ANY} to {WHOLE}\n"
+    yield from _summed("%result{}", count)
+
+
+def block_arguments(count: int) -> Iterator[str]:
+    """One loop made of branches, which carries many tensors and replaces each."""
+    types = _each(WHOLE, count)
+    for i in range(count):
+        yield _layer(f"%init{i}", f"%init{i - 1}" if i else "%v0", "%v0")
+    yield f"  cf.br ^head({_each('%init{}', count)} : {types})\n^head({_each(f'%old{{}}: {WHOLE}', count)}):\n"
+    yield _test("%done", "%old0") + "  cf.cond_br %done, ^end, ^body\n^body:\n"
+    for i in range(count):
+        yield _layer(f"%new{i}", f"%old{i}", "%v0")
+    yield f"  cf.br ^head({_each('%new{}', count)} : {types})\n^end:\n"
+    yield from _summed("%old{}", count)
+
+
+def cases(count: int) -> Iterator[str]:
+    """One `scf.index_switch`, in which each case updates the tensor."""
+    yield f"  %choice = arith.index_cast %k : i32 to index\n  %v{count} = scf.index_switch %choice -> {WHOLE}\n"
+    for i in range(count):
+        yield f"  case {i} {{\n{bump('%updated', '%v0', at(i), at(i))}  scf.yield %updated : {WHOLE}\n  }}\n"
+    yield f"  default {{\n  scf.yield %v0 : {WHOLE}\n  }}\n"
+
+
+def invariants(count: int) -> Iterator[str]:
+    """Each loop of a nest computes a number that no trip changes."""
+    yield "  %trips = arith.index_cast %k : i32 to index\n"
+    for i in range(count):
+        init, result = (f"%inner{i}", f"%result{i}") if i else ("%v0", f"%v{count}")
+        yield f"  {result} = scf.for %i{i} = %at0 to %trips step %at1 iter_args(%carried{i} = {init}) -> {WHOLE} {{\n"
+        yield f"  %sum{i} = arith.addi {f'%sum{i - 1}' if i else '%k'}, %k : i32\n"
+        yield f"  %inner{i + 1} = tensor.insert %sum{i} into %carried{i}[%at1] : {WHOLE}\n"
+    for i in range(count, 0, -1):
+        yield f"  scf.yield %{'inner' if i == count else 'result'}{i} : {WHOLE}\n  }}\n"
+
+
+def wide_call(count: int) -> Iterator[str]:
+    """One call of `@layers`, which takes many tensors and returns as many new ones."""
+    types = _each(WHOLE, count)
+    for i in range(count):
+        yield _layer(f"%input{i}", f"%input{i - 1}" if i else "%v0", "%v0")
+    yield f"  %all:{count} = func.call @layers({_each('%input{}', count)}) : ({types}) -> ({types})\n"
+    yield from _summed("%all#{}", count)
+
+
+def layers(count: int) -> Iterator[str]:
+    """The function that `wide_call` calls."""
+    yield f"func.func private @layers({_each(f'%in{{}}: {WHOLE}', count)}) -> ({_each(WHOLE, count)}) {{\n"
+    for i in range(count):
+        yield _layer(f"%new{i}", f"%in{i}", f"%in{(i + 1) % count}")
+    yield f"  return {_each('%new{}', count)} : {_each(WHOLE, count)}\n}}\n"
 
 
 def operands(count: int) -> Iterator[str]:
@@ -130,5 +247,9 @@ def symbols(count: int) -> Iterator[str]:
 
 STRUCTURES = {
     shape.__name__: shape
-    for shape in (nested_ifs, nested_loops, nested_slices, concat, operands, switch, diamonds, sizes, symbols)
+    for shapes in (
+        (nested_ifs, nested_loops, nested_slices, nested_pads, invariants, diamonds, sizes, symbols),
+        (concat, reversed_concat, operands, switch, cases, shared_outputs, cast_arguments, block_arguments, wide_call),
+    )
+    for shape in shapes
 }

@@ -23,6 +23,17 @@ ROWS = [
     ("operands", "linalg-fuse-elementwise-ops", 34, 70),
     ("calls", f"{ONE_SHOT},func.func(plan-memory)", 8, 2),
 ]
+# The parser skips repeated ops only up to some length, so with these it would blur what the passes do.
+PASS_ROWS = [
+    ("reversed_concat", f"{ONE_SHOT},build-in-place", 10, 11),
+    ("nested_pads", f"{ONE_SHOT},canonicalize,build-in-place", 6, 5),
+    ("shared_outputs", ONE_SHOT, 10, 131),
+    ("cases", ONE_SHOT, 10, 2),
+    ("wide_call", f"{ONE_SHOT},func.func(buffer-hoisting)", 24, 649),
+    ("block_arguments", f"{ONE_SHOT},buffer-deallocation-pipeline", 6, 28),
+    ("cast_arguments", "canonicalize", 34, 35),
+    ("invariants", "loop-invariant-code-motion", 6, 7),
+]
 
 
 def transformed(text, passes):
@@ -31,21 +42,31 @@ def transformed(text, passes):
     return module
 
 
-def work(shape, passes, size):
+def work(function, *arguments):
     profile = cProfile.Profile(builtins=False)
-    profile.runcall(transformed, "".join(program(shape, size)), passes)
+    profile.runcall(function, *arguments)
     return sum(function.callcount for function in profile.getstats())
+
+
+def assert_linear(work_on, shape, passes, size, printed):
+    texts = ["".join(program(shape, size * factor)) for factor in (1, 2, 3)]
+    # This run also loads the dialects and passes, which would count as work.
+    output = []
+    mlopt.execute(transformed(texts[0], passes), output=output.append)
+    assert "".join(output) == f"{printed}\n"
+
+    small, medium, large = map(work_on, texts)
+    assert large - medium < 1.06 * (medium - small)
 
 
 @pytest.mark.parametrize(("shape", "passes", "size", "printed"), ROWS, ids=[row[0] for row in ROWS])
 def test_each_step_in_size_adds_the_same_work(shape, passes, size, printed):
-    # This run also loads the dialects and passes, which would count as work.
-    output = []
-    mlopt.execute(transformed("".join(program(shape, size)), passes), output=output.append)
-    assert "".join(output) == f"{printed}\n"
+    assert_linear(lambda text: work(transformed, text, passes), shape, passes, size, printed)
 
-    small, medium, large = (work(shape, passes, size * factor) for factor in (1, 2, 3))
-    assert large - medium < 1.06 * (medium - small)
+
+@pytest.mark.parametrize(("shape", "passes", "size", "printed"), PASS_ROWS, ids=[row[0] for row in PASS_ROWS])
+def test_each_step_in_size_adds_the_same_work_to_the_passes(shape, passes, size, printed):
+    assert_linear(lambda text: work(mlopt.run_passes, mlopt.parse(text), passes), shape, passes, size, printed)
 
 
 def test_a_write_after_a_long_chain_of_choices_spares_each_tensor_that_may_be_chosen():
