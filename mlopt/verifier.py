@@ -19,6 +19,7 @@ from mlopt.interfaces import (
     may_be_terminator,
 )
 from mlopt.ir import Block, Operation, Use
+from mlopt.ir.changes import REPEATED
 from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
 from mlopt.ods.checks import Hooks, Reach, hooks_reaching
@@ -33,7 +34,7 @@ _NO_HOOKS = Hooks([], [], [])
 _OP, _PARENT, _ANYWHERE = Reach  # Looking a member up takes as long as checking an operand.
 
 
-def verify(root: Operation, valid_at: int = 0) -> None:
+def verify(root: Operation, valid_at: int = REPEATED) -> None:
     """Raise `DiagnosticError` unless `root` and all that it holds are valid, as they were at the time `valid_at`."""
     if root.has_changed_since(valid_at):
         _Verifier(valid_at).verify(root)

@@ -20,7 +20,7 @@ class Settled:
         if not self._times or PLUGINS:
             return set()
         others = max((op.changed_at for op in region.ops() if not isinstance(op, FunctionLike)), default=-1)
-        return {op for op in region.ops() if max(op.changed_at, others) < self._times.get(op, 0)}
+        return {op for op in region.ops() if op in self._times and max(op.changed_at, others) < self._times[op]}
 
     def record(self, region: Region, start: int) -> None:
         """The clean-up has been through all of `region` since the time `start`."""

@@ -12,6 +12,7 @@ from mlopt.cli.saving import replace_files
 from mlopt.cli.settings import Settings
 from mlopt.diagnostics import Diagnostic, DiagnosticError, Source
 from mlopt.ir import Operation
+from mlopt.ir.changes import PARSED
 from mlopt.passes.base import PassContext
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step
@@ -104,7 +105,7 @@ class Driver:
         with self._stage("Parser"), activity("parsing"):
             module = self._parse(chunk)
             try:
-                verify(module)
+                verify(module, PARSED)
             except DiagnosticError:
                 if pipeline.steps or not settings.mlir_very_unsafe_disable_verifier_on_parsing:
                     raise

@@ -7,10 +7,15 @@ any depth.
 
 from threading import Lock
 
+REPEATED = -1
+"""The time of an op that the parser copied from an earlier one, and so is as valid as that."""
+PARSED = 0
+"""No later than the time of any other op."""
+
 
 class Clock:
     def __init__(self) -> None:
-        self.now = 0
+        self.now = PARSED
         self._lock = Lock()
 
     def tick(self) -> int:

@@ -9,7 +9,7 @@ from mlopt.analysis.manager import Analyses
 from mlopt.diagnostics import Diagnostic, DiagnosticError
 from mlopt.interfaces import IsolatedFromAbove
 from mlopt.ir import Operation
-from mlopt.ir.changes import CLOCK
+from mlopt.ir.changes import CLOCK, REPEATED
 from mlopt.ods.registry import PLUGINS
 from mlopt.passes.base import PassContext, Rehearsal
 from mlopt.passes.pipeline import Pipeline, Step
@@ -134,7 +134,7 @@ class _Manager:
                     nested.mark_changed()
             if self._verify_each:
                 # So may a plug-in's patterns and models, inside any pass.
-                _verify_after(step, op, 0 if PLUGINS else valid_at)
+                _verify_after(step, op, REPEATED if PLUGINS else valid_at)
         except (DiagnosticError, MemoryError):
             raise
         except Exception as error:

@@ -1,5 +1,6 @@
 """The actions of `grammar/structure.lark`: from a file to a module."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,10 +15,11 @@ from mlopt.ir import (
     Operation,
     Region,
 )
+from mlopt.ir.changes import REPEATED
 from mlopt.ir.location_attrs import FileLoc
 from mlopt.ods import Op, find_op
 from mlopt.progress import activity
-from mlopt.syntax import read_attributes, read_locations  # noqa: F401 - they declare terminals
+from mlopt.syntax import read_attributes  # noqa: F401 - it declares terminals
 from mlopt.syntax.automaton import Action, Automaton
 from mlopt.syntax.format_parser import automaton_for
 from mlopt.syntax.grammars import grammar_file
@@ -25,9 +27,11 @@ from mlopt.syntax.lexer import (
     BANG,
     HASH,
     MAX_NESTING,
+    NAME,
     QUOTE,
     TERMINALS,
     TYPE_WORD,
+    VALUE,
     WORD,
     Token,
     start_of,
@@ -35,6 +39,7 @@ from mlopt.syntax.lexer import (
     text_of,
 )
 from mlopt.syntax.op_state import Argument, OpState
+from mlopt.syntax.read_locations import scan_location
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.repeats import Repeats
 from mlopt.syntax.resources import FileRoot, read_section
@@ -43,6 +48,9 @@ from mlopt.syntax.terminals import BlockRef, ValueRef
 from mlopt.syntax.versions import CURRENT
 from mlopt.syntax.versions.foreign_ops import ForeignOp
 from mlopt.syntax.versions.repairs import CONTINUED_BY, REPAIRS, SHORT_PAYLOADS, rounded_payload
+
+_HEAD = re.compile(rf'\s*(?:(%{NAME}) = )?(?=[a-zA-Z"])', re.ASCII)
+"""What stands in front of an op with at most one result."""
 
 
 def parse_source(
@@ -120,6 +128,28 @@ class Parser(Reader):
         _REGION.run(self, self)
         return self.scopes.leave()
 
+    @terminal("OPERATIONS", (VALUE, WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
+    def scan_operations(self, token: Token, context: Any) -> None:
+        self.pos = start = start_of(token)
+        if self.scopes.mentions is None:
+            self._copy_repeats()
+        if self.pos == start:
+            _OPERATION.run(self, self)
+
+    def _copy_repeats(self) -> None:
+        """Most of an exported model is runs of repeats, which take this loop instead of the grammar's."""
+        repeats = self._repeats
+        while head := _HEAD.match(self.text, self.pos):
+            sighting = repeats.sight(head.end(), self.default_dialect)
+            if not (op := repeats.copy(sighting)):
+                return
+            written = scan_location(self, self.take(), None) if sighting.is_located else None
+            if head[1]:
+                self.named_operation(ValueRef(head[1], head.start(1)), op, written)
+            else:
+                self.plain_operation(op, written)
+            op.changed_at = REPEATED
+
     @terminal("OP", (WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
     def scan_op(self, token: Token, context: Any) -> Operation:
         scopes = self.scopes
@@ -159,6 +189,7 @@ class Parser(Reader):
             return op
         if isinstance(op, ForeignOp):
             self._translated = True
+            self._repeats.forget_since(loc.offset)
             op = op.upgraded(self._builder(loc))
         if op.name in REPAIRS:
             read, op = op, REPAIRS[op.name].repair(op, self._builder(loc))
@@ -218,6 +249,7 @@ class Parser(Reader):
 
     def _run_format(self, state: OpState) -> Op:
         op_class = state.op_class
+        self._repeats.forget_since(self.pos)  # Another form of the op may have been tried here.
         outer, self.default_dialect = self.default_dialect, op_class.default_dialect
         try:
             automaton_for(op_class).run(self, state)
@@ -250,7 +282,7 @@ class Parser(Reader):
 
     def plain_operation(self, op: Operation, written: LocationAttr | None) -> None:
         op.loc.written = written
-        self._block().insert(op)
+        (self.scopes.stack[-1].block or self._block()).insert(op)
 
     def named_operation(self, *parts: Any) -> None:
         *names, op, written = parts
@@ -293,6 +325,7 @@ _ACTIONS: dict[str, Action] = {
     "plain_operation": Parser.plain_operation,
     "section": read_section,
 }
-_FILE, _REGION, _GENERIC = (
-    Automaton(lambda: grammar_file("structure"), _ACTIONS, start) for start in ("file", "region", "generic")
+_FILE, _REGION, _OPERATION, _GENERIC = (
+    Automaton(lambda: grammar_file("structure"), _ACTIONS, start)
+    for start in ("file", "region", "operation", "generic")
 )

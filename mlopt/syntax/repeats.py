@@ -1,7 +1,7 @@
 """Copies an op whose text was seen before, with other value names, instead of parsing it again.
 
 Exported models repeat a few hundred distinct ops thousands of times. The text of an op without its
-value names is a key; a `Template` says how the names of a later sighting bind into a copy of the first.
+names of values and resources is a key; a `Template` says how the names of a later sighting bind into a copy of the first.
 Whatever is unusual, or would be an error, is left to the parser: a copy is exactly what it would build.
 """
 
@@ -10,14 +10,17 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mlopt.ir import Block, Location, LocationAttr, Operation, Region, Type, Value
-from mlopt.syntax.lexer import NAME, TOKEN, VALUE, Scanner
+from mlopt.ir import Block, DenseResourceAttr, Location, LocationAttr, Operation, Region, ShapedType, Type, Value
+from mlopt.ir.changes import REPEATED
+from mlopt.syntax.lexer import NAME, TOKEN, VALUE, WORD
+from mlopt.syntax.reader import Reader
 from mlopt.syntax.scopes import Mention, Scopes
 
 # A guess at an op's extent: one line, or a line that opens a region, a few flat lines, and the one that closes it.
 _LINE = r"[^\n]{1,1000}+"
 _EXTENT = re.compile(rf"{_LINE}(?:(?<=\{{)(?:\n[^\n{{}}]{{1,300}}+){{1,30}}?\n *\}}[^\n]{{0,1000}}+)?")
 _NAMES = re.compile(f"(%{NAME})", re.ASCII)
+_WEIGHT = re.compile(r"arith\.constant dense_resource<([a-zA-Z_][\w$.]*)>", re.ASCII)
 
 Place = tuple[int, int, LocationAttr | None] | None
 """A piece of the text, an offset into it, and the `loc(...)` that was written; or None for the whole op's location."""
@@ -30,6 +33,10 @@ class Sighting(NamedTuple):
     pieces: list[str]
     start: int
     end: int
+    resource: str | None
+    """The name of the blob, for a constant that holds weights."""
+    is_located: bool
+    """Whether a `loc(...)` follows."""
 
 
 class _OpPlan(NamedTuple):
@@ -97,16 +104,19 @@ class Template:
 
 
 class Repeats:
-    def __init__(self, scanner: Scanner, scopes: Scopes) -> None:
+    def __init__(self, scanner: Reader, scopes: Scopes) -> None:
         self._scanner = scanner
         self._scopes = scopes
         self._root = Location()
         self._first: dict[tuple[Any, ...], tuple[Operation, Sighting, list[Mention]]] = {}
         self._templates: dict[tuple[Any, ...], Template | None] = {}
         """Made at the second sighting. None stands for an op that is unfit."""
+        self._last: Sighting | None = None
 
-    def sight(self, start: int, *context: object) -> Sighting:
-        """`context` is what else decides how the text reads. The next token is in the key too: it ends the op."""
+    def sight(self, start: int, default_dialect: str) -> Sighting:
+        """The next token is in the key too, since it is what ends the op."""
+        if self._last and self._last.start == start and self._last.key[0] == default_dialect:
+            return self._last
         source = self._scanner.text
         extent: Any = _EXTENT.match(source, start)
         text = extent[0]
@@ -116,18 +126,27 @@ class Repeats:
         end = start + len(text)
         following: Any = TOKEN.match(source, end)
         kind = following.lastindex
-        pieces = _NAMES.split(text)
+        weight = _WEIGHT.match(text)
+        pieces = _NAMES.split(text[weight.end() :] if weight else text)
         names = pieces[1::2]
-        key = (context, kind if kind == VALUE else following[kind], *pieces[::2], *map(names.index, names))
-        return Sighting(key, pieces, start, end)
+        ending = kind if kind == VALUE else following[kind]
+        key = (default_dialect, ending, not weight, *pieces[::2], *map(names.index, names))
+        self._last = Sighting(key, pieces, start, end, weight and weight[1], following[WORD] == "loc")
+        return self._last
 
     def remember(self, op: Operation, sighting: Sighting, mentions: list[Mention]) -> None:
         if self._scanner.pos == sighting.end:
             self._first.setdefault(sighting.key, (op, sighting, mentions))
 
+    def forget_since(self, offset: int) -> None:
+        """A copy counts as verified with its original, so an op that may not reach the verifier is none."""
+        while self._first and self._first[key := next(reversed(self._first))][1].start >= offset:
+            del self._first[key]
+            self._templates.pop(key, None)
+
     def copy(self, sighting: Sighting) -> Operation | None:
         """The op at `sighting`, if it repeats an earlier one. The scanner is then right after it."""
-        key, pieces, start, end = sighting
+        key, pieces, start, end, resource, _ = sighting
         if (template := self._templates.get(key) or self._new_template(key)) is None:
             return None
         known = self._scopes.values
@@ -142,7 +161,10 @@ class Repeats:
         self._scanner.pos = end
         self._root = Location(self._scanner.source, start)
         starts = list(accumulate(map(len, pieces), initial=start)) if template.plan.regions else []
-        return self._build(template.plan, values, starts)
+        op = self._build(template.plan, values, starts)
+        if resource:
+            op.attrs["value"] = DenseResourceAttr(op.results[0].type_as(ShapedType), self._scanner.resource(resource))
+        return op
 
     def _new_template(self, key: tuple[Any, ...]) -> Template | None:
         if key not in self._first or key in self._templates:
@@ -176,5 +198,6 @@ class Repeats:
         for type, place in plan.args:
             values.append(block.add_arg(type, self._location(place, starts)))
         for nested in plan.ops:
-            block.insert(self._build(nested, values, starts))
+            block.insert(op := self._build(nested, values, starts))
+            op.changed_at = REPEATED
         return block
