@@ -6,7 +6,8 @@ dominance and symbol uses relate ops that may be far apart, and are always check
 """
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, cast
 
 from mlopt.diagnostics import DiagnosticError
 from mlopt.interfaces import (
@@ -22,16 +23,15 @@ from mlopt.ir import Block, Operation, Use
 from mlopt.ir.changes import REPEATED
 from mlopt.limits import temporary_cache
 from mlopt.ods import Op, UnregisteredOp, invariants
-from mlopt.ods.checks import Hooks, Reach, hooks_reaching
+from mlopt.ods.checks import Hooks, Reach, hooks_by_reach
 from mlopt.ods.dialect_attrs import verify_dialect_attr
 from mlopt.syntax import PrintOptions, print_op
 
 if TYPE_CHECKING:
     from mlopt.analysis.dominance import Dominance
 
-_NEED_NO_TERMINATOR = (NoTerminator, UnregisteredOp)
 _NO_HOOKS = Hooks([], [], [])
-_OP, _PARENT, _ANYWHERE = Reach  # Looking a member up takes as long as checking an operand.
+_OP, _PARENT, _ANYWHERE = map(int, Reach)
 
 
 def verify(root: Operation, valid_at: int = REPEATED) -> None:
@@ -56,6 +56,19 @@ def _valid_signatures() -> set[Hashable]:
     return set()
 
 
+class _Kind:
+    """What the walk asks about every op, worked out once for its class."""
+
+    def __init__(self, op_class: type[Operation]) -> None:
+        self.hooks = hooks_by_reach(op_class)
+        self.is_isolated = issubclass(op_class, IsolatedFromAbove)
+        self.is_symbol_user = issubclass(op_class, SymbolUser)
+        self.needs_terminator = not issubclass(op_class, (NoTerminator, UnregisteredOp))
+
+
+_kind_of = cache(_Kind)
+
+
 class _Verifier:
     def __init__(self, valid_at: int) -> None:
         self.valid_at = valid_at
@@ -67,7 +80,7 @@ class _Verifier:
         """The order of the current op in each open block, up to the nearest op that is isolated from above."""
 
     def verify(self, root: Operation) -> None:
-        self.changed_op(root)
+        self.changed_op(root, _kind_of(type(root)))
         if isinstance(root, SymbolUser):
             self.symbol_users.append(root)
         if self.distant_uses:
@@ -81,52 +94,52 @@ class _Verifier:
         for user in self.symbol_users if isinstance(root, SymbolTable) else ():
             user.verify_symbols(symbols)
 
-    def changed_op(self, op: Operation) -> None:
+    def changed_op(self, op: Operation, kind: _Kind) -> None:
         if not isinstance(op, Op):
-            self.regions(op)
+            self.regions(op, kind)
         elif (key := signature(op)) not in self.valid_signatures:
-            self.unfamiliar_op(op)
+            self.unfamiliar_op(op, kind)
             self.valid_signatures.add(key)
         elif op.regions or op.successors:
-            self.run(hooks_reaching(type(op), _OP) or _NO_HOOKS, op)
-        elif hooks := hooks_reaching(type(op), _PARENT):
-            self.run(hooks, op)
+            self.run(kind.hooks[_OP] or _NO_HOOKS, op, kind)
+        elif hooks := kind.hooks[_PARENT]:
+            self.run(hooks, op, kind)
 
-    def unfamiliar_op(self, op: Op) -> None:
-        hooks = hooks_reaching(type(op), _OP) or _NO_HOOKS
+    def unfamiliar_op(self, op: Op, kind: _Kind) -> None:
+        hooks = kind.hooks[_OP] or _NO_HOOKS
         invariants.check_counts(op)
         for check in hooks.structural:
             check(op)
         invariants.check_attrs_and_types(op)
         for name, attr in op.attrs.items():
             verify_dialect_attr(op, "op", name, attr)
-        self.run(Hooks([], hooks.on_entry, hooks.on_exit), op)
+        self.run(Hooks([], hooks.on_entry, hooks.on_exit), op, kind)
 
-    def run(self, hooks: Hooks, op: Operation) -> None:
+    def run(self, hooks: Hooks, op: Operation, kind: _Kind) -> None:
         structural, on_entry, on_exit = hooks
         for check in structural:
             check(op)
-        if op.regions and op.changed_at >= self.valid_at and isinstance(op, Op):
+        if (regions := op.regions) and op.changed_at >= self.valid_at and isinstance(op, Op):
             invariants.check_regions(op)
         for check in on_entry:
             check(op)
-        if op.regions:
-            self.regions(op)
+        if regions:
+            self.regions(op, kind)
         for check in on_exit:
             check(op)
 
-    def regions(self, op: Operation) -> None:
+    def regions(self, op: Operation, kind: _Kind) -> None:
         outer = self.reached
-        if isinstance(op, IsolatedFromAbove):
+        if kind.is_isolated:
             self.reached = {}
-        for index, region in enumerate(op.regions):
-            if len(region.blocks) > 1 and isinstance(op, GraphRegions):
-                raise op.error(f"expects graph region #{index} to have 0 or 1 blocks")
-            if region.blocks and region.entry.incoming:
+        for region in op.regions:
+            blocks = region.blocks
+            if (has_branches := len(blocks) > 1) and isinstance(op, GraphRegions):
+                raise op.error(f"expects graph region #{region.index} to have 0 or 1 blocks")
+            if blocks and blocks[0].incoming:
                 raise op.loc.error("entry block of region may not have predecessors")
-            needs_terminator = len(region.blocks) > 1 or not isinstance(op, _NEED_NO_TERMINATOR)
-            for block in region.blocks:
-                self.block(block, op, needs_terminator)
+            for block in blocks:
+                self.block(block, op, has_branches or kind.needs_terminator)
         self.reached = outer
 
     def block(self, block: Block, owner: Operation, needs_terminator: bool) -> None:
@@ -150,14 +163,15 @@ class _Verifier:
                         self.distant_uses.append(use)
                 elif reached.get(source.block, order := source.order) <= order:
                     self.distant_uses.append(use)
+            kind = _kind_of(type(op))
             if op.changed_at >= valid_at or successors:
-                self.changed_op(op)
-            elif hooks := hooks_reaching(type(op), outdated):
-                self.run(hooks, op)
+                self.changed_op(op, kind)
+            elif hooks := kind.hooks[outdated]:
+                self.run(hooks, op, kind)
             elif op.regions:
-                self.regions(op)
-            if isinstance(op, SymbolUser):
-                self.symbol_users.append(op)
+                self.regions(op, kind)
+            if kind.is_symbol_user:
+                self.symbol_users.append(cast(SymbolUser, op))
             op = op.next
         del reached[block]
         for successor in last.successors:

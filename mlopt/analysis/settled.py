@@ -6,6 +6,7 @@ once changed nothing there, it changes nothing again until one of those has chan
 
 from mlopt.interfaces import FunctionLike
 from mlopt.ir import Operation, Region
+from mlopt.ir.changes import CLOCK
 from mlopt.ods.registry import PLUGINS
 
 
@@ -27,6 +28,10 @@ class Settled:
         for op in region.ops():
             if isinstance(op, FunctionLike) and not op.has_changed_since(start):
                 self._times[op] = start
+
+    def add(self, function: Operation) -> None:
+        """The clean-up is known to have nothing to do in `function` as it stands."""
+        self._times[function] = CLOCK.tick()
 
     def copy(self) -> "Settled":
         """A start for a clean-up that does only part of what this one does."""

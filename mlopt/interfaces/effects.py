@@ -163,7 +163,11 @@ class NestedEffects:
             return _ALL_KINDS
         if isinstance(op, NoEffects) and not op.regions:
             return _NO_KINDS
-        return self._kinds_inside(op).union([effect.kind for effect in op.effects()])
+        kinds = self._kinds_inside(op)
+        for effect in op.effects():
+            if effect.kind not in kinds:
+                kinds |= {effect.kind}
+        return kinds
 
     def is_removable(self, op: Operation) -> bool:
         return _is_removable_itself(op) and (not op.regions or self._kinds_inside(op) <= _HARMLESS_KINDS)
@@ -172,6 +176,11 @@ class NestedEffects:
         if not op.regions or not isinstance(op, RecursiveEffects):
             return _NO_KINDS
         if op not in self._inside:
-            nested = [self.kinds(each) for region in op.regions for each in region.ops()]
-            self._inside[op] = _NO_KINDS.union(*nested)
+            kinds = _NO_KINDS
+            for region in op.regions:
+                for block in region.blocks:
+                    for nested in block:
+                        if nested.regions or not isinstance(nested, NoEffects):
+                            kinds |= self.kinds(nested)
+            self._inside[op] = kinds
         return self._inside[op]

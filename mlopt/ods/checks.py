@@ -6,7 +6,6 @@ says that it reads more. The verifier repeats a hook only when something that it
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from mlopt.ir import Operation
@@ -49,12 +48,13 @@ class Hooks(NamedTuple):
     on_exit: list[Hook]
 
 
-@cache
-def hooks_reaching(op_class: type[Operation], least: Reach) -> Hooks | None:
-    """The hooks that look at least this far, if there are any."""
+def hooks_by_reach(op_class: type[Operation]) -> list[Hooks | None]:
+    """For each `Reach`, the hooks that look at least that far, if there are any."""
     if not issubclass(op_class, Op):
-        return None
+        return [None for _ in Reach]
     # The first of each name is `Op`'s own, which does nothing.
-    groups = (op_class.definition.hooks(name)[1:] for name in ("verify_structure", "verify", "verify_regions"))
-    hooks = Hooks(*([hook for hook in group if reach_of(hook, op_class) >= least] for group in groups))
-    return hooks if any(hooks) else None
+    groups = [op_class.definition.hooks(name)[1:] for name in ("verify_structure", "verify", "verify_regions")]
+    found = [
+        Hooks(*([hook for hook in group if reach_of(hook, op_class) >= least] for group in groups)) for least in Reach
+    ]
+    return [hooks if any(hooks) else None for hooks in found]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields
 from typing import Annotated
 
-from mlopt.bufferization.annotations import annotate
 from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.bufferization.prepare.empty_tensors import eliminate_empty_tensors, empty_to_alloc_tensor
@@ -59,6 +58,8 @@ class OneShotBufferize(Pass):
         if not self.dialect_filter:
             legalize_tm_tensor(op)
         if self.test_analysis_only:
+            from mlopt.bufferization.annotations import annotate
+
             annotate(op, self._options(), conflicts=self.print_conflicts, alias_sets=self.dump_alias_sets)
             return
         outcome = bufferize(op, self._options())

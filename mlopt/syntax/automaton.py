@@ -4,6 +4,7 @@ A phrase ends when no acceptable token follows it, so tables can nest: a termina
 REGION runs another table when it is shifted. By then all that precedes it has been reduced.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from operator import itemgetter
@@ -41,8 +42,9 @@ class Table:
         self.data = data
         gotos = {rule[0]: ~index for index, rule in enumerate(data["rules"])}
         self.rows: list[Row] = [{_NUMBER: state} for state in range(len(data["rows"]))]
+        ranks = defaultdict(lambda: -1, {name: declared.rank for name, declared in TERMINALS.items()})
         for row, entries in zip(self.rows, data["rows"], strict=True):
-            for symbol in sorted(entries, key=lambda name: TERMINALS[name].rank if name in TERMINALS else -1):
+            for symbol in sorted(entries, key=ranks.__getitem__):
                 target = entries[symbol]
                 if symbol in gotos:
                     row[gotos[symbol]] = self.rows[target]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from operator import attrgetter
 
 from mlopt.ir import types_of
 from mlopt.ods import Flag, Op
@@ -23,6 +24,8 @@ from mlopt.ods.format import (
 from mlopt.syntax.part_printer import PartPrinter
 
 Piece = Callable[[Op, PartPrinter], str]
+
+_value_of_use, _type_of_use = attrgetter("value"), attrgetter("value.type")
 
 
 @cache
@@ -105,6 +108,8 @@ class _Compiler:
 
 def _types(field: ValueField) -> Piece:
     if not field.span or field.arity != "one":
+        if isinstance(field, OperandField):
+            return lambda op, printer: ", ".join(map(printer.show, map(_type_of_use, field.uses(op))))
         return lambda op, printer: printer.types_of(field.values(op))
     position = field.span.start
     if isinstance(field, OperandField):
@@ -117,7 +122,7 @@ def _variable(field: Field) -> Piece:
         position = field.span.start
         return lambda op, printer: printer.value(op.operand_uses[position].value)
     if isinstance(field, OperandField):
-        return lambda op, printer: printer.values(field.values(op))
+        return lambda op, printer: ", ".join(map(printer.value, map(_value_of_use, field.uses(op))))
     if isinstance(field, RegionField):
         header = field.options.header
         if field.arity == "one":

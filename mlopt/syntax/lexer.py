@@ -76,7 +76,7 @@ _STRAY_CHARACTERS = {
     ".": "expected three consecutive dots for an ellipsis",
     "\x1b": "unexpected character: the text has a terminal's colour codes in it",
 }
-_STRING = re.compile(r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?')
+_STRING = r'((?:[^"\\\n\v\f]++|\\["\\nt]|\\[0-9a-fA-F]{2})*+)(")?'
 _ESCAPE = rb"\\([0-9a-fA-F]{2}|.)"
 _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 
@@ -121,7 +121,7 @@ class Scanner:
         if end >= 0 and text.find("\\", start, end) < 0 and text.find("\n", start, end) < 0:
             self.pos = end + 1
             return self.source.as_written(start, end) if self.source.gaps else text[start:end]
-        match = _STRING.match(text, start)
+        match = re.compile(_STRING).match(text, start)
         assert match
         self.pos = match.end()
         if not match[2]:

@@ -1,7 +1,7 @@
 """Copies an op whose text was seen before, with other value names, instead of parsing it again.
 
-Exported models repeat a few hundred distinct ops thousands of times. The text of an op without its
-names of values and resources is a key; a `Template` says how the names of a later sighting bind into a copy of the first.
+Exported models repeat a few hundred distinct ops thousands of times. The text of an op without its names of values and
+resources is a key; a `Template` says how the names of a later sighting bind into a copy of the first.
 Whatever is unusual, or would be an error, is left to the parser: a copy is exactly what it would build.
 """
 

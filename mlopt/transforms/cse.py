@@ -10,10 +10,9 @@ from typing import NamedTuple
 from mlopt.analysis.dominance import Dominance, is_graph_region
 from mlopt.analysis.manager import Analyses
 from mlopt.analysis.settled import Settled
-from mlopt.interfaces import IsolatedFromAbove, RecursiveEffects, Terminator, bound_parent, is_shareable
+from mlopt.interfaces import FunctionLike, IsolatedFromAbove, RecursiveEffects, Terminator, bound_parent, is_shareable
 from mlopt.interfaces.effects import NestedEffects
 from mlopt.ir import Block, Operation, Region
-from mlopt.ir.changes import CLOCK
 from mlopt.ods import UnregisteredOp
 from mlopt.rewrite.equivalence import op_key, outer_key
 
@@ -29,16 +28,24 @@ class Eliminated(NamedTuple):
 
 
 def eliminate_common_subexpressions(root: Operation, analyses: Analyses | None = None) -> Eliminated:
-    """With `analyses`, it passes over the functions that have not changed since it last found nothing in them."""
-    settled, start = analyses.settled[_Eliminator] if analyses else Settled(), CLOCK.tick()
+    """With `analyses`, it passes over the functions that have not changed since it left nothing to find in them."""
+    settled = settled_for_cse(analyses) if analyses else Settled()
     eliminator = _Eliminator({function for region in root.regions for function in settled.functions_in(region)})
     for region in root.regions:
         eliminator.visit_region(region, {})
+    # A dead op leaves its operands unused, and a nested repeat leaves the ops around it more alike.
+    exposing = eliminator.dead + [op for op in eliminator.repeated if op.parent and op.parent.parent is not root]
+    unsettled = {holder for op in exposing for holder in op.ancestors()}
     for op in eliminator.repeated + eliminator.dead:
         op.erase()
-    for region in root.regions:
-        settled.record(region, start)
+    for op in [op for region in root.regions for op in region.ops()]:
+        if isinstance(op, FunctionLike) and op not in unsettled:
+            settled.add(op)
     return Eliminated(len(eliminator.repeated), len(eliminator.dead))
+
+
+def settled_for_cse(analyses: Analyses) -> Settled:
+    return analyses.settled[_Eliminator]
 
 
 class _Eliminator:
@@ -85,7 +92,7 @@ class _Eliminator:
                 self._reuse(op, reads)
 
     def _reuse(self, op: Operation, known: _Known) -> None:
-        if not is_shareable(op):
+        if _has_own_argument(op) or not is_shareable(op):
             return
         first = _first_equal(op, known)
         if first is op:
@@ -98,6 +105,14 @@ class _Eliminator:
                     use.set(new)
         if not op.is_used:
             self.repeated.append(op)
+
+
+def _has_own_argument(op: Operation) -> bool:
+    """Whether it is the only user of a block argument, as most ops in a payload are. Then none can equal it."""
+    for use in op.operand_uses:  # noqa: SIM110 - a generator would cost what this saves
+        if use.value.op is None and len(use.value.use_set) == 1:
+            return True
+    return False
 
 
 def _first_equal(op: Operation, known: _Known) -> Operation:

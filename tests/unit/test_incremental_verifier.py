@@ -12,7 +12,7 @@ from mlopt.dialects.linalg.ops.structured import StructuredOp
 from mlopt.ir import F32, I32, INDEX, Block, FunctionType, IntegerAttr, StringAttr, TypeAttr
 from mlopt.ir.changes import CLOCK
 from mlopt.ods import Op
-from mlopt.ods.checks import Reach, hooks_reaching, reach_of
+from mlopt.ods.checks import Reach, hooks_by_reach, reach_of
 from mlopt.passes.base import Pass
 from mlopt.passes.manager import run_pipeline
 from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
@@ -164,7 +164,7 @@ def cut_off(op):
 
 def run_local_hooks(module):
     for op in module.walk():
-        if isinstance(op, Op) and not op.successors and (hooks := hooks_reaching(type(op), Reach.OP)):
+        if isinstance(op, Op) and not op.successors and (hooks := hooks_by_reach(type(op))[Reach.OP]):
             copy = cut_off(op)
             for hook in (hook for group in hooks for hook in group if reach_of(hook, type(op)) is Reach.OP):
                 hook(copy)

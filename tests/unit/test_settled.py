@@ -54,6 +54,29 @@ def test_only_the_changed_function_is_visited_again(clean_up, home, visit, monke
     assert len(named(module, "arith.subi")) < 2
 
 
+@pytest.mark.parametrize(
+    ("body", "left"),
+    [
+        ("%x = arith.addi %a, %a : i32\n%y = arith.muli %x, %x : i32\nreturn %a, %a : i32, i32", "arith.addi"),
+        (
+            "%x = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {\n%p = arith.addi %a, %a : i32\n%q = arith.addi %a, %a : i32\n"
+            "%r = arith.muli %p, %q : i32\nscf.yield %r : i32 }\n"
+            "%y = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {\n%p = arith.addi %a, %a : i32\n"
+            "%r = arith.muli %p, %p : i32\nscf.yield %r : i32 }\nreturn %x, %y : i32, i32",
+            "arith.muli",
+        ),
+    ],
+    ids=["a dead op", "a nested repeat"],
+)
+def test_cse_comes_back_for_what_it_has_exposed(body, left):
+    module = mlopt.parse(f"func.func @f(%a: i32) -> (i32, i32) {{ {body} }}")
+    context = PassContext(analyses=Analyses())
+    CSE().run(module, context)
+    count = len(named(module, left))
+    CSE().run(module, context)
+    assert len(named(module, left)) == count - 1
+
+
 def test_a_changed_global_unsettles_the_functions():
     module, context = mlopt.parse(PROGRAM), PassContext(analyses=Analyses())
     Canonicalize().run(module, context)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from mlopt.dialects.arith import ops
 from mlopt.dialects.arith.evaluation import float_type, fold_elements, fold_floats, splat_float
 from mlopt.dialects.arith.ops.flags import allows
+from mlopt.interfaces import ConstantLike
 from mlopt.rewrite import Folded, Rewriter, canonicalization, folder
 
 
@@ -44,12 +45,15 @@ _FUNCTIONS: dict[type, tuple[Callable[[float, float], float], float | None]] = {
 @folder
 def fold_binary(op: ops.FloatBinaryOp) -> Folded:
     """x * 1 -> x, and the like; constants"""
+    lhs, rhs = op.operand_uses
+    if not (isinstance(rhs.value.op, ConstantLike) or isinstance(lhs.value.op, ConstantLike)):
+        return None
     if type(op) not in _FUNCTIONS:
         return None
     compute, neutral = _FUNCTIONS[type(op)]
     # Unlike ==, the spelling tells the zeros apart and finds a NaN.
-    if neutral is not None and (rhs := splat_float(op.rhs)) is not None and rhs.hex() == neutral.hex():
-        return op.lhs
+    if neutral is not None and (number := splat_float(rhs.value)) is not None and number.hex() == neutral.hex():
+        return lhs.value
     return fold_floats(op, compute)
 
 

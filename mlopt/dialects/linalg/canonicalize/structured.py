@@ -1,8 +1,6 @@
 """What applies to any structured op: dead ops, identities and more static shapes."""
 
-from itertools import chain
-
-from mlopt.dialects.common.casts import cast_to, fold_memref_casts, replace_operands, with_shape
+from mlopt.dialects.common.casts import ShapeCast, cast_to, fold_memref_casts, replace_operands, with_shape
 from mlopt.dialects.linalg.ops import (
     BroadcastOp,
     CopyOp,
@@ -14,14 +12,17 @@ from mlopt.dialects.linalg.ops import (
     shape_of,
 )
 from mlopt.dialects.tensor.ops import CastOp
-from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, index_attr
+from mlopt.ir import DYNAMIC, MemRefType, RankedTensorType, Type, index_attr
+from mlopt.limits import temporary_cache
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 
 @folder
 def bypass_memref_casts(op: GenericOp | NamedOp | SoftmaxOp) -> Folded:
-    ranked = [use for use in op.operand_uses if isinstance(use.value.type, MemRefType)]
-    return IN_PLACE if fold_memref_casts(ranked) else None
+    casts = [use for use in op.operand_uses if isinstance(use.value.op, ShapeCast)]
+    if casts and fold_memref_casts(use for use in casts if isinstance(use.value.type, MemRefType)):
+        return IN_PLACE
+    return None
 
 
 @folder
@@ -43,11 +44,11 @@ def erase_dead_linalg_op(op: StructuredOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def infer_static_shape_of_operands(op: StructuredOp, rewriter: Rewriter) -> bool:
     """op(a: 2x3, b: ?x?) -> op(a, cast(b): 2x3), where one loop runs over a static and a dynamic size"""
-    if not op.results:
+    if not op.results or not _has_dynamic_size(types := op.operand_types):
         return False
-    shapes = [shape_of(use.value.type) for use in op.operand_uses]
-    if DYNAMIC not in chain(*shapes) or not all(m.is_projected_permutation for m in op.maps):
+    if not all(m.is_projected_permutation for m in op.maps):
         return False
+    shapes = [*map(shape_of, types)]
     indexed = [list(zip(m.dim_positions, shape, strict=True)) for m, shape in zip(op.maps, shapes, strict=True)]
     known = {loop: size for dims in reversed(indexed) for loop, size in dims if size != DYNAMIC}
     refined = [tuple(known.get(loop, size) if size == DYNAMIC else size for loop, size in dims) for dims in indexed]
@@ -56,6 +57,11 @@ def infer_static_shape_of_operands(op: StructuredOp, rewriter: Rewriter) -> bool
     pairs = zip(op.operands, refined, strict=True)
     replace_operands(rewriter, op, [with_shape(rewriter, value, shape) if shape else value for value, shape in pairs])
     return True
+
+
+@temporary_cache
+def _has_dynamic_size(types: tuple[Type, ...]) -> bool:
+    return any(DYNAMIC in shape_of(type) for type in types)
 
 
 @canonicalization

@@ -17,6 +17,7 @@ from mlopt.limits import temporary_cache
 
 Maps = tuple[AffineMap, ...]
 _INDEXED = (RankedTensorType, MemRefType)
+_ZERO = AffineConstant(0)
 
 
 class OperandDim(NamedTuple):
@@ -88,12 +89,12 @@ def _operand_fault(index: int, indexing: AffineMap, type: Type) -> str | None:
 
 def _bounds_fault(maps: Maps, types: Sequence[Type], sizes: Sequence[int]) -> str | None:
     """Checks the accesses of the first and the last iteration."""
-    corners = [AffineConstant(0)] * len(sizes), [AffineConstant(size - 1) for size in sizes]
     for index, (indexing, type) in enumerate(zip(maps, types, strict=True)):
         for dim, (expr, size) in enumerate(zip(indexing.results, shape_of(type), strict=True)):
             loop = indexing.dim_positions[dim]
-            if size in (DYNAMIC, 0) or (loop is not None and sizes[loop] == size):
+            if size in (DYNAMIC, 0) or (loop is not None and sizes[loop] == size) or expr is _ZERO:
                 continue
+            corners = [_ZERO] * len(sizes), [AffineConstant(size - 1) for size in sizes]
             ends = [end.value for corner in corners if isinstance(end := expr.substitute(corner), AffineConstant)]
             if not ends:
                 return f"division by zero at expression #{dim} in {indexing.body}"
