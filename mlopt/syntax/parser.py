@@ -74,8 +74,8 @@ class Parser(Reader):
         self.default_dialect = "builtin"
         self._alias = "", 0
         self._repeats = Repeats(self, self.scopes)
-        self._translated = False
-        """Whether the op being read is more than its text says, so that a repeat of the text cannot copy it."""
+        self._translations = 0
+        """Counts the ops that are more than their text says. A repeat of a text with such an op cannot copy it."""
         self._undecided: list[Operation] = []
         """Numbered kinds outside properties. They are those of MLIR 15 and 16 if their function has none either."""
 
@@ -131,8 +131,7 @@ class Parser(Reader):
     @terminal("OPERATIONS", (VALUE, WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
     def scan_operations(self, token: Token, context: Any) -> None:
         self.pos = start = start_of(token)
-        if self.scopes.mentions is None:
-            self._copy_repeats()
+        self._copy_repeats()
         if self.pos == start:
             _OPERATION.run(self, self)
 
@@ -153,20 +152,19 @@ class Parser(Reader):
     @terminal("OP", (WORD, TYPE_WORD, QUOTE), "expected operation name in quotes", rank=2)
     def scan_op(self, token: Token, context: Any) -> Operation:
         scopes = self.scopes
-        if scopes.mentions is not None:
-            return self._op(token)
         sighting = self._repeats.sight(start_of(token), self.default_dialect)
         if op := self._repeats.copy(sighting):
             return op
         if sighting.pieces[-1].endswith("{"):
             return self._op(token)
         mentions: list[Mention] = []
-        scopes.mentions = mentions
-        self._translated = False
+        outer, scopes.mentions, translations = scopes.mentions, mentions, self._translations
         op = self._op(token)
-        scopes.mentions = None
-        if not self._translated:
+        if self._translations == translations:
             self._repeats.remember(op, sighting, mentions)
+        if outer is not None:
+            outer += mentions
+        scopes.mentions = outer
         return op
 
     @terminal("ATTR_ALIAS", (HASH,), "expected alias name")
@@ -188,12 +186,12 @@ class Parser(Reader):
         if not isinstance(op, Op):
             return op
         if isinstance(op, ForeignOp):
-            self._translated = True
+            self._translations += 1
             self._repeats.forget_since(loc.offset)
             op = op.upgraded(self._builder(loc))
         if op.name in REPAIRS:
             read, op = op, REPAIRS[op.name].repair(op, self._builder(loc))
-            self._translated |= op is not read
+            self._translations += op is not read
         if op.name in SHORT_PAYLOADS and (payload := rounded_payload(op)):
             from mlopt.syntax.versions.later import keep_rounding
 
@@ -218,7 +216,7 @@ class Parser(Reader):
             del self._undecided[outer:]
         elif name in RENUMBERED and properties is None and self.version is None:
             self._undecided.append(op)
-            self._translated = True
+            self._translations += 1
         return op
 
     def _custom_op(self, written: str, loc: Location) -> Operation:

@@ -158,9 +158,16 @@ class Repeats:
             values.append(value)
         if template.inner and not self._scopes.are_free([pieces[piece] for piece in template.inner]):
             return None
+        # An op around this one may become a template, for which it needs a mention of every name.
+        if (mentions := self._scopes.mentions) is not None and len(values) < len(pieces) // 2:
+            return None
+        needs_offsets = template.plan.regions or mentions is not None
+        starts = list(accumulate(map(len, pieces), initial=start)) if needs_offsets else []
+        if mentions is not None:
+            for (piece, number, _), value in zip(template.outer, values, strict=True):
+                mentions.append((starts[piece], pieces[piece] + number, value, False))
         self._scanner.pos = end
         self._root = Location(self._scanner.source, start)
-        starts = list(accumulate(map(len, pieces), initial=start)) if template.plan.regions else []
         op = self._build(template.plan, values, starts)
         if resource:
             op.attrs["value"] = DenseResourceAttr(op.results[0].type_as(ShapedType), self._scanner.resource(resource))

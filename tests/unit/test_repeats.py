@@ -18,6 +18,8 @@ WEIGHT = "%{} = arith.constant dense_resource<{}> : tensor<2xf32>\n"
 
 BODIES = {
     "names of other lengths": LOOP.format(*"abcdy") + LOOP.format("longer", "i", "carried", "sum", "a"),
+    "a repeat inside a repeat": "%e = arith.addf %x, %y : f32\n%f = arith.addf %x, %x : f32\n"
+    + "".join(LOOP.format(name, *"bcd", other) for name, other in zip("ghijk", "yefcc", strict=True)),
     "locations": FILL.format("first") + FILL.format("second"),
     "a name in a string": '"t.op"(%x) {a = "%x"} : (f32) -> ()\n"t.op"(%y) {a = "%y"} : (f32) -> ()',
     "repeated names": "%a = affine.load %w[%n, %k] : memref<4x4xf32>\n%b = affine.load %w[%n, %n] : memref<4x4xf32>",
