@@ -10,7 +10,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mlopt.ir import Block, DenseResourceAttr, Location, LocationAttr, Operation, Region, ShapedType, Type, Value
+from mlopt.ir import Block, DenseResourceAttr, Location, LocationAttr, Operation, RankedType, Region, Type, Value
 from mlopt.ir.changes import REPEATED
 from mlopt.syntax.lexer import NAME, TOKEN, VALUE, WORD
 from mlopt.syntax.reader import Reader
@@ -170,7 +170,7 @@ class Repeats:
         self._root = Location(self._scanner.source, start)
         op = self._build(template.plan, values, starts)
         if resource:
-            op.attrs["value"] = DenseResourceAttr(op.results[0].type_as(ShapedType), self._scanner.resource(resource))
+            op.attrs["value"] = DenseResourceAttr(op.results[0].type_as(RankedType), self._scanner.resource(resource))
         return op
 
     def _new_template(self, key: tuple[Any, ...]) -> Template | None:
