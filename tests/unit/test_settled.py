@@ -54,19 +54,29 @@ def test_only_the_changed_function_is_visited_again(clean_up, home, visit, monke
     assert len(named(module, "arith.subi")) < 2
 
 
+DEAD_OP = """
+%x = arith.addi %a, %a : i32
+%y = arith.muli %x, %x : i32
+return %a, %a : i32, i32
+"""
+NESTED_REPEAT = """
+%x = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {
+  %p = arith.addi %a, %a : i32
+  %q = arith.addi %a, %a : i32
+  %r = arith.muli %p, %q : i32
+  scf.yield %r : i32
+}
+%y = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {
+  %p = arith.addi %a, %a : i32
+  %r = arith.muli %p, %p : i32
+  scf.yield %r : i32
+}
+return %x, %y : i32, i32
+"""
+
+
 @pytest.mark.parametrize(
-    ("body", "left"),
-    [
-        ("%x = arith.addi %a, %a : i32\n%y = arith.muli %x, %x : i32\nreturn %a, %a : i32, i32", "arith.addi"),
-        (
-            "%x = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {\n%p = arith.addi %a, %a : i32\n%q = arith.addi %a, %a : i32\n"
-            "%r = arith.muli %p, %q : i32\nscf.yield %r : i32 }\n"
-            "%y = scf.for %i = %a to %a step %a iter_args(%c = %a) -> i32 : i32 {\n%p = arith.addi %a, %a : i32\n"
-            "%r = arith.muli %p, %p : i32\nscf.yield %r : i32 }\nreturn %x, %y : i32, i32",
-            "arith.muli",
-        ),
-    ],
-    ids=["a dead op", "a nested repeat"],
+    ("body", "left"), [(DEAD_OP, "arith.addi"), (NESTED_REPEAT, "arith.muli")], ids=["dead", "nested"]
 )
 def test_cse_comes_back_for_what_it_has_exposed(body, left):
     module = mlopt.parse(f"func.func @f(%a: i32) -> (i32, i32) {{ {body} }}")
