@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from functools import cache, partial
 from itertools import compress
+from math import sqrt
 from pathlib import Path
 
 import click
@@ -71,12 +72,11 @@ def find_survivors(mutants, seconds, list_unreached, tests):
             if not any(flags):
                 print(f"Unreached: {path}:{line}")
     survivors, kills = [], Counter()
-    counts = {test: Counter(path for path, *_ in compress(probes.statements, test.reached)) for test in tests}
+    relevance = relevance_of(tests, probes)
 
     def promise(test, path):
-        """A test is about a file if it runs much of that and little else. What has killed there may well again."""
-        relevance = counts[test][path] ** 2 / counts[test].total()
-        return relevance * (1 + 3 * kills[path, test]) / (FORK_SECONDS + test.seconds)
+        """What has killed one mutant of a file is likely to kill the next."""
+        return relevance[test][path] * (1 + 3 * kills[path, test]) / (FORK_SECONDS + test.seconds)
 
     for mutant in sorted(mutants, key=lambda mutant: (mutant.path, mutant.line)):
         statement = probes.statement_at(mutant.path, mutant.line)
@@ -88,6 +88,20 @@ def find_survivors(mutants, seconds, list_unreached, tests):
             survivors.append(mutant)
             print(f"Survived, reached by {len(reaching)} tests: {mutant}", flush=True)
     return survivors
+
+
+def relevance_of(tests, probes):
+    """A test is about a file if it runs much of that and little else, and most so if few others run those parts."""
+    reached_by = map(sum, zip(*(test.reached for test in tests), strict=True))
+    weights = [(path, 1 / sqrt(count or 1)) for (path, *_), count in zip(probes.statements, reached_by, strict=True)]
+    found = {}
+    for test in tests:
+        shares = Counter()
+        for path, weight in compress(weights, test.reached):
+            shares[path] += weight
+        total = shares.total()
+        found[test] = {path: share**2 / sqrt(total) for path, share in shares.items()}
+    return found
 
 
 def find_killer(mutant, tests, seconds):
