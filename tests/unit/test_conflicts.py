@@ -79,6 +79,11 @@ FOR = "scf.for %j = %c0 to %n step %c1"
         "its result may be read-only": f"""
             %r = "ext.op"() : () -> !t
             {write("%r")} // copies""",
+        "the elements of a broadcast overlap": f"""
+            %shape = tensor.from_elements %n : tensor<1xindex>
+            %r = "mhlo.dynamic_broadcast_in_dim"(%t, %shape) {{broadcast_dimensions = dense<0> : tensor<1xi64>}}
+                : (!t, tensor<1xindex>) -> !any
+            {write("%r", type="!any")} // copies""",
         "a memref is read after the write": f"""
             %m = bufferization.to_buffer %t read_only : !t to !m // copies
             {write("%t")} memref.load %m[%i] : !m""",
@@ -326,6 +331,14 @@ PONG = "%r = call @pong(%t, %u, %x, %i, %c) : (!t, !t, i8, index, i1) -> !t"
 )
 def test_calls(body):
     check(body, after=CALLEES)
+
+
+def test_from_terminators_the_whole_chain_that_is_yielded_goes_first():
+    body = f"""%last = {FOR} iter_args(%a = %t) -> !t {{
+        %first = linalg.fill ins(%x : i8) outs(%a : !t) -> !t
+        %scratch = linalg.fill ins(%x : i8) outs(%a : !t) -> !t // copies
+        {write("%first")} {read("%scratch")} scf.yield %new : !t }}"""
+    check(body, "analysis-heuristic=bottom-up-from-terminators")
 
 
 def test_a_constant_global_is_never_written():

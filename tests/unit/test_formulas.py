@@ -163,6 +163,7 @@ def test_the_ops_for_a_formula_take_negative_numbers_and_a_divisor_of_zero():
         ("mod(A * 8 + 5, FOUR)", "1"),
         ("mod(N, constant(8))", "n"),
         ("mod(A, X)", "?"),
+        ("mod(A + 1, B * 2)", "((a + 1) mod (2 * b))"),
         ("mod(minimum(A, B), FOUR)", "(min(b, a) mod 4)"),
         ("align_up(A * 128, 64)", "128 * a"),
         ("align_up(A * 4, 64)", "64 * floor((a + 15) / 16)"),

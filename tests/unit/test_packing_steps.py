@@ -182,3 +182,18 @@ def shrunk(items, steps):
 def test_the_same_work_wastes_the_same_bytes_on_every_machine(packer, work, waste):
     """An arena's size is compiled into its callers, so a change to a heuristic has to show here."""
     assert [extent(items, packer(items, work)) - peak_of(items).size for items in HARD] == waste
+
+
+@pytest.mark.parametrize(("tries", "made"), [(0, 4), (1, 4), (30, 30)])
+def test_parts_share_the_work_and_each_gets_a_few_tries(monkeypatch, tries, made):
+    items = HARD[4]
+    looks = 10 * len(items) + sum(map(len, find_interference(items, 1000)))
+    monkeypatch.setattr("mlopt.packing.solver._WORK", 2 * tries * looks)
+    later = [item._replace(first=item.first + 100, last=item.last + 100) for item in items]
+    assert pack(items + later)[: len(items)] == searched(items, made)
+
+
+def test_items_that_interfere_too_much_for_a_search_are_swept(monkeypatch):
+    monkeypatch.setattr("mlopt.packing.solver._WORK", 0)
+    monkeypatch.setattr("mlopt.packing.solver._MAX_PAIRS_PER_ITEM", 2)
+    assert pack(HARD[0]) == sweep(HARD[0])

@@ -1,5 +1,7 @@
 """The line of the user's own code, which every message and report picks alike."""
 
+from pathlib import Path
+
 import pytest
 
 import mlopt
@@ -63,3 +65,20 @@ def test_errors_of_passes_and_of_runs_name_that_line():
         with pytest.raises(mlopt.DiagnosticError, match=r"this comes from net\.py:6") as caught:
             fail()
         assert "conv.py" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"),
+    [
+        ("OwnershipBasedBufferDeallocation/dealloc-owners", "ownership-based-buffer-deallocation"),
+        ("OwnershipBasedBufferDeallocation/dealloc-owners", "buffer-deallocation-pipeline{fewer-checks}"),
+        ("buffer-deallocation", "buffer-deallocation"),
+        ("one-shot-bufferize-contents", "one-shot-bufferize{allow-return-allocs-from-loops create-deallocs}"),
+        ("plan-memory-calls", "plan-memory{arena-argument}"),
+        ("bound-arguments", "bound-arguments{shapes=?x4,7},bufferize-pipeline,plan-memory{arena-argument}"),
+    ],
+)
+def test_every_op_that_a_pass_makes_has_a_line(name, passes):
+    path = Path(__file__).parents[1] / f"lit/Dialect/Bufferization/Transforms/{name}.mlir"
+    mlopt.run_passes(module := mlopt.parse_file(path), passes)
+    assert [op.name for op in module.walk()[1:] if op.loc.span is None] == []

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -108,3 +109,29 @@ def test_upstream_compiles_what_stablehlo_is_lowered_to():
     assert {name for name in re.findall(r'"([a-z]+\.[\w.]+)"\(', compiled) if not name.startswith("llvm.")} == {
         "builtin.module"
     }
+
+
+def random_dealloc(seed):
+    def some(names, least):
+        return random.choices(names, k=random.randint(least, 3))
+
+    def typed(values):
+        return f"{', '.join(values)} : {', '.join(['memref<i8>'] * len(values))}"
+
+    random, buffers = Random(seed), ["%a", "%b", "%new", "%other", "%view"]
+    freed, retained = some(buffers, 1), some(buffers, 1)
+    conditions = ", ".join(random.choice(["%c", "%d", "%true"]) for _ in freed)
+    flags, types = ", ".join(f"%r{n}" for n in range(len(retained))), ", ".join(["i1"] * len(retained))
+    return f"""func.func @f{seed}(%a: memref<i8>, %b: memref<i8>, %c: i1, %d: i1) -> ({types}) {{
+      %true = arith.constant true
+      %new = memref.alloc() : memref<i8>
+      %other = memref.alloc() : memref<i8>
+      %view = memref.reinterpret_cast %new to offset: [0], sizes: [], strides: [] : memref<i8> to memref<i8>
+      {flags} = bufferization.dealloc ({typed(freed)}) if ({conditions}) retain ({typed(retained)})
+      return {flags} : {types}
+    }}"""
+
+
+def test_random_deallocs_are_simplified_the_same():
+    text, flag = "\n".join(map(random_dealloc, range(60))), "buffer-deallocation-simplification"
+    assert ours(text, flag).rstrip() == upstream(text, flag).rstrip()

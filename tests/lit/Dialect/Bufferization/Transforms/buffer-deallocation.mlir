@@ -136,3 +136,22 @@ func.func @used_on_two_ways_out(%c: i1) {
   %b = memref.load %new[] : memref<i32>
   return
 }
+
+// -----
+
+// Each clone is made before the branch knows its way, and is freed on the way that it does not take.
+// CHECK-LABEL: func @both_edges_pass_a_clone
+// CHECK: %[[A:.*]] = bufferization.clone %arg1
+// CHECK-NEXT: %[[B:.*]] = bufferization.clone %arg2
+// CHECK-DAG: memref.dealloc %[[A]]
+// CHECK-DAG: memref.dealloc %[[B]]
+func.func @both_edges_pass_a_clone(%c: i1, %a: memref<i32>, %b: memref<i32>) {
+  cf.cond_br %c, ^new, ^given
+^given:
+  cf.cond_br %c, ^join(%a : memref<i32>), ^join(%b : memref<i32>)
+^new:
+  %new = memref.alloc() : memref<i32>
+  cf.br ^join(%new : memref<i32>)
+^join(%m: memref<i32>):
+  return
+}

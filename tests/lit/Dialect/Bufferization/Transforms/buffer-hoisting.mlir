@@ -78,3 +78,15 @@ func.func @through_the_blocks_of_a_region() {
   }
   return
 }
+
+// CHECK-LABEL: func @not_from_a_dead_block
+// CHECK-NEXT: scf.execute_region
+func.func @not_from_a_dead_block(%a: memref<4xi32>) {
+  %r = scf.execute_region -> memref<4xi32> {
+    scf.yield %a : memref<4xi32>
+  ^dead:
+    %new = memref.alloc() : memref<4xi32>
+    scf.yield %new : memref<4xi32>
+  }
+  return
+}

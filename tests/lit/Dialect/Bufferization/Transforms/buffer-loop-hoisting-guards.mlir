@@ -53,3 +53,16 @@ func.func @kept_for_an_arena(%n: index) attributes {mlopt.tight_lifetimes} {
   }
   return
 }
+
+// CHECK-LABEL: func @region_that_says_nothing_of_its_control_flow
+// CHECK:         linalg.map
+// CHECK:           memref.alloc()
+func.func @region_that_says_nothing_of_its_control_flow(%m: memref<4xi32>) {
+  affine.for %i = 0 to 2 {
+    linalg.map outs(%m : memref<4xi32>) (%old: i32) {
+      %a = memref.alloc() : memref<4xi32>
+      linalg.yield %old : i32
+    }
+  }
+  return
+}

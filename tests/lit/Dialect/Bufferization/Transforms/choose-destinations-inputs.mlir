@@ -209,3 +209,22 @@ func.func @next_trip_reads_it_again(%t: !t {tf.aliasing_output = 0 : i32}, %n: i
   }
   return %e : !t
 }
+
+// Nothing is known of the buffer that a call returns.
+func.func private @get() -> !t
+
+// CHECK-LABEL: func @updates_of_a_foreign_buffer(
+// CHECK-NOT:     bufferization.alloc_tensor
+// CHECK-COUNT-2: tensor.empty
+func.func @updates_of_a_foreign_buffer(%x: f32, %n: index) -> (!t, !t) {
+  %e = tensor.empty() : !t
+  %first = call @get() : () -> !t
+  %updated = tensor.insert %x into %first[%n] : !t
+  %r = linalg.exp ins(%updated : !t) outs(%e : !t) -> !t
+  %second = call @get() : () -> !t
+  %last = scf.for %i = %n to %n step %n iter_args(%state = %second) -> !t {
+    %next = linalg.exp ins(%state : !t) outs(%e : !t) -> !t
+    scf.yield %next : !t
+  }
+  return %r, %last : !t, !t
+}

@@ -150,3 +150,21 @@ func.func @read_in_another_block(%out: !t {tf.aliasing_output = 0 : i32}, %t: !t
   %late = tensor.extract %out[%i] : !t
   return %r : !t
 }
+
+// The next trip reads %state again, though nothing does later in this one.
+// CHECK-LABEL: func @inner_loop_reads_the_state(
+// CHECK:         %[[EMPTY:.*]] = tensor.empty
+// CHECK-NEXT:    linalg.exp {{.*}} outs(%[[EMPTY]] :
+func.func @inner_loop_reads_the_state(%t: !t {bufferization.writable = true}, %m: tensor<4x4xf32>, %n: index, %x: f32) {
+  %e = tensor.empty() : !t
+  %outer = scf.for %i = %n to %n step %n iter_args(%state = %t) -> !t {
+    %start = tensor.splat %x : !t
+    %inner = scf.for %j = %n to %n step %n iter_args(%sum = %start) -> !t {
+      %term = linalg.exp ins(%state : !t) outs(%e : !t) -> !t
+      %next = linalg.matvec ins(%m, %term : tensor<4x4xf32>, !t) outs(%sum : !t) -> !t
+      scf.yield %next : !t
+    }
+    scf.yield %inner : !t
+  }
+  return
+}

@@ -132,3 +132,13 @@ func.func @input_is_updated_afterwards(%a: !t {tf.aliasing_output = 0 : i32}, %b
   %new_b = tensor.from_elements %x, %x, %x, %x : !t
   return %new_a, %new_b, %old : !t, !t, f32
 }
+
+// CHECK-LABEL: func @update_is_in_another_block(
+// CHECK-NEXT:    tensor.extract
+func.func @update_is_in_another_block(%out: !t {tf.aliasing_output = 0 : i32}, %x: f32, %i: index) -> (!t, f32) {
+  %old = tensor.extract %out[%i] : !t
+  cf.br ^next
+^next:
+  %new = tensor.insert %x into %out[%i] : !t
+  return %new, %old : !t, f32
+}

@@ -145,3 +145,38 @@ func.func @one_input_overlaps(%whole: !whole, %other: !whole) -> !whole {
   %r = tensor.insert_slice %m into %whole[2] [2] [1] : !pair into !whole
   return %r : !whole
 }
+
+// CHECK-LABEL: func @copies(
+// CHECK:         linalg.fill ins(%arg2 : f32) outs(%arg0 :
+// CHECK:         %[[EMPTY:.*]] = tensor.empty() : tensor<4xf16>
+// CHECK-NEXT:    linalg.fill ins(%arg3 : f16) outs(%[[EMPTY]] :
+func.func @copies(%a: !t, %b: !t, %x: f32, %narrow: f16) -> (!t, !t) {
+  %e = tensor.empty() : !t
+  %f = linalg.fill ins(%x : f32) outs(%e : !t) -> !t
+  %plain = linalg.copy ins(%f : !t) outs(%a : !t) -> !t
+  %e16 = tensor.empty() : tensor<4xf16>
+  %f16 = linalg.fill ins(%narrow : f16) outs(%e16 : tensor<4xf16>) -> tensor<4xf16>
+  %widened = linalg.copy ins(%f16 : tensor<4xf16>) outs(%b : !t) -> !t
+  return %plain, %widened : !t, !t
+}
+
+// Only one tensor may stand for the buffer.
+// CHECK-LABEL: func @promise_moves(
+// CHECK:         bufferization.to_tensor %arg0 restrict writable
+// CHECK:         bufferization.materialize_in_destination %{{.*}} in writable %arg0
+func.func @promise_moves(%m: memref<4xf32>, %x: f32) {
+  %e = tensor.empty() : !t
+  %f = linalg.fill ins(%x : f32) outs(%e : !t) -> !t
+  bufferization.materialize_in_destination %f in restrict writable %m : (!t, memref<4xf32>) -> ()
+  return
+}
+
+// CHECK-LABEL: func @result_is_lent_as_a_memref(
+// CHECK-NOT:     bufferization.to_tensor
+func.func @result_is_lent_as_a_memref(%m: memref<4xf32>, %x: f32) {
+  %e = tensor.empty() : !t
+  %f = linalg.fill ins(%x : f32) outs(%e : !t) -> !t
+  %lent = bufferization.to_buffer %f read_only : !t to memref<4xf32>
+  bufferization.materialize_in_destination %f in restrict writable %m : (!t, memref<4xf32>) -> ()
+  return
+}

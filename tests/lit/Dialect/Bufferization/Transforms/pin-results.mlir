@@ -2,6 +2,8 @@
 
 !t = tensor<4xf32>
 
+func.func private @only_declared(tensor<*xf32> {tf.aliasing_output = 0 : i32}) -> tensor<*xf32>
+
 // CHECK-LABEL: func @already_there(
 // CHECK-NEXT:    return %arg0, %arg1, %arg2
 func.func @already_there(%a: !t {tf.aliasing_output = 0 : i32}, %b: !t, %m: memref<f32> {tf.aliasing_output = 2 : i32}) -> (!t, !t, memref<f32>) {
