@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,9 +18,8 @@ from mlopt.limits import lifted_limits
 from mlopt.ods import Op, annotated_roots, find_op, ops_of
 from mlopt.ods.plugins import blaming_plugins, load_plugin
 from mlopt.ods.registry import LOADING
-from mlopt.passes.base import PassContext
-from mlopt.passes.manager import run_pipeline
-from mlopt.passes.pipeline import Pipeline, Step, parse_pipeline
+from mlopt.passes.manager import run_collecting
+from mlopt.passes.pipeline import Pipeline, parse_pipeline
 from mlopt.rewrite import GreedyConfig, Rewriter
 from mlopt.rewrite.patterns import Rewrite
 from mlopt.syntax import PrintOptions, parse_source, print_op
@@ -144,16 +142,8 @@ def run_passes(op: Operation, *passes: str, verify_each: bool = True) -> list[Di
             pipeline.steps.extend(parse_pipeline(text).steps)
         else:
             pipeline.extend(text)
-    reported: list[Diagnostic] = []
-
-    @contextmanager
-    def collect(step: Step, target: Operation, context: PassContext) -> Iterator[None]:
-        yield
-        reported.extend(context.diagnostics)
-
     verifier.verify(op)
-    run_pipeline(pipeline, op, [collect], verify_each)
-    return reported
+    return run_collecting(pipeline, op, verify_each)
 
 
 @lifted_limits

@@ -32,7 +32,7 @@ def _search(root: Node, successors: Callable[[Node], Iterable[Node]], seen: set[
             order.append(stack.pop()[0])
 
 
-def _predecessors(nodes: list[Node], successors: Callable[[Node], Iterable[Node]]) -> dict[Node, list[Node]]:
+def reversed_edges(nodes: list[Node], successors: Callable[[Node], Iterable[Node]]) -> dict[Node, list[Node]]:
     found: dict[Node, list[Node]] = {node: [] for node in nodes}
     for node in nodes:
         for successor in successors(node):
@@ -43,7 +43,7 @@ def _predecessors(nodes: list[Node], successors: Callable[[Node], Iterable[Node]
 def strong_components(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
     """The strongly connected components, each before those that it has edges to."""
     order = postorder(roots, successors)
-    predecessors = _predecessors(order, successors)
+    predecessors = reversed_edges(order, successors)
     components: list[list[Node]] = []
     seen: set[Node] = set()
     for node in reversed(order):
@@ -61,7 +61,7 @@ def ordered_components(roots: Sequence[Node], successors: Callable[[Node], Itera
 
 def leaves_first(nodes: list[Node], successors: Callable[[Node], list[Node]]) -> list[Node]:
     """The nodes that reach no cycle, each after its successors. Of those that are ready, the latest goes first."""
-    predecessors = _predecessors(nodes, successors)
+    predecessors = reversed_edges(nodes, successors)
     waiting = {node: len(successors(node)) for node in nodes}
     ready, order = [node for node in nodes if not waiting[node]], []
     while ready:
@@ -98,7 +98,7 @@ class DominatorTree(Generic[Node]):
 
     def __init__(self, root: Node, successors: Callable[[Node], Iterable[Node]]) -> None:
         order = postorder([root], successors)
-        predecessors = _predecessors(order, successors)
+        predecessors = reversed_edges(order, successors)
         self._rank = {node: rank for rank, node in enumerate(order)}
         self.parent = {root: root}
         changed = True

@@ -7,7 +7,7 @@ from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.common.casts import cast_to
 from mlopt.dialects.common.lookup import op_for
 from mlopt.dialects.common.sizes import folded_dim
-from mlopt.dialects.scf import ops as scf
+from mlopt.dialects.scf.building import add_for, add_if
 from mlopt.dialects.shape import ops as shape
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.ir import INDEX, Block, InsertPoint, Operation, RankedType, Region, TensorType, Value
@@ -97,17 +97,15 @@ class ShapeBuilder(Rewriter):
 
     def _column(self, shapes: Sequence[Value], rank: Value, dim: Value) -> list[Value]:
         """Each shape's size in one dimension, once all are padded to `rank` with leading ones."""
-        column: list[Value] = []
-        for extents in shapes:
-            missing = self.value(arith.SubIOp(lhs=rank, rhs=self.length(extents)))
-            is_padding = self.value(arith.CmpIOp(predicate="ult", lhs=dim, rhs=missing))
-            choice = self.add(scf.IfOp.of(is_padding, [INDEX], with_else=True))
-            with self.at(InsertPoint.end_of(choice.regions[0].entry)):
-                self.add(scf.YieldOp(values=[arith.index_value(self, 1)]))
-            with self.at(InsertPoint.end_of(choice.regions[1].entry)):
-                self.add(scf.YieldOp(values=[self.extent(extents, self.value(arith.SubIOp(lhs=dim, rhs=missing)))]))
-            column.append(choice.results[0])
-        return column
+        return [self._padded_extent(extents, rank, dim) for extents in shapes]
+
+    def _padded_extent(self, extents: Value, rank: Value, dim: Value) -> Value:
+        def own() -> list[Value]:
+            return [self.extent(extents, self.value(arith.SubIOp(lhs=dim, rhs=missing)))]
+
+        missing = self.value(arith.SubIOp(lhs=rank, rhs=self.length(extents)))
+        is_padding = self.value(arith.CmpIOp(predicate="ult", lhs=dim, rhs=missing))
+        return add_if(self, is_padding, lambda: [arith.index_value(self, 1)], own, types=[INDEX])[0]
 
     def _widest(self, sizes: Sequence[Value]) -> Value:
         """The first size that is not one, if any."""
@@ -131,7 +129,5 @@ class ShapeBuilder(Rewriter):
         return self.value(tensor.GenerateOp(dynamic_extents=[length], result=shape.extent_tensor(), body=Region(body)))
 
     def _accumulate(self, count: Value, first: Value, step: Callable[[Value, Value], Value]) -> Value:
-        loop = self.add(scf.ForOp.of(arith.index_value(self, 0), count, arith.index_value(self, 1), [first]))
-        with self.at(InsertPoint.end_of(loop.body.entry)):
-            self.add(scf.YieldOp(values=[step(*loop.body.entry.args)]))
-        return loop.results[0]
+        zero, one = arith.index_value(self, 0), arith.index_value(self, 1)
+        return add_for(self, zero, count, one, lambda at, so_far: [step(at, so_far)], [first])[0]

@@ -1,13 +1,14 @@
 """From `tensor.pad` to a filled tensor with the source inserted."""
 
+from mlopt.convert.folding import folded_values
 from mlopt.dialects.arith.ops import AddIOp, index_value
 from mlopt.dialects.common.sizes import size_of, sizes_of
 from mlopt.dialects.linalg.ops import FillOp
 from mlopt.dialects.tensor.ops import EmptyOp, GenerateOp, InsertSliceOp, PadOp
 from mlopt.dialects.tensor.padding import is_uniform, margins, padding_before
 from mlopt.interfaces import ConstantLike, Mixed, is_pure
-from mlopt.ir import Attribute, Operation, Value
-from mlopt.rewrite import Rewriter, fold, materialize_constant
+from mlopt.ir import Operation, Value
+from mlopt.rewrite import Rewriter, fold
 
 _TARGET_DIALECTS = ("arith", "linalg", "tensor")
 
@@ -20,7 +21,9 @@ def decompose_pads(root: Operation) -> None:
         if isinstance(op, PadOp) and _can_decompose(op):
             rewriter.replace(op, op.source if fold(op) else _decompose(rewriter.move_before(op), op))
         elif op.dialect not in _TARGET_DIALECTS and not isinstance(op, ConstantLike):
-            _fold(rewriter.move_before(op), op)
+            values = folded_values(rewriter.move_before(op), op, fold(op), _TARGET_DIALECTS)
+            if values:
+                rewriter.replace(op, values)
 
 
 def _can_decompose(pad: PadOp) -> bool:
@@ -28,22 +31,6 @@ def _can_decompose(pad: PadOp) -> bool:
     if any(isinstance(width, int) and width < 0 for side in margins(pad) for width in side):
         return False
     return is_uniform(pad) or all(is_pure(op) for op in pad.body.ops())
-
-
-def _fold(rewriter: Rewriter, op: Operation) -> None:
-    """mlir-opt's conversions try this once on each op that is not of the target."""
-    outcome = fold(op)
-    if not outcome:
-        return
-    pairs = list(zip(outcome, op.results, strict=True))
-    constants = {
-        old: materialize_constant(op.dialect, new, old.type) for new, old in pairs if isinstance(new, Attribute)
-    }
-    if not all(constant and constant.dialect in _TARGET_DIALECTS for constant in constants.values()):
-        return
-    if all(new.type is old.type for new, old in pairs if isinstance(new, Value)):
-        added = {old: rewriter.value(constant) for old, constant in constants.items() if constant}
-        rewriter.replace(op, [new if isinstance(new, Value) else added[old] for new, old in pairs])
 
 
 def _decompose(rewriter: Rewriter, pad: PadOp) -> InsertSliceOp:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mlopt.interfaces.traits import Terminator
 from mlopt.ir import BlockArgument, Operation, Region, Use, Value
-from mlopt.ods import Op
+from mlopt.ods import Op, Operands, optional
 
 KnownInteger = Callable[[Value], int | None]
 """Gives the value of an integer that an analysis found to be constant."""
@@ -62,6 +62,13 @@ class RegionTerminator(Terminator):
 
 class ReturnLike(RegionTerminator):
     """Forwards all its operands."""
+
+
+class Yielding(ReturnLike):
+    """Has no operands but the `values` that it forwards, and MLIR's usual syntax for them."""
+
+    values: Operands = optional()
+    syntax = "attr-dict ($values^ `:` type($values))?"
 
 
 class FunctionReturn(ReturnLike):

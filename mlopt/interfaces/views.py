@@ -1,6 +1,6 @@
 """Ops whose results are tied to an operand: views, slices and destinations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mlopt.interfaces.target import width_of
@@ -13,6 +13,7 @@ from mlopt.ir import (
     DenseElementsAttr,
     IntegerAttr,
     MemRefType,
+    Operation,
     OpResult,
     TensorLikeType,
     Use,
@@ -145,3 +146,15 @@ class DestinationStyle(Op):
                     f"expected type of operand #{use.index} ('{use.value.type}') "
                     f"to match type of corresponding result ('{result.type}')"
                 )
+
+
+def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _: True) -> Iterator[Use]:
+    """The uses of `value`, and of each tensor or memref that a user which `passes_on` its memory returns."""
+    seen, pending = {value}, [value]
+    while pending:
+        for use in pending.pop().use_set:
+            yield use
+            for result in use.op.results if passes_on(use.op) else ():
+                if isinstance(result.type, TensorLikeType | BufferLikeType) and result not in seen:
+                    seen.add(result)
+                    pending.append(result)

@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 from mlopt.ir import (
     I1,
@@ -22,6 +22,8 @@ from mlopt.ir import (
     VectorType,
 )
 
+KindT = TypeVar("KindT", bound=Type)
+
 
 class Constraint(NamedTuple):
     """`only` is set if just one type is accepted, so that the syntax can leave it out.
@@ -37,6 +39,11 @@ class Constraint(NamedTuple):
 
 def exactly(type: Type, summary: str) -> Constraint:
     return Constraint(summary, lambda candidate: candidate is type, type)
+
+
+def narrowed(kind: type[KindT], summary: str, accepts: Callable[[KindT], object]) -> Constraint:
+    """The types of one class that `accepts` approves."""
+    return Constraint(summary, lambda type: isinstance(type, kind) and accepts(type), kind=kind)
 
 
 def is_signless(type: Type) -> bool:

@@ -84,53 +84,62 @@ _TOKEN = re.compile(r"`[^`]*`|custom<\w+>|\$?[\w-]+|\S")
 
 
 def parse_format(syntax: str, definition: OpDefinition) -> tuple[Element, ...]:
-    tokens: list[str] = _TOKEN.findall(syntax)[::-1]
+    return _FormatReader(syntax, definition).sequence()[0]
 
-    def field(token: str) -> Field:
-        if token in ("operands", "results"):
-            (only,) = definition.operands if token == "operands" else definition.results
-            return only
-        return definition.fields[token.removeprefix("$")]
 
-    def arguments() -> list[Field]:
-        fields = []
-        if tokens[-1:] == ["("] and (tokens[-2] == ")" or tokens[-3] in ",)"):
-            while tokens.pop() != ")":
-                if tokens[-1] != ")":
-                    fields.append(field(tokens.pop()))
-        return fields
+class _FormatReader:
+    def __init__(self, syntax: str, definition: OpDefinition) -> None:
+        self.syntax, self.definition = syntax, definition
+        self.tokens: list[str] = _TOKEN.findall(syntax)[::-1]
+        """The next one is last."""
 
-    def sequence() -> tuple[tuple[Element, ...], Element | None]:
+    def sequence(self) -> tuple[tuple[Element, ...], Element | None]:
+        """The elements up to the end or a `)`, and the one that is marked `^`."""
         elements: list[Element] = []
         anchor = None
-        while tokens and (token := tokens.pop()) != ")":
+        while self.tokens and (token := self.tokens.pop()) != ")":
             if token == "^":
                 anchor = elements[-1]
             else:
-                elements.append(element(token))
+                elements.append(self.element(token))
         return tuple(elements), anchor
 
-    def element(token: str) -> Element:
+    def element(self, token: str) -> Element:
         if token.startswith("`"):
             return Literal(token[1:-1])
         if token.startswith("attr-dict"):
             return AttrDict(token.endswith("keyword"))
         if token.startswith("custom<"):
-            return Custom(token[len("custom<") : -1], tuple(arguments()))
+            return Custom(token[len("custom<") : -1], tuple(self.arguments()))
         if token in ("type", "functional-type"):
-            groups = [group for group in arguments() if isinstance(group, ValueField)]
+            groups = [group for group in self.arguments() if isinstance(group, ValueField)]
             return TypesOf(*groups) if token == "type" else Signature(*groups)
-        if token != "(":
-            return Variable(field(token))
-        (present, anchor), absent = sequence(), tuple[Element, ...]()
-        if tokens.pop() == ":":
-            tokens.pop()
-            absent, _ = sequence()
-            tokens.pop()
-        assert anchor is not None, f"a group in {syntax!r} has no anchor"
+        return self.group() if token == "(" else Variable(self.field(token))
+
+    def group(self) -> Group:
+        """The rest of `(present)?` or of `(present) : (absent)?`."""
+        (present, anchor), absent = self.sequence(), tuple[Element, ...]()
+        if self.tokens.pop() == ":":
+            self.tokens.pop()
+            absent, _ = self.sequence()
+            self.tokens.pop()
+        assert anchor is not None, f"a group in {self.syntax!r} has no anchor"
         return Group(present, absent, anchor)
 
-    return sequence()[0]
+    def arguments(self) -> list[Field]:
+        """The fields of `($a, $b)`, if that follows. Any other `(` opens a group."""
+        tokens, fields = self.tokens, []
+        if tokens[-1:] == ["("] and (tokens[-2] == ")" or tokens[-3] in ",)"):
+            while tokens.pop() != ")":
+                if tokens[-1] != ")":
+                    fields.append(self.field(tokens.pop()))
+        return fields
+
+    def field(self, token: str) -> Field:
+        if token in ("operands", "results"):
+            (only,) = self.definition.operands if token == "operands" else self.definition.results
+            return only
+        return self.definition.fields[token.removeprefix("$")]
 
 
 def leaves(elements: tuple[Element, ...]) -> Iterator[Element]:

@@ -55,6 +55,11 @@ def run_steps(passes: str, module: Operation) -> list[Diagnostic]:
 
     Returns what they would have reported.
     """
+    return run_collecting(_pipeline_of(passes, module), module, verify_each=False)
+
+
+def run_collecting(pipeline: Pipeline, root: Operation, verify_each: bool) -> list[Diagnostic]:
+    """Like `run_pipeline`. Returns the passes' warnings and remarks."""
     reported: list[Diagnostic] = []
 
     @contextmanager
@@ -62,7 +67,7 @@ def run_steps(passes: str, module: Operation) -> list[Diagnostic]:
         yield
         reported.extend(context.diagnostics)
 
-    run_pipeline(_pipeline_of(passes, module), module, [collect], verify_each=False)
+    run_pipeline(pipeline, root, [collect], verify_each)
     return reported
 
 

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from mlopt.dialects.bufferization.contiguity import contiguous_buffer
-from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.func.boundaries import CallModel
 from mlopt.interfaces.bufferization.accesses import Access, Alias, Facts, Subset
 from mlopt.interfaces.bufferization.control_flow import ChoiceModel, ForModel, YieldModel
@@ -11,6 +10,7 @@ from mlopt.interfaces.bufferization.model import Context, Model, bufferizable
 from mlopt.interfaces.bufferization.stock_models import OverwritingModel, ReaderModel, ViewModel
 from mlopt.interfaces.bufferization.tensors import CopyableBufferType, is_tensor
 from mlopt.interfaces.bufferization.type_rules import Derived, TypeRule, memref_like, same_buffer_type
+from mlopt.interfaces.views import shared_uses
 
 if TYPE_CHECKING:
     from mlopt.interfaces.bufferization.model import BufferBuilder

@@ -8,7 +8,7 @@ into one block.
 from collections import Counter
 
 from mlopt.analysis.dominance import is_graph_region
-from mlopt.analysis.graphs import postorder
+from mlopt.analysis.graphs import leaves_first, postorder, reversed_edges
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
 
@@ -27,14 +27,7 @@ def ops_fed_by_cycles(region: Region) -> set[Operation]:
         return [*op.users, op.parent] if op.parent and op.region is not region else [*op.users]
 
     ops = region.walk()
-    waiting = Counter(dependent for op in ops for dependent in dependents(op))
-    ready = [op for op in ops if not waiting[op]]
-    while ready:
-        for dependent in dependents(ready.pop()):
-            waiting[dependent] -= 1
-            if not waiting[dependent]:
-                ready.append(dependent)
-    return set(+waiting)
+    return set(ops).difference(leaves_first(ops, reversed_edges(ops, dependents).__getitem__))
 
 
 class DeadLoops:

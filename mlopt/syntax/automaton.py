@@ -157,3 +157,17 @@ class Automaton:
             scanner.pos = token.end()
             values.append(scan(scanner, token, context) if scan else word)
             rows.append(row := target)
+
+
+class Rules:
+    """A grammar that is being made from a format, with an action for each rule."""
+
+    def __init__(self) -> None:
+        self.rules: list[str] = []
+        self.actions: dict[str, Action] = {}
+
+    def rule(self, expansion: str, action: Action, may_be_absent: bool = False) -> str:
+        name = f"e{len(self.rules)}"
+        self.rules.append(f"{name}: {expansion}")
+        self.actions[name] = action
+        return name + "?" * may_be_absent

@@ -22,7 +22,7 @@ from mlopt.ods.format import (
     parse_format,
 )
 from mlopt.ods.registry import dialects_of
-from mlopt.syntax.automaton import Action, Automaton
+from mlopt.syntax.automaton import Action, Automaton, Rules
 from mlopt.syntax.grammars import grammar_file
 from mlopt.syntax.op_state import OpState
 
@@ -51,22 +51,15 @@ def _repeated(terminal: str, field: Field) -> str:
     return f'{terminal} ("," {terminal})*' if field.arity == "variadic" else terminal
 
 
-class _Compiler:
+class _Compiler(Rules):
     def __init__(self, op_class: type[Op]) -> None:
+        super().__init__()
         self.op_class = op_class
-        self.rules: list[str] = []
-        self.actions: dict[str, Action] = {}
 
     def sequence(self, elements: tuple[Element, ...], anchor: Element | None = None) -> str:
         """The first element of a group cannot be empty, since it tells that the group is there."""
         first = next((e for e in elements if not isinstance(e, Literal) or e.text.strip()), None)
         return " ".join(self.element(element, anchor is not None and element is first) for element in elements)
-
-    def rule(self, expansion: str, action: Action, may_be_absent: bool = False) -> str:
-        name = f"e{len(self.rules)}"
-        self.rules.append(f"{name}: {expansion}")
-        self.actions[name] = action
-        return name + "?" * may_be_absent
 
     def element(self, element: Element, required: bool) -> str:
         match element:

@@ -9,7 +9,7 @@ from mlopt.ir.interning import Interned
 from mlopt.ods.registry import DEFINITIONS, allows_unknown_ops, find_definition
 from mlopt.ods.rules import classes_in
 from mlopt.ods.type_defs import Definition, Element, Group, Listing, Parameter, Shape, holds
-from mlopt.syntax.automaton import Action, Automaton
+from mlopt.syntax.automaton import Action, Automaton, Rules
 from mlopt.syntax.lexer import Token, start_of, text_of
 from mlopt.syntax.reader import Reader
 
@@ -66,17 +66,7 @@ def _joined(reader: Reader, *parts: Found) -> Found:
     return [entry for part in parts for entry in part]
 
 
-class _Compiler:
-    def __init__(self) -> None:
-        self.rules: list[str] = []
-        self.actions: dict[str, Action] = {}
-
-    def rule(self, expansion: str, action: Action) -> str:
-        name = f"e{len(self.rules)}"
-        self.rules.append(f"{name}: {expansion}")
-        self.actions[name] = action
-        return name
-
+class _Compiler(Rules):
     def sequence(self, elements: tuple[Element, ...], anchor: Parameter | None = None) -> str:
         return self.rule(" ".join(self.element(element, anchor) for element in elements), _joined)
 

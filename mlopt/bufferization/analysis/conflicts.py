@@ -11,9 +11,9 @@ from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.disjoint import Footprints
 from mlopt.bufferization.analysis.hazards import Conflict
 from mlopt.dialects.bufferization.ops import ToTensorOp
-from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.interfaces import CastLike, Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Subset
+from mlopt.interfaces.views import shared_uses
 from mlopt.ir import Block, Operation, Region, Use, Value
 
 _SMALL_REGION = 32

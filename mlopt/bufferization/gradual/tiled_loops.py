@@ -7,7 +7,6 @@ copied first unless nothing can see its memory from the loop on.
 from mlopt.bufferization.gradual.op_filter import OpFilter
 from mlopt.bufferization.one_shot import bufferize
 from mlopt.dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp, ToBufferOp, ToTensorOp
-from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.common.sizes import DimLike, dynamic_sizes_of
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.gml_st.ops import LoopOp
@@ -19,6 +18,7 @@ from mlopt.interfaces.bufferization.options import Options
 from mlopt.interfaces.bufferization.tensors import tensor_uses
 from mlopt.interfaces.bufferization.type_rules import memref_like
 from mlopt.interfaces.copy_reasons import CopyReason, add_explained
+from mlopt.interfaces.views import shared_uses
 from mlopt.ir import Builder, InsertPoint, Operation, ShapedType, Use, Value, bool_attr
 
 

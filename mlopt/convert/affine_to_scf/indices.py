@@ -6,7 +6,7 @@ from functools import reduce
 from mlopt.dialects.affine.applied import Applied
 from mlopt.dialects.affine.ops import AffineDelinearizeIndexOp, AffineLinearizeIndexOp
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.arith.ops import index_value
+from mlopt.dialects.arith.ops import index_value, select_value
 from mlopt.interfaces import LoopLike, Mixed
 from mlopt.ir import AffineBinary, AffineConstant, AffineExpr, Operation, Value
 from mlopt.rewrite import Rewriter
@@ -50,21 +50,21 @@ class IndexBuilder(Rewriter):
         """A negative remainder is one divisor short."""
         remainder = self.value(arith.RemSIOp(lhs=lhs, rhs=rhs))
         is_negative = self.compare("slt", remainder, zero or index_value(self, 0))
-        return self._select(is_negative, self._add(remainder, rhs, flags), remainder)
+        return select_value(self, is_negative, self._add(remainder, rhs, flags), remainder)
 
     def _floor_divide(self, lhs: Value, rhs: Value) -> Value:
         """For a negative a, floor(a / b) = -1 - (-1 - a) / b."""
         zero, minus_one = index_value(self, 0), index_value(self, -1)
         is_negative = self.compare("slt", lhs, zero)
-        quotient = self._divide(self._select(is_negative, self._subtract(minus_one, lhs), lhs), rhs)
-        return self._select(is_negative, self._subtract(minus_one, quotient), quotient)
+        quotient = self._divide(select_value(self, is_negative, self._subtract(minus_one, lhs), lhs), rhs)
+        return select_value(self, is_negative, self._subtract(minus_one, quotient), quotient)
 
     def _ceil_divide(self, lhs: Value, rhs: Value) -> Value:
         """ceil(a / b) is (a - 1) / b + 1 for a positive a, and -(-a / b) for any other."""
         zero, one = index_value(self, 0), index_value(self, 1)
         mirrors = self.compare("sle", lhs, zero)
-        quotient = self._divide(self._select(mirrors, self._subtract(zero, lhs), self._subtract(lhs, one)), rhs)
-        return self._select(mirrors, self._subtract(zero, quotient), self._add(quotient, one))
+        quotient = self._divide(select_value(self, mirrors, self._subtract(zero, lhs), self._subtract(lhs, one)), rhs)
+        return select_value(self, mirrors, self._subtract(zero, quotient), self._add(quotient, one))
 
     def delinearize(self, op: AffineDelinearizeIndexOp) -> list[Value]:
         index, strides = op.linear_index, self._strides(op.basis[op.has_outer_bound :], "nsw, nuw")
@@ -114,9 +114,6 @@ class IndexBuilder(Rewriter):
 
     def _divide(self, lhs: Value, rhs: Value) -> Value:
         return self.value(arith.DivSIOp(lhs=lhs, rhs=rhs))
-
-    def _select(self, condition: Value, chosen: Value, other: Value) -> Value:
-        return self.value(arith.SelectOp(condition=condition, true_value=chosen, false_value=other))
 
 
 def _invariant_depth(value: Value, user: Operation) -> int:

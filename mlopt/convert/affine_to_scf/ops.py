@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from math import inf, nan
 
 from mlopt.convert.affine_to_scf.indices import IndexBuilder
+from mlopt.convert.folding import folded_values
 from mlopt.dialects.affine import ops as affine
 from mlopt.dialects.affine.applied import Applied
 from mlopt.dialects.arith import ops as arith
@@ -18,7 +19,6 @@ from mlopt.dialects.vector import ops as vector
 from mlopt.interfaces import ConstantLike
 from mlopt.ir import (
     AffineMap,
-    Attribute,
     FloatAttr,
     FloatType,
     IndexType,
@@ -29,7 +29,7 @@ from mlopt.ir import (
     Value,
 )
 from mlopt.ods import Op
-from mlopt.rewrite import IN_PLACE, fold, materialize_constant
+from mlopt.rewrite import IN_PLACE, fold
 from mlopt.rewrite.patterns import load_patterns
 
 _TARGETS = ("arith", "memref", "scf", "vector")
@@ -79,20 +79,10 @@ def lower_affine(root: Operation) -> None:
 
 
 def _folded(op: Operation, builder: IndexBuilder) -> Sequence[Value] | None:
-    """None unless the op folds to values and to constants of the target dialects."""
     attempts = (fold(op) for _ in range(0 if isinstance(op, ConstantLike) else _MAX_FOLDS))
-    outcome = next((outcome for outcome in attempts if outcome is not IN_PLACE), None)
-    if not outcome:
-        return None
-    parts: list[Value | Operation] = []
-    for part, result in zip(outcome, op.results, strict=True):
-        made = materialize_constant(op.dialect, part, result.type) if isinstance(part, Attribute) else part
-        if isinstance(made, Operation) and made.dialect not in _TARGETS:
-            return None
-        if made is None or (isinstance(made, Value) and made.type is not result.type):
-            return None
-        parts.append(made)
-    return [builder.value(part) if isinstance(part, Operation) else part for part in parts]
+    return folded_values(
+        builder, op, next((outcome for outcome in attempts if outcome is not IN_PLACE), None), _TARGETS
+    )
 
 
 def _lower(op: Operation, builder: IndexBuilder) -> Sequence[Value] | None:

@@ -5,6 +5,7 @@ from mlopt.dialects.common.reshapes import Regrouping
 from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike, LoopLike, RegionTerminator
 from mlopt.interfaces.donation import is_donated
+from mlopt.interfaces.views import shared_uses
 from mlopt.ir import ArrayAttr, DictionaryAttr, TensorType, Use, Value, bool_attr
 
 _WRITABLE = "bufferization.writable"
@@ -26,14 +27,8 @@ def protect_arguments(function: FunctionLike) -> None:
 
 
 def _may_be_written(argument: Value) -> bool:
-    aliases = [argument]
-    for alias in aliases:
-        for use in alias.uses:
-            if isinstance(use.op, ShapeCast | Regrouping | ExtractSliceOp):
-                aliases += use.op.results
-            elif _hands_on(use):
-                return True
-    return False
+    uses = shared_uses(argument, lambda op: isinstance(op, ShapeCast | Regrouping | ExtractSliceOp))
+    return any(map(_hands_on, uses))
 
 
 def _hands_on(use: Use) -> bool:

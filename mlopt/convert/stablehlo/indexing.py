@@ -5,11 +5,11 @@ from functools import reduce
 from operator import and_
 from typing import TypeVar
 
-from mlopt.convert.stablehlo.conversions import convert
 from mlopt.convert.stablehlo.lowering import Lowering, Values, lowering
+from mlopt.convert.stablehlo.reductions import accumulate_into
 from mlopt.convert.stablehlo.scalars import Scalar, Size, clamped
 from mlopt.convert.stablehlo.shapes import Box, reshape
-from mlopt.convert.stablehlo.tensors import Access, identity, is_single, loops
+from mlopt.convert.stablehlo.tensors import Access, identity, loops
 from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.stablehlo.ops import Addressing, other_dims
 from mlopt.ir import I1, AffineConstant, Value, element_type
@@ -102,15 +102,7 @@ def scatter(op: ops.ScatterOp, b: Lowering) -> Values:
 
 def _combined(b: Lowering, op: ops.ScatterOp, olds: Values, news: Values) -> Values:
     """The new contents of one slice of each result."""
-    body, count, rank = op.body.entry, len(olds), olds[0].rank
-
-    def combine(*scalars: Scalar) -> list[Scalar]:
-        updates, totals = scalars[:count], scalars[count:]
-        return b.apply(body, *totals, *(convert(new, old.type) for new, old in zip(updates, totals, strict=True)))
-
-    if body.terminator.operands == body.args[count:]:
+    body, rank = op.body.entry, olds[0].rank
+    if body.terminator.operands == body.args[len(olds) :]:
         return [b.converted(new, element_type(old.type)) for new, old in zip(news, olds, strict=True)]
-    if is_single(olds[0].type):
-        return [b.full([1] * rank, x) for x in combine(*(b.element(value) for value in (*news, *olds)))]
-    inputs, inits = ([Access(value, identity(rank)) for value in values] for values in (news, olds))
-    return b.generic(rank, inputs, inits, combine)
+    return accumulate_into(b, body, rank, [Access(new, identity(rank)) for new in news], olds, identity(rank))

@@ -8,6 +8,7 @@ from mlopt.convert.stablehlo.scalars import Scalar, Size
 from mlopt.convert.stablehlo.tensors import TensorBuilder
 from mlopt.dialects.common.casts import cast_to, fold_tensor_casts
 from mlopt.dialects.scf import ops as scf
+from mlopt.dialects.scf.building import add_for
 from mlopt.dialects.stablehlo.ops import are_compatible
 from mlopt.dialects.tensor.ops import ExtractOp
 from mlopt.interfaces import CallLike, IsolatedFromAbove, ReturnLike, Symbols
@@ -118,18 +119,13 @@ class Lowering(TensorBuilder):
         """`body` gets the counter and the carried values, and gives the next ones."""
         if isinstance(start, int) and isinstance(stop, int) and stop <= start + step:
             return body(start, carried) if start < stop else carried
+
+        def trip(counter: Value, *values: Value) -> Values:
+            results = body(self.scalar(counter), values)
+            return [cast_to(self, new, old.type) for new, old in zip(results, carried, strict=True)]
+
         lower, upper, stride = (self.index(bound).value for bound in (start, stop, step))
-        loop = self.add(scf.ForOp.of(lower, upper, stride, carried))
-        block = loop.body.entry
-        with self.at(InsertPoint(block, block.last)):
-            results = body(self.scalar(loop.induction_variable), loop.iter_args)
-            if carried:
-                self.add(
-                    scf.YieldOp(
-                        values=[cast_to(self, new, old.type) for new, old in zip(results, carried, strict=True)]
-                    )
-                )
-        return loop.results
+        return add_for(self, lower, upper, stride, trip, carried)
 
     def nest(self, counts: Sequence[Size], carried: Values, body: Callable[[list[Size], Values], Values]) -> Values:
         """Like `loop`, over the points of a shape in row-major order."""

@@ -22,7 +22,9 @@ def _initial(b: Lowering, body: Block, sizes: Sequence[Size], inits: Values) -> 
     return [b.full(sizes, convert(b.element(init), element_type(arg.type))) for init, arg in pairs]
 
 
-def _accumulate(b: Lowering, body: Block, count: int, inputs: Sequence[Access], totals: Values, at: Index) -> Values:
+def accumulate_into(
+    b: Lowering, body: Block, count: int, inputs: Sequence[Access], totals: Values, at: Index
+) -> Values:
     """Inputs beyond one for each total only tell the sizes of loops."""
 
     def combine(*scalars: Scalar) -> list[Scalar]:
@@ -40,7 +42,7 @@ def reduce(op: ops.ReduceOp, b: Lowering) -> Values:
     sizes = b.sizes(op.inputs[0])
     kept, inputs = other_dims(len(sizes), op.dimensions), [Access(value, identity(len(sizes))) for value in op.inputs]
     totals = _initial(b, op.body.entry, [sizes[dim] for dim in kept], op.init_values)
-    return _accumulate(b, op.body.entry, len(sizes), inputs, totals, loops(*kept))
+    return accumulate_into(b, op.body.entry, len(sizes), inputs, totals, loops(*kept))
 
 
 def reduce_windows(
@@ -61,7 +63,7 @@ def reduce_windows(
     if offsets:
         operands.append(Access(b.empty([window[dim] for dim in offsets], I1), loops(*offsets.values())))
     totals = _initial(b, body, window_counts(b.sizes(padded[0]), window, sliding), inits)
-    return _accumulate(b, body, rank + len(offsets), operands, totals, identity(rank))
+    return accumulate_into(b, body, rank + len(offsets), operands, totals, identity(rank))
 
 
 @lowering
@@ -108,7 +110,7 @@ def _running_totals(op: ops.ReduceWindowOp, b: Lowering, axis: int, is_backwards
         ]
         layer = Box(offsets, [1 if dim == axis else size for dim, size in enumerate(sizes)], kept=kept)
         at = identity(len(kept))
-        (total,) = _accumulate(
+        (total,) = accumulate_into(
             b, body, len(kept), [Access(layer.read(b, source), at)], [b.unpacked(total, first.type)], at
         )
         return [layer.write(b, total, result), b.packed(total)]

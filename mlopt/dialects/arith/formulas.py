@@ -1,12 +1,12 @@
 """Integer arithmetic as formulas."""
 
-from operator import add, mul, sub
+from operator import mul
 
 from mlopt.analysis.symbolic import UNKNOWN, Facts, Formula, constant, size_rule
 from mlopt.analysis.symbolic import operators as on
 from mlopt.analysis.symbolic.facts import Shape
 from mlopt.dialects.arith import ops
-from mlopt.dialects.common.size_rules import COMPARISONS, MAX_ELEMENTS, Binary, unsigned
+from mlopt.dialects.common.size_rules import ARITHMETIC, COMPARISONS, MAX_ELEMENTS, Binary, unsigned
 from mlopt.ir import I1, DenseElementsAttr, RankedTensorType, ShapedType
 from mlopt.ods import is_signless_or_index
 
@@ -16,33 +16,20 @@ def _by_power(function: Binary) -> Binary:
     return lambda a, b: function(a, constant(1 << b.as_int)) if b.as_int is not None and 0 <= b.as_int < 63 else UNKNOWN
 
 
-_ON_NUMBERS: dict[type, Binary] = {
-    ops.AddIOp: add,
-    ops.SubIOp: sub,
-    ops.MulIOp: mul,
-    ops.DivSIOp: on.truncating_div,
-    ops.DivUIOp: unsigned(on.floor_div),
-    ops.FloorDivSIOp: on.floor_div,
-    ops.CeilDivSIOp: on.ceil_div,
-    ops.CeilDivUIOp: unsigned(on.ceil_div),
-    ops.RemSIOp: on.truncating_mod,
-    ops.RemUIOp: unsigned(on.mod),
-    ops.MinSIOp: on.minimum,
-    ops.MinUIOp: unsigned(on.minimum),
-    ops.MaxSIOp: on.maximum,
-    ops.MaxUIOp: unsigned(on.maximum),
-    ops.ShLIOp: _by_power(mul),
-    ops.ShRSIOp: _by_power(on.floor_div),
-    ops.ShRUIOp: unsigned(_by_power(on.floor_div)),
+_ON_NUMBERS: dict[str, Binary] = {
+    **{f"arith.{name}i": function for name, function in ARITHMETIC.items()},
+    "arith.shli": _by_power(mul),
+    "arith.shrsi": _by_power(on.floor_div),
+    "arith.shrui": unsigned(_by_power(on.floor_div)),
 }
-_ON_BITS: dict[type, Binary] = {ops.AndIOp: mul, ops.OrIOp: on.maximum, ops.XOrIOp: COMPARISONS["ne"]}
+_ON_BITS: dict[str, Binary] = {"arith.andi": mul, "arith.ori": on.maximum, "arith.xori": COMPARISONS["ne"]}
 
 
 @size_rule
 def binary(op: ops.IntegerBinaryOp, facts: Facts) -> Formula | Shape:
     if isinstance(op.result.type, ShapedType):
         return facts.of(op.lhs)
-    function = (_ON_BITS if op.result.type is I1 else _ON_NUMBERS).get(type(op))
+    function = (_ON_BITS if op.result.type is I1 else _ON_NUMBERS).get(op.name)
     return function(*facts.integers(op.operands)) if function else UNKNOWN
 
 

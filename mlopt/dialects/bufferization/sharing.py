@@ -1,22 +1,9 @@
 """Following memory across `to_tensor` and `to_buffer`, in IR that is only partly bufferized."""
 
-from collections.abc import Callable, Iterator
-
 from mlopt.dialects.bufferization.ops import AllocTensorOp
 from mlopt.interfaces import HasEffects, ViewLike, is_effect_free
-from mlopt.ir import BufferLikeType, Operation, TensorLikeType, Use, Value
-
-
-def shared_uses(value: Value, passes_on: Callable[[Operation], bool] = lambda _: True) -> Iterator[Use]:
-    """The uses of `value`, and of each tensor or memref that a user which `passes_on` its memory returns."""
-    seen, pending = {value}, [value]
-    while pending:
-        for use in pending.pop().use_set:
-            yield use
-            for result in use.op.results if passes_on(use.op) else ():
-                if isinstance(result.type, TensorLikeType | BufferLikeType) and result not in seen:
-                    seen.add(result)
-                    pending.append(result)
+from mlopt.interfaces.views import shared_uses
+from mlopt.ir import Operation, Value
 
 
 def leaves_memory_alone(first: Operation | None, stop: Operation) -> bool:

@@ -4,19 +4,19 @@ One scan from the right multiplies sizes together for as long as the same operan
 finished product into scratch shapes that start as all ones. The results are those without their leading ones.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mlopt.dialects.arith import ops as arith
-from mlopt.dialects.bufferization.sharing import shared_uses
 from mlopt.dialects.chlo.ops import MinimumBroadcastShapesOp
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.scf import ops as scf
+from mlopt.dialects.scf.building import Fill, add_for, add_if
 from mlopt.interfaces import Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Alias
 from mlopt.interfaces.bufferization.model import BufferBuilder, Context, Model, bufferizable
 from mlopt.interfaces.bufferization.type_rules import TypeRule, memref_like
-from mlopt.ir import DYNAMIC, I1, INDEX, Block, InsertPoint, MemRefType, TensorType, Value, bool_attr, types_of
+from mlopt.interfaces.views import shared_uses
+from mlopt.ir import DYNAMIC, I1, INDEX, MemRefType, TensorType, Value, bool_attr, types_of
 from mlopt.ods import Op
 
 _SHAPE = MemRefType(INDEX, (DYNAMIC,))
@@ -50,7 +50,6 @@ def _may_outlive_block(value: Value) -> bool:
     return any(isinstance(use.op, Terminator) for use in shared_uses(value))
 
 
-Body = Callable[..., Sequence[Value] | None]
 """Emits the ops of a block, given its arguments, and returns what it yields."""
 
 
@@ -84,22 +83,9 @@ class _Emitter:
     def stack_shape(self, rank: Value) -> Value:
         return self.builder.value(memref.AllocaOp(dynamic_sizes=[rank], memref=_SHAPE))
 
-    def loop(self, first: Value, limit: Value, step: Value, body: Body, inits: Sequence[Value] = ()) -> Sequence[Value]:
-        loop = self.builder.add(scf.ForOp.of(first, limit, step, inits))
-        self._fill(loop.body.entry, body)
-        return loop.results
-
-    def branch(self, condition: Value, *bodies: Body, like: Sequence[Value] = ()) -> Sequence[Value]:
+    def branch(self, condition: Value, *bodies: Fill, like: Sequence[Value] = ()) -> Sequence[Value]:
         """An `scf.if` whose results have the types of `like`."""
-        branch = self.builder.add(scf.IfOp.of(condition, types_of(like)))
-        for region, body in zip(branch.regions, bodies, strict=False):
-            self._fill(region.entry, body)
-        return branch.results
-
-    def _fill(self, block: Block, body: Body) -> None:
-        with self.builder.at(InsertPoint.start_of(block)):
-            if yielded := body(*block.args):
-                self.builder.add(scf.YieldOp(values=yielded))
+        return add_if(self.builder, condition, *bodies, types=types_of(like))
 
 
 class _Operand(NamedTuple):
@@ -136,13 +122,13 @@ class _Scan:
 
     def _ones(self, rank: Value) -> Value:
         scratch = self.emit.stack_shape(rank)
-        self.emit.loop(self.zero, rank, self.one, lambda at: self.emit.store(self.one, scratch, at))
+        add_for(self.emit.builder, self.zero, rank, self.one, lambda at: self.emit.store(self.one, scratch, at))
         return scratch
 
     def run(self) -> Value:
         """Fill the scratch shapes. Returns whether the shapes do not broadcast."""
         inits = [*(self.false for _ in self.operands), self.one, self.zero, self.false]
-        return self.emit.loop(self.one, self.limit, self.one, self._trip, inits)[-1]
+        return add_for(self.emit.builder, self.one, self.limit, self.one, self._trip, inits)[-1]
 
     def _trip(self, from_right: Value, *carried: Value) -> list[Value]:
         emit, (*was_not_one, product, stored, was_invalid) = self.emit, carried
@@ -211,8 +197,8 @@ def _without_leading_ones(emit: _Emitter, operand: _Operand, on_stack: bool) -> 
     def copy(at: Value) -> None:
         emit.store(emit.load(operand.scratch, emit(arith.AddIOp, at, ones)), reduced, at)
 
-    _, ones = emit.loop(zero, operand.rank, one, count, [true, zero])
+    _, ones = add_for(emit.builder, zero, operand.rank, one, count, [true, zero])
     rank = emit(arith.SubIOp, operand.rank, ones)
     reduced = emit.stack_shape(rank) if on_stack else emit.builder.allocate(_SHAPE, [rank])
-    emit.loop(emit.index(0), rank, emit.index(1), copy)
+    add_for(emit.builder, emit.index(0), rank, emit.index(1), copy)
     return reduced

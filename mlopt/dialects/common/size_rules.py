@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from math import prod
+from operator import add, mul, sub
 
 from mlopt.analysis.symbolic import UNKNOWN, Facts, Formula, constant, size_rule
+from mlopt.analysis.symbolic import operators as on
 from mlopt.analysis.symbolic.facts import Shape
 from mlopt.analysis.symbolic.operators import ONE, equal, less
 from mlopt.dialects.common.reshapes import CollapseLike, ExpandLike, ReshapeLike
@@ -54,3 +56,22 @@ def expand(op: ExpandLike, facts: Facts) -> Shape:
 @size_rule
 def reshape(op: ReshapeLike, facts: Facts) -> Shape:
     return facts.elements.get(op.shape, ())
+
+
+ARITHMETIC: dict[str, Binary] = {
+    "add": add,
+    "sub": sub,
+    "mul": mul,
+    "divs": on.truncating_div,
+    "divu": unsigned(on.floor_div),
+    "floordivs": on.floor_div,
+    "ceildivs": on.ceil_div,
+    "ceildivu": unsigned(on.ceil_div),
+    "rems": on.truncating_mod,
+    "remu": unsigned(on.mod),
+    "mins": on.minimum,
+    "minu": unsigned(on.minimum),
+    "maxs": on.maximum,
+    "maxu": unsigned(on.maximum),
+}
+"""By the name of the index op. That of the arith op has an `i` at the end."""

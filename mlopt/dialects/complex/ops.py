@@ -32,18 +32,14 @@ from mlopt.ods import (
     optional,
     same_type_as,
 )
+from mlopt.ods.constraints import narrowed
 from mlopt.ods.registry import register_attribute
 
 AnyComplex = Annotated[
     ComplexType, Constraint("complex-type", lambda type: isinstance(type, ComplexType), kind=ComplexType)
 ]
 Complex = Annotated[
-    ComplexType,
-    Constraint(
-        "complex type with floating-point elements",
-        lambda type: isinstance(type, ComplexType) and is_float(type.element),
-        kind=ComplexType,
-    ),
+    ComplexType, narrowed(ComplexType, "complex type with floating-point elements", lambda type: is_float(type.element))
 ]
 Exponent = Annotated[IntegerType, Constraint("signless integer", is_signless)]
 

@@ -15,7 +15,7 @@ from mlopt.interfaces import (
     Symbols,
     SymbolUser,
 )
-from mlopt.interfaces.control_flow import FunctionReturn
+from mlopt.interfaces.control_flow import FunctionReturn, Yielding
 from mlopt.ir import DictionaryAttr, FunctionType, Operation, Type, Use, types_of
 from mlopt.ods import (
     Attr,
@@ -145,11 +145,9 @@ class FuncOp(FunctionLike, AffineScope, AllocationScope, name="func.func"):
             raise self.error(f"{noun}s may only have dialect attributes")
 
 
-class ReturnOp(HasParent, FunctionReturn, Pure, name="func.return"):
+class ReturnOp(HasParent, FunctionReturn, Yielding, Pure, name="func.return"):
     """Ends a function, with `values` as its results."""
 
-    values: Operands = optional()
-    syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("func.func",)
 
     @reads_parent

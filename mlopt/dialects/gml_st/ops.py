@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from mlopt.interfaces import HasParent, LoopLike, Pure, ReturnLike, SingleBlock, ensure_terminator
+from mlopt.interfaces import HasParent, LoopLike, Pure, SingleBlock, ensure_terminator
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, BaseMemRefType, BlockArgument, IndexType, Region, TensorType, Type, Use, Value, types_of
 from mlopt.ir.strings import quote
@@ -32,11 +33,9 @@ Bindings = Sequence[tuple[ValueRef, ValueRef, Type]]
 """A parsed `(%argument = %operand: type, ...)`."""
 
 
-class YieldOp(HasParent, ReturnLike, Pure, name="gml_st.yield"):
+class YieldOp(HasParent, Yielding, Pure, name="gml_st.yield"):
     """Ends a trip of `gml_st.loop`, with the next value of each tensor output."""
 
-    values: Operands = optional()
-    syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("gml_st.loop",)
 
 

@@ -1,34 +1,14 @@
 """Arithmetic on indices as formulas."""
 
-from operator import add, mul, sub
-
 from mlopt.analysis.symbolic import UNKNOWN, Facts, Formula, size_rule
-from mlopt.analysis.symbolic import operators as on
-from mlopt.dialects.common.size_rules import COMPARISONS, Binary, unsigned
+from mlopt.dialects.common.size_rules import ARITHMETIC, COMPARISONS
 from mlopt.dialects.index import ops
 from mlopt.ir import I1
-
-_FUNCTIONS: dict[type, Binary] = {
-    ops.AddOp: add,
-    ops.SubOp: sub,
-    ops.MulOp: mul,
-    ops.DivSOp: on.truncating_div,
-    ops.DivUOp: unsigned(on.floor_div),
-    ops.FloorDivSOp: on.floor_div,
-    ops.CeilDivSOp: on.ceil_div,
-    ops.CeilDivUOp: unsigned(on.ceil_div),
-    ops.RemSOp: on.truncating_mod,
-    ops.RemUOp: unsigned(on.mod),
-    ops.MinSOp: on.minimum,
-    ops.MinUOp: unsigned(on.minimum),
-    ops.MaxSOp: on.maximum,
-    ops.MaxUOp: unsigned(on.maximum),
-}
 
 
 @size_rule
 def binary(op: ops.BinaryOp, facts: Facts) -> Formula:
-    function = _FUNCTIONS.get(type(op))
+    function = ARITHMETIC.get(op.name.removeprefix("index."))
     return function(*facts.integers(op.operands)) if function else UNKNOWN
 
 

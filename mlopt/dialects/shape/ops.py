@@ -15,10 +15,10 @@ from mlopt.interfaces import (
     HasPreconditions,
     Pure,
     RegionBranch,
-    ReturnLike,
     SingleBlock,
     is_within,
 )
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import (
     DYNAMIC,
@@ -318,11 +318,9 @@ class AssumingAllOp(Commutative, Pure, name="shape.assuming_all"):
             raise self.error("no operands specified")
 
 
-class AssumingYieldOp(Pure, ReturnLike, HasParent, name="shape.assuming_yield"):
+class AssumingYieldOp(Pure, Yielding, HasParent, name="shape.assuming_yield"):
     """Ends a `shape.assuming`, with `values` as its results."""
 
-    values: Operands
-    syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("shape.assuming",)
 
 

@@ -8,35 +8,25 @@ from typing import Literal
 from mlopt.dialects.affine.ops import AffineApplyOp
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.memref import ops as memref
-from mlopt.dialects.scf import ops as scf
+from mlopt.dialects.scf.building import add_if
 from mlopt.dialects.tensor import ops as tensor
 from mlopt.dialects.vector import ops as vector
+from mlopt.dialects.vector.combining import FLOAT_COMBINERS, INTEGER_COMBINERS
 from mlopt.interfaces import Mixed
 from mlopt.ir import (
     AffineDim,
     AffineExpr,
     AffineMap,
     FloatType,
-    InsertPoint,
     MemRefType,
     Operation,
     RankedTensorType,
     Type,
     Value,
     element_type,
+    types_of,
 )
 from mlopt.rewrite import Rewriter
-
-# fmt: off
-_INTEGER_KINDS = {
-    "add": arith.AddIOp, "mul": arith.MulIOp, "and": arith.AndIOp, "or": arith.OrIOp, "xor": arith.XOrIOp,
-    "minsi": arith.MinSIOp, "minui": arith.MinUIOp, "maxsi": arith.MaxSIOp, "maxui": arith.MaxUIOp,
-}
-_FLOAT_KINDS = {
-    "add": arith.AddFOp, "mul": arith.MulFOp, "minnumf": arith.MinNumFOp, "maxnumf": arith.MaxNumFOp,
-    "minimumf": arith.MinimumFOp, "maximumf": arith.MaximumFOp,
-}
-# fmt: on
 
 
 class Lanes(Rewriter):
@@ -50,18 +40,11 @@ class Lanes(Rewriter):
     def guarded(self, tests: list[Value], act: Callable[[], list[Value]], otherwise: Sequence[Value]) -> list[Value]:
         if not tests:
             return act()
-        branch = self.add(scf.IfOp.of(reduce(self.both, tests), [value.type for value in otherwise]))
-        with self.at(InsertPoint.start_of(branch.then_region.entry)):
-            if values := act():
-                self.add(scf.YieldOp(values=values))
-                self.point = InsertPoint.start_of(branch.else_region.entry)
-                self.add(scf.YieldOp(values=otherwise))
-        return list(branch.results)
+        return [*add_if(self, reduce(self.both, tests), act, lambda: otherwise, types=types_of(otherwise))]
 
     def combine(self, kind: str, a: Value, b: Value) -> Value:
-        if isinstance(a.type, FloatType):
-            return self.value(_FLOAT_KINDS[kind](lhs=a, rhs=b))
-        return self.value(_INTEGER_KINDS[kind](lhs=a, rhs=b))
+        combiners = FLOAT_COMBINERS if isinstance(a.type, FloatType) else INTEGER_COMBINERS
+        return self.value(combiners[kind](lhs=a, rhs=b))
 
     def extended(self, value: Value, type: Type) -> Value:
         extend = arith.ExtFOp if isinstance(element_type(type), FloatType) else arith.ExtSIOp

@@ -17,18 +17,7 @@ from mlopt.ir import I1, Builder, InsertPoint, Value
 
 def settle_borrowed(function: FunctionLike) -> None:
     """Make each flag false that no true flag reaches, as in a loop that only swaps the buffers that it is given."""
-    reached = defaultdict[Value, list[Value]](list)
-    for op in function.walk():
-        if isinstance(op, DeallocOp):
-            # One result stands for all, which keeps the edges linear in the operands.
-            for condition in op.conditions:
-                reached[condition] += op.results[:1]
-            if op.results:
-                reached[op.results[0]] += op.results
-        elif isinstance(op, RegionBranch) and not isinstance(op, ParallelLoop):
-            for use, target in op.flows():
-                if target.type is I1:
-                    reached[use.value].append(target)
+    reached = _flag_edges(function)
     derived = dict.fromkeys(flag for flags in reached.values() for flag in flags)
     sources = [flag for flag in reached if flag not in derived and constant_int(flag) != 0]
     maybe_true = set(postorder(sources, lambda flag: reached.get(flag, ())))
@@ -53,3 +42,20 @@ def _returns_distinct_buffers(function: FunctionLike, new: set[Value]) -> bool:
         len(bases) < 2 or (len(set(bases)) == len(bases) and all(it in new or allocation_of(it) for it in bases))
         for bases in ([view_base(buffer) for buffer in buffers_among(op.operands)] for op in returns)
     )
+
+
+def _flag_edges(function: FunctionLike) -> dict[Value, list[Value]]:
+    """For each flag, those that it can make true."""
+    reached = defaultdict[Value, list[Value]](list)
+    for op in function.walk():
+        if isinstance(op, DeallocOp):
+            # One result stands for all, which keeps the edges linear in the operands.
+            for condition in op.conditions:
+                reached[condition] += op.results[:1]
+            if op.results:
+                reached[op.results[0]] += op.results
+        elif isinstance(op, RegionBranch) and not isinstance(op, ParallelLoop):
+            for use, target in op.flows():
+                if target.type is I1:
+                    reached[use.value].append(target)
+    return reached

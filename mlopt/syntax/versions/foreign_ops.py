@@ -40,3 +40,8 @@ class Foreign(Difference):
     def __init__(self, release: int, form: type[ForeignOp], summary: str) -> None:
         super().__init__(release, form.name, summary)
         self.form = form
+
+
+def member(base: type[ForeignOp], name: str) -> Any:
+    """One of several ops that differ only in name."""
+    return type(base.__name__, (base,), {"__module__": base.__module__}, written=name)

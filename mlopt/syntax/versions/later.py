@@ -1,7 +1,7 @@
 """Ops and flags that came after 22. Each is lowered to ops of 22 with the same result, or else kept."""
 
 from types import UnionType
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 from mlopt.interfaces import Elementwise, Pure
 from mlopt.ir import (
@@ -40,7 +40,7 @@ from mlopt.ods import (
 )
 from mlopt.ods.attr_kinds import MapList
 from mlopt.syntax.op_state import OpState
-from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp
+from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp, member
 from mlopt.syntax.versions.repairs import FOREIGN_CASES
 from mlopt.syntax.versions.rows import binary, constant, emit, new, op_class, replace
 
@@ -227,20 +227,16 @@ class UnsignedParallel(ForeignOp, written="scf.parallel"):
         return new(self.name, lower_bound=zeros, upper_bound=counts, step=ones, **fields)
 
 
-def _member(base: type[ForeignOp], name: str) -> Any:
-    return type(base.__name__, (base,), {"__module__": __name__}, written=name)
-
-
 _KEPT = "Has a rounding mode. Unless it is `to_nearest_even`, the op is kept as it is"
 _EXTREMA = "Read as `arith.select` and `maximumf` or `minimumf`"
 
 ROWS = (
-    *(Foreign(23, _member(RoundedBinary, f"arith.{name}f"), _KEPT) for name in ("add", "sub", "mul", "div")),
+    *(Foreign(23, member(RoundedBinary, f"arith.{name}f"), _KEPT) for name in ("add", "sub", "mul", "div")),
     Foreign(23, RoundedFma, _KEPT),
     Foreign(23, ConvertF, "Read as `arith.extf` and `arith.truncf`"),
     Foreign(23, FlushDenormals, "Read as a test and an `arith.select`"),
     Foreign(23, SubUIExtended, "Read as `arith.subi` and `arith.cmpi` in an `scf.execute_region`"),
-    *(Foreign(24, _member(NumberExtremum, f"arith.{name}numf"), _EXTREMA) for name in ("maximum", "minimum")),
+    *(Foreign(24, member(NumberExtremum, f"arith.{name}numf"), _EXTREMA) for name in ("maximum", "minimum")),
     Foreign(24, MathFunction, "Has more kinds, such as `sin`; read as `linalg.generic`"),
     Foreign(24, UnsignedParallel, "May be `unsigned`; read as a loop over the numbers of its iterations"),
 )

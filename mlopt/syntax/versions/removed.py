@@ -39,7 +39,7 @@ from mlopt.ods import (
 from mlopt.ods.attr_kinds import array_kind, kind_of
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.terminals import ValueRef
-from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp
+from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp, member
 from mlopt.syntax.versions.rows import constant, new, op_class
 from mlopt.syntax.versions.spellings import tensor_like
 
@@ -81,14 +81,6 @@ class ExpandShape(ForeignOp):
             sizes.append(size)
         shape = {"output_shape": sizes, "static_output_shape": type.shape}
         return new(self.name, src=self.source, reassociation=self.reassociation, result=type, **shape)
-
-
-class TensorExpandShape(ExpandShape, written="tensor.expand_shape"):
-    pass
-
-
-class MemRefExpandShape(ExpandShape, written="memref.expand_shape"):
-    pass
 
 
 class TensorStore(ForeignOp, written="memref.tensor_store"):
@@ -175,14 +167,6 @@ class Elemwise(ForeignOp):
         return op
 
 
-class ElemwiseUnary(Elemwise, written="linalg.elemwise_unary"):
-    pass
-
-
-class ElemwiseBinary(Elemwise, written="linalg.elemwise_binary"):
-    pass
-
-
 # scf
 
 
@@ -220,15 +204,21 @@ class ForeachThread(ForeignOp, written="scf.foreach_thread"):
         return new("scf.forall", dynamic_upper_bound=self.counts, body=body, updated=types, **bounds)
 
 
+_NO_SHAPE = "Has no `output_shape`; a dynamic size is computed with `dim` and `arith.divsi`"
+
 ROWS = (
     Foreign(16, InitTensor, "Read as `tensor.empty`"),
     Foreign(17, ForeachThread, "Read as `scf.forall`"),
     Foreign(18, TensorStore, "Read as `bufferization.materialize_in_destination`"),
     Foreign(18, Reduce, "Reduces one value"),
-    Foreign(19, TensorExpandShape, "Has no `output_shape`; a dynamic size is computed with `dim` and `arith.divsi`"),
-    Foreign(19, MemRefExpandShape, "Has no `output_shape`; a dynamic size is computed with `dim` and `arith.divsi`"),
-    Foreign(21, ElemwiseUnary, "Read as the named op for `fun`, unless it casts"),
-    Foreign(21, ElemwiseBinary, "Read as the named op for `fun`, unless it casts or `fun` has none"),
+    Foreign(19, member(ExpandShape, "tensor.expand_shape"), _NO_SHAPE),
+    Foreign(19, member(ExpandShape, "memref.expand_shape"), _NO_SHAPE),
+    Foreign(21, member(Elemwise, "linalg.elemwise_unary"), "Read as the named op for `fun`, unless it casts"),
+    Foreign(
+        21,
+        member(Elemwise, "linalg.elemwise_binary"),
+        "Read as the named op for `fun`, unless it casts or `fun` has none",
+    ),
     Foreign(22, ExtractElement, "Read as `vector.extract`"),
     Foreign(22, InsertElement, "Read as `vector.insert`"),
     Foreign(22, Splat, "Read as `vector.broadcast`"),

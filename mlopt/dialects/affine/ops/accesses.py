@@ -8,15 +8,13 @@ from mlopt.dialects.affine.validity import verify_inputs
 from mlopt.dialects.common.prefetch import HINTS, PrefetchHints
 from mlopt.interfaces import Effect, HasEffects
 from mlopt.ir import AffineMap, IndexType, MemRefType, Value, VectorType
-from mlopt.ods import Attr, Constraint, Op, Operand, Operands, Result, element_of, reads_anywhere
+from mlopt.ods import Attr, Op, Operand, Operands, Result, element_of, reads_anywhere
+from mlopt.ods.constraints import narrowed
 from mlopt.syntax import AffineSyntax, OpState, Printer
 
 _SUBSCRIPTED = "$memref `` custom<subscripts>($map)"
 
-Vector = Annotated[
-    VectorType,
-    Constraint("vector of any type values", lambda t: isinstance(t, VectorType) and t.rank > 0, kind=VectorType),
-]
+Vector = Annotated[VectorType, narrowed(VectorType, "vector of any type values", lambda t: t.rank > 0)]
 
 
 class AffineAccess(Op):

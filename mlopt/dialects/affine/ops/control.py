@@ -6,7 +6,8 @@ from typing import Any, Self
 from mlopt.dialects.affine.ops.spelling import Inputs, checked_inputs, spell_applied
 from mlopt.dialects.affine.validity import has_positive_divisors, is_defined_on, verify_inputs
 from mlopt.dialects.scf.structured import CountedLoop, IfThenElse, carried_arguments, counter_arguments
-from mlopt.interfaces import AllocationScope, HasPreconditions, KnownInteger, Pure, ReturnLike
+from mlopt.interfaces import AllocationScope, HasPreconditions, KnownInteger, Pure
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.ir import (
     INDEX,
     AffineConstant,
@@ -40,11 +41,8 @@ def constant_range(lower: Sequence[AffineExpr], upper: Sequence[AffineExpr], ste
     return range(max(starts), min(stops), step) if is_constant and step > 0 else None
 
 
-class AffineYieldOp(ReturnLike, Pure, name="affine.yield"):
+class AffineYieldOp(Yielding, Pure, name="affine.yield"):
     """Ends a region, and passes `values` to the affine op that holds it."""
-
-    values: Operands = optional()
-    syntax = "attr-dict ($values^ `:` type($values))?"
 
     @reads_parent
     def verify(self) -> None:

@@ -15,6 +15,7 @@ from mlopt.dialects.arith.evaluation import (
     splat,
     splat_bits,
 )
+from mlopt.dialects.arith.ops.flags import INVERSE_PREDICATES
 from mlopt.dialects.ub.ops import POISON
 from mlopt.interfaces import constant_int, constant_of, width_of
 from mlopt.ir import (
@@ -31,11 +32,6 @@ from mlopt.ir import (
 from mlopt.rewrite import IN_PLACE, Folded, Rewriter, canonicalization, folder
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-_NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
-
-
-def _changed(predicate: str, relations: dict[str, str]) -> str:
-    return predicate[:-2] + relations[predicate[-2:]]
 
 
 @folder
@@ -52,7 +48,7 @@ def fold_integer_comparison(op: ops.CmpIOp) -> Folded:
     if constant_of(lhs) is None or POISON in (constant_of(lhs), constant_of(rhs)):
         return None
     if constant_of(rhs) is None:
-        op.predicate, op.lhs, op.rhs = _changed(predicate, _MIRRORED), rhs, lhs
+        op.predicate, op.lhs, op.rhs = predicate[:-2] + _MIRRORED[predicate[-2:]], rhs, lhs
         return IN_PLACE
     return fold_integers(op, comparison(predicate))
 
@@ -91,7 +87,7 @@ def negated_comparison(op: ops.XOrIOp, rewriter: Rewriter) -> bool:
     compare = op.lhs.defined_by(ops.CmpIOp)
     if compare is None or constant_int(op.rhs) != 1:
         return False
-    rewriter.replace(op, ops.CmpIOp(predicate=_changed(compare.predicate, _NEGATED), lhs=compare.lhs, rhs=compare.rhs))
+    rewriter.replace(op, ops.CmpIOp(predicate=INVERSE_PREDICATES[compare.predicate], lhs=compare.lhs, rhs=compare.rhs))
     return True
 
 

@@ -2,10 +2,10 @@
 
 from mlopt.dialects.bufferization.casts import fold_round_trip
 from mlopt.dialects.bufferization.ops import AllocTensorOp, ToBufferOp, ToTensorOp
+from mlopt.dialects.common.patterns.constants import with_constant_sizes
 from mlopt.dialects.common.sizes import DimLike, new_dim
 from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.tensor import ops as tensor
-from mlopt.interfaces import constant_int, join_mixed, split_mixed
 from mlopt.interfaces.bufferization.tensors import is_builtin_tensor, own_buffer_type
 from mlopt.ir import BaseMemRefType, MemRefType, RankedTensorType, RankedType, Value
 from mlopt.rewrite import Folded, Rewriter, add_canonicalization, canonicalization, folder
@@ -26,13 +26,9 @@ def dim_of_alloc_tensor(op: tensor.DimOp, rewriter: Rewriter) -> bool:
 def replace_static_shape_dims(op: AllocTensorOp, rewriter: Rewriter) -> bool:
     """alloc_tensor(constant 4) : tensor<?xf32> -> cast(alloc_tensor() : tensor<4xf32>)"""
     type = op.result.type
-    if op.copy or not isinstance(type, RankedTensorType):
+    if op.copy or not isinstance(type, RankedTensorType) or not (found := with_constant_sizes(type, op.dynamic_sizes)):
         return False
-    sizes = join_mixed(type.shape, op.dynamic_sizes)
-    shape, dynamic = split_mixed([size if (n := constant_int(size)) is None or n < 0 else n for size in sizes])
-    if shape == type.shape:
-        return False
-    static = type.replace(shape=shape)
+    static, dynamic = found
     new = AllocTensorOp(dynamic_sizes=dynamic, size_hint=op.size_hint, memory_space=op.memory_space, result=static)
     rewriter.replace(op, tensor.CastOp(source=rewriter.value(new), dest=type))
     return True

@@ -36,8 +36,13 @@ def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
     if isinstance(op, CopyOp) and isinstance(op.operands[0].type, UnrankedMemRefType):
         return _copy_without_rank(op, run)
     nest = Nest(op, run)
-    if 0 in nest.sizes:
-        return nest.results()
+    if 0 not in nest.sizes:
+        _run_nest(nest)
+    return nest.results()
+
+
+def _run_nest(nest: Nest) -> None:
+    """All points at once if it can, else as one long reduction, else one run for each point of the other loops."""
     in_lanes = _loops_in_lanes(nest)
     in_order = [loop for loop in range(len(nest.sizes)) if loop not in (in_lanes or ())]
     if nest.payload.first is not nest.payload.last:
@@ -45,11 +50,14 @@ def structured(op: StructuredOp, run: Machine) -> list[Runtime]:
     if in_lanes is not None and not in_order:
         _run_payload(nest, None)
     elif in_lanes is None or not reduce_at_once(nest, in_order):
-        lanes = dict(zip(in_lanes or (), grid([nest.sizes[loop] for loop in in_lanes or ()]), strict=True))
-        for position in np.ndindex(*(nest.sizes[loop] for loop in in_order)):
-            point = lanes | dict(zip(in_order, position, strict=True))
-            _run_payload(nest, [point[loop] for loop in range(len(point))])
-    return nest.results()
+        _run_in_order(nest, in_order, in_lanes or [])
+
+
+def _run_in_order(nest: Nest, in_order: list[int], in_lanes: list[int]) -> None:
+    lanes = dict(zip(in_lanes, grid([nest.sizes[loop] for loop in in_lanes]), strict=True))
+    for position in np.ndindex(*(nest.sizes[loop] for loop in in_order)):
+        point = lanes | dict(zip(in_order, position, strict=True))
+        _run_payload(nest, [point[loop] for loop in range(len(point))])
 
 
 def _copy_without_rank(op: CopyOp, run: Machine) -> list[Runtime]:

@@ -16,7 +16,6 @@ from mlopt.interfaces import (
     NoRegionArguments,
     Pure,
     RegionBranch,
-    ReturnLike,
     SingleBlock,
     Symbol,
     Symbols,
@@ -25,6 +24,7 @@ from mlopt.interfaces import (
     ensure_terminator,
     join_mixed,
 )
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import (
     DYNAMIC,
@@ -155,11 +155,9 @@ class DeallocOp(HasEffects, name="memref.dealloc"):
         return (Effect("free", self.memref),)
 
 
-class AllocaScopeReturnOp(HasParent, ReturnLike, Pure, name="memref.alloca_scope.return"):
+class AllocaScopeReturnOp(HasParent, Yielding, Pure, name="memref.alloca_scope.return"):
     """Ends a `memref.alloca_scope`, with `values` as its results."""
 
-    values: Operands = optional()
-    syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("memref.alloca_scope",)
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from mlopt.ir import BaseMemRefType, MemRefType
 from mlopt.ods import Constraint
+from mlopt.ods.constraints import narrowed
 
 
 def memref_that(summary: str, accepts: Callable[[MemRefType], object]) -> Constraint:
-    return Constraint(summary, lambda type: isinstance(type, MemRefType) and accepts(type), kind=MemRefType)
+    return narrowed(MemRefType, summary, accepts)
 
 
 AnyMemRef = Annotated[

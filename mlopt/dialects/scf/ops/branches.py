@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from mlopt.dialects.scf.structured import ArrowResults, IfThenElse
-from mlopt.interfaces import HasParent, KnownInteger, Pure, RegionBranch, ReturnLike, SingleBlock
+from mlopt.interfaces import HasParent, KnownInteger, Pure, RegionBranch, SingleBlock
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import Block, IndexType, Region, Type, Value
-from mlopt.ods import Attr, Bodies, Body, Bool, Flag, I64Array, Operand, Operands, Results, optional, region
+from mlopt.ods import Attr, Bodies, Body, Bool, Flag, I64Array, Operand, Results, optional, region
 from mlopt.syntax import OpState, Printer
 
 
-class YieldOp(HasParent, ReturnLike, Pure, name="scf.yield"):
+class YieldOp(HasParent, Yielding, Pure, name="scf.yield"):
     """Ends a region, and passes `values` to the op that holds it."""
 
-    values: Operands = optional()
-    syntax = "attr-dict ($values^ `:` type($values))?"
     parents = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
 
 

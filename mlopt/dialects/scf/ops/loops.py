@@ -33,23 +33,29 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, unsigned: bool = False) 
     if lower == upper or constant_int(step) == 0:  # A step of 0 is undefined, and MLIR takes it for no trip.
         return 0
     width = width_of(lower) if isinstance(lower, Value) else INDEX.width
-
-    def number(value: Mixed) -> int | None:
-        if (constant := constant_int(value)) is None:
-            return None
-        return constant % (1 << width) if unsigned else to_signed(constant, width)
-
-    start, stop, stride = number(lower), number(upper), number(step)
-    if start is not None and stop is not None:
-        distance: int | None = stop - start
-    elif isinstance(upper, Value) and (add := upper.defined_by(AddIOp)) and lower in add.operands:
-        never_wraps = ("nuw" if unsigned else "nsw") in (add.overflow_flags or "")
-        distance = number(add.rhs if add.lhs is lower else add.lhs) if never_wraps else None
-    else:
+    distance, stride = _distance(lower, upper, width, unsigned), _number(step, width, unsigned)
+    if distance is None:
         return None
-    if distance is not None and distance <= 0:
+    if distance <= 0:
         return 0
-    return None if distance is None or not stride else max(0, -(-distance // stride))
+    return max(0, -(-distance // stride)) if stride else None
+
+
+def _number(value: Mixed, width: int, unsigned: bool) -> int | None:
+    if (constant := constant_int(value)) is None:
+        return None
+    return constant % (1 << width) if unsigned else to_signed(constant, width)
+
+
+def _distance(lower: Mixed, upper: Mixed, width: int, unsigned: bool) -> int | None:
+    """Known if both bounds are constants, or if `upper` is `lower` plus a constant and cannot wrap."""
+    start, stop = _number(lower, width, unsigned), _number(upper, width, unsigned)
+    if start is not None and stop is not None:
+        return stop - start
+    add = upper.defined_by(AddIOp) if isinstance(upper, Value) else None
+    if add and lower in add.operands and ("nuw" if unsigned else "nsw") in add.overflow_flags:
+        return _number(add.rhs if add.lhs is lower else add.lhs, width, unsigned)
+    return None
 
 
 def counter_range(lower: Mixed, upper: Mixed, step: Mixed) -> range | None:

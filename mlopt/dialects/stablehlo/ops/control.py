@@ -13,6 +13,7 @@ from mlopt.dialects.stablehlo.ops.base import (
     scalar_tensor,
 )
 from mlopt.interfaces import Effect, FunctionLike, HasEffects, Pure, Symbols, SymbolUser
+from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import (
     I1,
     I32,
@@ -51,7 +52,7 @@ from mlopt.syntax import Argument, OpState, Printer, ValueRef
 SymbolRefs = Annotated[Sequence[str], array_kind(kind_of(SymbolRef), "flat symbol ref array attribute")]
 
 
-class WhileOp(RegionOp, name="stablehlo.while"):
+class WhileOp(RegionOp, Unspeculatable, name="stablehlo.while"):
     """Replaces its state by what `body` makes of it, for as long as `cond` holds."""
 
     inits: Operands
@@ -59,10 +60,6 @@ class WhileOp(RegionOp, name="stablehlo.while"):
     cond: Body = region(blocks=1, header=False)
     body: Body = region(blocks=1, header=False)
     syntax = "`` custom<carried> attr-dict-with-keyword `` custom<condition> `do` $body"
-
-    @property
-    def is_speculatable(self) -> bool:
-        return False
 
     def argument_names(self, region: Region) -> Sequence[str]:
         return ("iterArg",) * len(self.results)

@@ -10,6 +10,7 @@ from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.stablehlo.ops import Category, category_of
 from mlopt.dialects.stablehlo.semantics.arrays import checked_shape, converted, read, read_all, widened
 from mlopt.interp import Array, Data, Machine, Numbers, Runtime, Unrunnable, numbers_of, require_same_shape, semantics
+from mlopt.interp.rounding import round_half_away
 from mlopt.ir import FloatType, Type, bit_width, element_type
 from mlopt.ir.elements import scalar_type
 
@@ -25,11 +26,6 @@ def _precedes(a: Array, b: Array) -> Any:
     return np.where(a.real == b.real, a.imag < b.imag, a.real < b.real)
 
 
-def _round_away(a: Array) -> Any:
-    whole = np.trunc(a)
-    return np.where(abs(a - whole) == 0.5, whole + np.sign(a), np.rint(a))
-
-
 def _complex_power(a: Array, b: Array) -> Any:
     return np.where(b == 0, 1, np.power(a, b))
 
@@ -40,8 +36,8 @@ _ANY: Functions = {
     "divide": np.divide, "exponential": np.exp, "exponential_minus_one": np.expm1, "floor": np.floor, "imag": np.imag,
     "is_finite": np.isfinite, "log": np.log, "log_plus_one": np.log1p, "maximum": np.maximum, "minimum": np.minimum,
     "multiply": np.multiply, "negate": np.negative, "not": np.invert, "or": np.bitwise_or, "real": np.real,
-    "round_nearest_afz": _round_away, "round_nearest_even": np.rint, "sign": np.sign, "sine": np.sin, "sqrt": np.sqrt,
-    "subtract": np.subtract, "tan": np.tan, "tanh": np.tanh, "xor": np.bitwise_xor,
+    "round_nearest_afz": round_half_away, "round_nearest_even": np.rint, "sign": np.sign, "sine": np.sin,
+    "sqrt": np.sqrt, "subtract": np.subtract, "tan": np.tan, "tanh": np.tanh, "xor": np.bitwise_xor,
     "logistic": lambda a: 1 / (1 + np.exp(-a)),
     "rsqrt": lambda a: 1 / np.sqrt(a),
 }

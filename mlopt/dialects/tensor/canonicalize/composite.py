@@ -132,22 +132,30 @@ def fold_orthogonal_paddings(op: PadOp, rewriter: Rewriter) -> bool:
         return False
     if _padding_constant(op) is None or _padding_constant(op) is not _padding_constant(first):
         return False
-    offsets, sizes, high = inner.mixed_offsets, inner.mixed_sizes, op.mixed_high
+    if not (merged := _merged_tiles(outer, first, inner, op)):
+        return False
+    slice, high = merged
+    tile = rewriter.value(ExtractSliceOp.of(outer.source, *slice))
+    rewriter.replace(op, _repad(op, tile, op.mixed_low, high, op.result.type))
+    return True
+
+
+def _merged_tiles(
+    outer: ExtractSliceOp, first: PadOp, inner: ExtractSliceOp, second: PadOp
+) -> tuple[Slice, list[Mixed]] | None:
+    """One slice and its high margins, if only one of the two tiles moves or pads each dimension."""
+    offsets, sizes, high = inner.mixed_offsets, inner.mixed_sizes, second.mixed_high
     for dim, (offset, size, margin) in enumerate(zip(*outer.slice[:2], first.mixed_high, strict=True)):
         if _is_zero(high[dim]) and _is_zero(offsets[dim]):
             offsets[dim] = offset
         elif not (_is_zero(margin) and _is_zero(offset)):
-            return False
+            return None
         if not _is_zero(margin):
             if constant_int(sizes[dim]) != first.result.type.shape[dim]:
-                return False
+                return None
             sizes[dim], high[dim] = size, margin
     slice = Slice(offsets, sizes, inner.mixed_strides)
-    if out_of_bounds(outer.source.type.shape, slice):
-        return False
-    tile = rewriter.value(ExtractSliceOp.of(outer.source, *slice))
-    rewriter.replace(op, _repad(op, tile, op.mixed_low, high, op.result.type))
-    return True
+    return None if out_of_bounds(outer.source.type.shape, slice) else (slice, high)
 
 
 @canonicalization

@@ -21,16 +21,13 @@ from mlopt.interfaces import (
 from mlopt.interfaces.destinations import FillLike, FreshTensor
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import INDEX, Attribute, Builder, IndexType, RankedTensorType, RankedType, Type, Use, Value
-from mlopt.ods import Body, Constraint, Operand, Operands, Result, element_of, region, same_type_as
+from mlopt.ods import Body, Operand, Operands, Result, element_of, region, same_type_as
+from mlopt.ods.constraints import narrowed
 from mlopt.syntax import OpState
 
 StaticTensor = Annotated[
     RankedTensorType,
-    Constraint(
-        "statically shaped tensor of any type values",
-        lambda type: isinstance(type, RankedTensorType) and type.has_static_shape,
-        kind=RankedTensorType,
-    ),
+    narrowed(RankedTensorType, "statically shaped tensor of any type values", lambda type: type.has_static_shape),
 ]
 
 

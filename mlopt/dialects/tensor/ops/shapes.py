@@ -27,22 +27,18 @@ from mlopt.ir import (
     element_type,
 )
 from mlopt.ods import Constraint, Operand, Result, is_signless_or_index
+from mlopt.ods.constraints import narrowed
 
 NumberTensor = Annotated[
     TensorType,
-    Constraint(
+    narrowed(
+        TensorType,
         "tensor of signless integer or unsigned integer or signed integer or floating-point values",
-        lambda type: isinstance(type, TensorType) and isinstance(type.element, IntegerType | FloatType),
-        kind=TensorType,
+        lambda type: isinstance(type.element, IntegerType | FloatType),
     ),
 ]
 TensorWithDims = Annotated[
-    TensorType,
-    Constraint(
-        "non-0-ranked or unranked tensor",
-        lambda type: isinstance(type, TensorType) and getattr(type, "rank", None) != 0,
-        kind=TensorType,
-    ),
+    TensorType, narrowed(TensorType, "non-0-ranked or unranked tensor", lambda type: getattr(type, "rank", None) != 0)
 ]
 ShapeTensor = Annotated[
     RankedTensorType,

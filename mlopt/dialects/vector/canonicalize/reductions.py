@@ -2,39 +2,12 @@
 
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.arith.ops.flags import allows
+from mlopt.dialects.vector.combining import combiner_of
 from mlopt.dialects.vector.ops import ContractionOp, ExtractOp, MaskOp, MultiDimReductionOp, ReductionOp, ShapeCastOp
 from mlopt.dialects.vector.ops.base import UNIT_DIM, dims_of
 from mlopt.interfaces.views import uniform_constant
-from mlopt.ir import FloatAttr, FloatType, IntegerAttr, Type, Value, VectorType, element_type
-from mlopt.ods import Op, is_signless_or_index
+from mlopt.ir import FloatAttr, IntegerAttr, Type, Value, VectorType, element_type
 from mlopt.rewrite import Rewriter, canonicalization
-
-_FLOAT_COMBINERS: dict[str, type[Op]] = {
-    "add": arith.AddFOp,
-    "mul": arith.MulFOp,
-    "minnumf": arith.MinNumFOp,
-    "maxnumf": arith.MaxNumFOp,
-    "minimumf": arith.MinimumFOp,
-    "maximumf": arith.MaximumFOp,
-}
-_INTEGER_COMBINERS: dict[str, type[Op]] = {
-    "add": arith.AddIOp,
-    "mul": arith.MulIOp,
-    "minui": arith.MinUIOp,
-    "minsi": arith.MinSIOp,
-    "maxui": arith.MaxUIOp,
-    "maxsi": arith.MaxSIOp,
-    "and": arith.AndIOp,
-    "or": arith.OrIOp,
-    "xor": arith.XOrIOp,
-}
-
-
-def _combiner(kind: str, type: Type) -> type[Op] | None:
-    element = element_type(type)
-    if is_signless_or_index(element):
-        return _INTEGER_COMBINERS.get(kind)
-    return _FLOAT_COMBINERS.get(kind) if isinstance(element, FloatType) else None
 
 
 def _reduces_only_unit_dims(op: ReductionOp | MultiDimReductionOp) -> bool:
@@ -53,7 +26,7 @@ def _without_unit_dims(rewriter: Rewriter, vector: Value, like: Type) -> Value:
 def elide_unit_reduction(op: ReductionOp | MultiDimReductionOp, rewriter: Rewriter) -> bool:
     """reduction<add>(v, acc) -> add(v, acc), if only unit dimensions are reduced. Masked-off lanes keep acc."""
     source, acc, type = op.operands[0], op.acc, op.dest.type
-    combiner, masking = _combiner(op.kind, type), op.parent if isinstance(op.parent, MaskOp) else None
+    combiner, masking = combiner_of(op.kind, type), op.parent if isinstance(op.parent, MaskOp) else None
     if combiner is None or (masking and acc is None) or not _reduces_only_unit_dims(op):
         return False
     if isinstance(op, ReductionOp) and combiner is arith.AddFOp and acc is None and not allows(op.fastmath, "nsz"):

@@ -17,6 +17,7 @@ from mlopt.ir import (
     element_type,
 )
 from mlopt.ods import Constraint, Op, dialect_enum
+from mlopt.ods.constraints import narrowed
 
 Dim = tuple[int, bool]
 """A vector dimension: its size, and whether that is a multiple of vscale."""
@@ -33,7 +34,7 @@ CombiningKind = Annotated[str, dialect_enum("vector.kind", "::mlir::vector::Comb
 
 
 def vector_of(summary: str, accepts: Callable[[VectorType], object]) -> Constraint:
-    return Constraint(summary, lambda type: isinstance(type, VectorType) and accepts(type), kind=VectorType)
+    return narrowed(VectorType, summary, accepts)
 
 
 _MASKS = "vector of 1-bit signless integer values"

@@ -5,7 +5,8 @@ from typing import Self
 
 from mlopt.dialects.vector.ops.base import AnyMask, Mask, Maskable, dims_of
 from mlopt.dialects.vector.ops.transfers import TransferReadOp
-from mlopt.interfaces import Masking, NoRegionArguments, Pure, ReturnLike, SingleBlock
+from mlopt.interfaces import Masking, NoRegionArguments, Pure, SingleBlock
+from mlopt.interfaces.control_flow import Yielding
 from mlopt.interfaces.effects import Unspeculatable
 from mlopt.ir import Block, IndexType, Operation, Region, Type, VectorType
 from mlopt.ods import Attr, Body, I64Array, Operand, Operands, OptionalOperand, Result, Results, optional, region
@@ -59,11 +60,8 @@ class CreateMaskOp(Pure, name="vector.create_mask"):
             raise self.error("must specify an operand for each result vector dimension")
 
 
-class YieldOp(Pure, ReturnLike, name="vector.yield"):
+class YieldOp(Pure, Yielding, name="vector.yield"):
     """Ends a `vector.mask`, with `values` as its results."""
-
-    values: Operands
-    syntax = "attr-dict ($values^ `:` type($values))?"
 
 
 class MaskOp(Masking, SingleBlock, Unspeculatable, NoRegionArguments, name="vector.mask"):

@@ -32,6 +32,7 @@ from mlopt.ods import (
     default,
     optional,
 )
+from mlopt.ods.constraints import narrowed
 
 TensorOrMemRef = Annotated[
     RankedType,
@@ -45,12 +46,7 @@ IndexVector = Annotated[
     ),
 ]
 StaticMemRef = Annotated[
-    MemRefType,
-    Constraint(
-        "statically shaped memref of any type values",
-        lambda type: isinstance(type, MemRefType) and type.has_static_shape,
-        kind=MemRefType,
-    ),
+    MemRefType, narrowed(MemRefType, "statically shaped memref of any type values", lambda type: type.has_static_shape)
 ]
 
 

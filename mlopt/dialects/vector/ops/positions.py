@@ -172,11 +172,7 @@ class ExtractStridedSliceOp(Pure, name="vector.extract_strided_slice"):
         if self.result.type is not wanted:
             raise self.error(f"expected result type to be '{wanted}'")
         for dim, (size, (whole, scalable)) in enumerate(zip(sizes, dims_of(source), strict=False)):
-            if scalable and size != whole:
-                raise self.error(
-                    f"expected size at idx={dim} to match the corresponding base size from the input vector "
-                    f"({size} vs {whole})"
-                )
+            _check_scalable_size(self, dim, size, whole, scalable)
 
 
 class InsertStridedSliceOp(Pure, name="vector.insert_strided_slice"):
@@ -211,11 +207,13 @@ class InsertStridedSliceOp(Pure, name="vector.insert_strided_slice"):
         for dim, ((size, scalable), (whole, dest_scalable)) in enumerate(pairs):
             if scalable != dest_scalable:
                 raise self.error(f"mismatching scalable flags (at source vector idx={dim})")
-            if scalable and size != whole:
-                raise self.error(
-                    f"expected size at idx={dim} to match the corresponding base size from the input vector "
-                    f"({size} vs {whole})"
-                )
+            _check_scalable_size(self, dim, size, whole, scalable)
+
+
+def _check_scalable_size(op: Op, dim: int, size: int, whole: int, scalable: bool) -> None:
+    if scalable and size != whole:
+        wanted = "the corresponding base size from the input vector"
+        raise op.error(f"expected size at idx={dim} to match {wanted} ({size} vs {whole})")
 
 
 def _check_subvector(op: Op, pos: int, part: VectorType, whole: VectorType, fields: str, noun: str) -> None:
