@@ -13,8 +13,6 @@ from mlopt.interfaces.bufferization.tensors import is_tensor, owner_of, tensor_u
 from mlopt.ir import (
     UNIT,
     ArrayAttr,
-    Attribute,
-    DictionaryAttr,
     IntegerAttr,
     Operation,
     StringAttr,
@@ -85,15 +83,12 @@ def _label_value(value: Value, prefix: str) -> None:
 
 
 def annotate_function(function: FuncOp, summary: FunctionSummary, analysis: Analysis) -> None:
-    inputs = function.signature.inputs
-    entries: list[dict[str, Attribute]] = [
-        dict(attrs.entries) for attrs in function.arg_attrs or [DictionaryAttr()] * len(inputs)
-    ]
-    for index, type in enumerate(inputs):
+    accesses = {}
+    for index, type in enumerate(function.signature.inputs):
         if isinstance(type, TensorLikeType):
             words = ["read"] * (index in summary.reads) + ["write"] * (index in summary.writes)
-            entries[index]["bufferization.access"] = StringAttr("-".join(words) or "none")
-            function.arg_attrs = [DictionaryAttr.of(each) for each in entries]
+            accesses[index] = StringAttr("-".join(words) or "none")
+    function.set_argument_attrs("bufferization.access", accesses)
     for op in function.returns:
         args = list(filter(is_tensor, function.body.entry.args))
         positions = [next((a.index for a in args if analysis.are_equivalent(value, a)), -1) for value in op.values]

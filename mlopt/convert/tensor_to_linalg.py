@@ -1,12 +1,12 @@
 """From `tensor.pad` to a filled tensor with the source inserted."""
 
-from mlopt.convert.folding import folded_values
 from mlopt.dialects.arith.ops import AddIOp, index_value
 from mlopt.dialects.common.sizes import size_of, sizes_of
 from mlopt.dialects.linalg.ops import FillOp
 from mlopt.dialects.tensor.ops import EmptyOp, GenerateOp, InsertSliceOp, PadOp
 from mlopt.dialects.tensor.padding import is_uniform, margins, padding_before
 from mlopt.interfaces import ConstantLike, Mixed, is_pure
+from mlopt.interfaces.folds import folded_values
 from mlopt.ir import Operation, Value
 from mlopt.rewrite import Rewriter, fold
 
@@ -21,8 +21,9 @@ def decompose_pads(root: Operation) -> None:
         if isinstance(op, PadOp) and _can_decompose(op):
             rewriter.replace(op, op.source if fold(op) else _decompose(rewriter.move_before(op), op))
         elif op.dialect not in _TARGET_DIALECTS and not isinstance(op, ConstantLike):
-            values = folded_values(rewriter.move_before(op), op, fold(op), _TARGET_DIALECTS)
-            if values:
+            # mlir-opt's conversions try to fold, once, each op that is not of the target.
+            outcome = fold(op)
+            if outcome and (values := folded_values(rewriter.move_before(op), op, outcome, _TARGET_DIALECTS)):
                 rewriter.replace(op, values)
 
 

@@ -1,10 +1,10 @@
 """Folds, which simplify an op without creating one, and the constants that they ask for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from mlopt.interfaces import Commutative, ConstantLike, constant_of
-from mlopt.ir import Attribute, Operation, Type, Value
+from mlopt.ir import Attribute, Builder, Operation, Type, Value
 from mlopt.ods import RuleTable, annotated_roots
 from mlopt.ods.registry import load_facet
 from mlopt.ods.rules import precedence_of
@@ -61,6 +61,24 @@ def fold(op: Operation) -> Sequence[Value | Attribute] | None:
             return IN_PLACE if outcome is op.results[0] else (outcome,)
         return outcome
     return _move_constants_last(op) if isinstance(op, Commutative) else None
+
+
+def folded_values(
+    builder: Builder, op: Operation, outcome: Sequence[Value | Attribute], dialects: Collection[str] = ()
+) -> list[Value] | None:
+    """The results that a fold stands for, with its constants added. `dialects`, if any, are the only ones allowed."""
+    parts: list[Value | Operation] = []
+    for part, result in zip(outcome, op.results, strict=True):
+        if isinstance(part, Attribute):
+            constant = materialize_constant(op.dialect, part, result.type)
+            if constant is None or (dialects and constant.dialect not in dialects):
+                return None
+            parts.append(constant)
+        elif part.type is result.type:
+            parts.append(part)
+        else:
+            return None  # An elementwise op may know a size that its operand leaves dynamic.
+    return [builder.value(part) if isinstance(part, Operation) else part for part in parts]
 
 
 def _move_constants_last(op: Operation) -> Sequence[Value] | None:

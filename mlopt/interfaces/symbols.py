@@ -1,11 +1,11 @@
 """Symbols, the tables that hold them, functions and calls."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from mlopt.interfaces.traits import IsolatedFromAbove
-from mlopt.ir import Attribute, DictionaryAttr, FunctionType, Operation, Region, StringAttr, Use
+from mlopt.ir import ArrayAttr, Attribute, DictionaryAttr, FunctionType, Operation, Region, StringAttr, Use
 from mlopt.ods import Op, UnregisteredOp, reads_parent
 
 
@@ -105,6 +105,16 @@ class FunctionLike(Symbol, IsolatedFromAbove):
     def argument_attr(self, index: int, name: str) -> Attribute | None:
         dictionaries: Sequence[DictionaryAttr] = getattr(self.attrs.get("arg_attrs"), "elements", ())
         return dictionaries[index].get(name) if dictionaries else None
+
+    def set_argument_attrs(self, name: str, values: Mapping[int, Attribute]) -> None:
+        """Give each of some arguments an attribute of this name."""
+        if values:
+            blank = [DictionaryAttr()] * len(self.signature.inputs)
+            attrs = list(getattr(self.attrs.get("arg_attrs"), "elements", blank))
+            for index, value in values.items():
+                attrs[index] = DictionaryAttr.of({**dict(attrs[index].entries), name: value})
+            self.attrs["arg_attrs"] = ArrayAttr(tuple(attrs))
+            self.mark_changed()
 
 
 class CallLike(Op):

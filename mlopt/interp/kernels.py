@@ -79,6 +79,15 @@ def _upward(a: Array, b: Array) -> Any:
     return a // b + (a % b != 0)
 
 
+def integer_power(numbers: Numbers, a: Array, b: Array) -> Any:
+    """Wraps around. A negative power rounds toward zero."""
+
+    def power(base: int, exponent: int) -> int:
+        return pow(base, abs(exponent), 1 << numbers.width) if exponent >= 0 or abs(base) == 1 else 0
+
+    return np.frompyfunc(power, 2, 1)(a, b)
+
+
 def _shift(function: Callable[..., Any], is_signed: bool = False) -> Kernel:
     def compute(numbers: Numbers, a: Array, b: Array) -> Any:
         a = numbers.signed(a) if is_signed else numbers.unsigned(a)

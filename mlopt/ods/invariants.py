@@ -118,10 +118,11 @@ def check_regions(op: Op) -> None:
 
 
 def incompatible_result(op: Op, inferred: Iterable[Type]) -> DiagnosticError:
-    def quoted(types: Iterable[Type]) -> str:
-        return ", ".join(f"'{type}'" for type in types)
-
     return op.error(
         f"inferred type(s) {quoted(inferred)} are incompatible with return type(s) of operation "
         f"{quoted(op.result_types)}"
     )
+
+
+def quoted(types: Iterable[Type]) -> str:
+    return ", ".join(f"'{type}'" for type in types)

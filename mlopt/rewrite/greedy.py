@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mlopt.analysis.settled import Settled
 from mlopt.interfaces import ConstantLike, is_removable
-from mlopt.interfaces.folds import fold, materialize_constant
+from mlopt.interfaces.folds import fold, folded_values
 from mlopt.interfaces.rewriter import Rewriter
 from mlopt.ir import Attribute, InsertPoint, Operation, Region, Value
 from mlopt.ir.changes import CLOCK
@@ -188,18 +188,9 @@ class _Driver(Rewriter):
             op.mark_changed()
             self.push(op)
             return True
-        pairs = list(zip(outcome, op.results, strict=True))
-        if any(isinstance(part, Value) and part.type is not result.type for part, result in pairs):
-            return False  # An elementwise op may know a size that its operand leaves dynamic.
-        parts = [
-            materialize_constant(op.dialect, part, result.type) if isinstance(part, Attribute) else part
-            for part, result in pairs
-        ]
-        if None in parts:
-            return False
-        self.move_before(op)
-        self.replace(op, [self.value(part) if isinstance(part, Operation) else part for part in parts if part])
-        return True
+        if values := folded_values(self.move_before(op), op, outcome):
+            self.replace(op, values)
+        return bool(values)
 
 
 def _has_at_most_one_other_user(value: Value, op: Operation) -> bool:

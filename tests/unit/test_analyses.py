@@ -3,6 +3,7 @@
 import pytest
 
 import mlopt
+from mlopt.analysis.live_ranges import local_range
 from mlopt.analysis.manager import Analyses
 from mlopt.dialects.arith import ops as arith
 from mlopt.dialects.func.ops import FuncOp
@@ -72,3 +73,15 @@ def test_each_later_change_is_seen_too():
     for copies in range(1, 4):
         assert analyses.get(names, module).count("arith.addi") == copies
         add.block.insert(add.clone(), add)
+
+
+def test_a_local_range_follows_views_and_ends_at_an_op_of_the_values_block():
+    module = mlopt.parse("""func.func @f(%m: memref<4xf32>, %c: i1, %x: f32, %i: index) {
+      %v = memref.cast %m : memref<4xf32> to memref<?xf32>
+      scf.if %c { memref.store %x, %v[%i] : memref<?xf32> }
+      return
+    }""")
+    body = module.find_all(FuncOp)[0].body.entry
+    cast, branch, _ = body
+    assert local_range(body.args[0], lambda op: False).last is cast
+    assert local_range(body.args[0], lambda op: op is cast).last is branch

@@ -9,6 +9,7 @@ import mlopt
 from mlopt.dialects.func import ops as func
 from mlopt.dialects.memref import ops as memref
 from mlopt.ir import Location
+from mlopt.passes.pipeline import parse_pipeline
 
 OVERWRITES_WHAT_IT_RETURNS = """
 func.func @f(%t: tensor<4xf32>, %x: f32, %i: index) -> (tensor<4xf32>, tensor<4xf32>) {
@@ -226,3 +227,8 @@ def test_a_copy_that_building_in_place_leaves_says_why(body, since, remedy):
     assert reason.cure == "build-in-place"
     assert reason.declined.startswith(since)
     assert reason.remedy.startswith(remedy) if remedy else reason.remedy is None
+
+
+def test_a_pipeline_counts_the_passes_that_its_steps_cover():
+    assert "choose-destinations" not in parse_pipeline("builtin.module(cse,canonicalize)").flags
+    assert {"cse", "choose-destinations"} <= parse_pipeline("builtin.module(cse,prepare-for-c)").flags

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from mlopt.analysis.symbolic.formulas import Parameter
 from mlopt.interfaces import FunctionLike
-from mlopt.ir import I64, INDEX, ArrayAttr, DenseArrayAttr, DictionaryAttr, MemRefType, RankedTensorType, Type
+from mlopt.ir import I64, INDEX, DenseArrayAttr, MemRefType, RankedTensorType, Type
 
 BOUND = "mlopt.bound"
 _NO_BOUND = -1
@@ -51,9 +51,5 @@ def has_bounds(function: FunctionLike) -> bool:
 
 
 def set_bound(function: FunctionLike, argument: int, bound: Sequence[int | None]) -> None:
-    blank = [DictionaryAttr()] * len(function.signature.inputs)
-    attrs = list(getattr(function.attrs.get("arg_attrs"), "elements", blank))
     sizes = DenseArrayAttr(I64, tuple(_NO_BOUND if size is None else size for size in bound))
-    attrs[argument] = DictionaryAttr.of({**dict(attrs[argument].entries), BOUND: sizes})
-    function.attrs["arg_attrs"] = ArrayAttr(tuple(attrs))
-    function.mark_changed()
+    function.set_argument_attrs(BOUND, {argument: sizes})

@@ -1,4 +1,7 @@
-"""Transposes constant weights at compile time."""
+"""Transposes constant weights at compile time.
+
+Invariant: the module never grows. A constant is transposed only if all its users transpose it alike.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

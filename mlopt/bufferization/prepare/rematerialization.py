@@ -1,4 +1,7 @@
-"""Tensors that are cheaper to make again than to keep or to copy: fills, splats and empty tensors."""
+"""Tensors that are cheaper to make again than to keep or to copy: fills, splats and empty tensors.
+
+Invariant: only an op that reads no contents is repeated, so each copy has the value of its original.
+"""
 
 from mlopt.dialects.arith.ops import ConstantOp
 from mlopt.dialects.linalg.ops import FillOp

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from math import inf, nan
 
 from mlopt.convert.affine_to_scf.indices import IndexBuilder
-from mlopt.convert.folding import folded_values
 from mlopt.dialects.affine import ops as affine
 from mlopt.dialects.affine.applied import Applied
 from mlopt.dialects.arith import ops as arith
@@ -17,6 +16,7 @@ from mlopt.dialects.memref import ops as memref
 from mlopt.dialects.scf import ops as scf
 from mlopt.dialects.vector import ops as vector
 from mlopt.interfaces import ConstantLike
+from mlopt.interfaces.folds import folded_values
 from mlopt.ir import (
     AffineMap,
     FloatAttr,
@@ -80,9 +80,8 @@ def lower_affine(root: Operation) -> None:
 
 def _folded(op: Operation, builder: IndexBuilder) -> Sequence[Value] | None:
     attempts = (fold(op) for _ in range(0 if isinstance(op, ConstantLike) else _MAX_FOLDS))
-    return folded_values(
-        builder, op, next((outcome for outcome in attempts if outcome is not IN_PLACE), None), _TARGETS
-    )
+    outcome = next((outcome for outcome in attempts if outcome is not IN_PLACE), None)
+    return folded_values(builder, op, outcome, _TARGETS) if outcome else None
 
 
 def _lower(op: Operation, builder: IndexBuilder) -> Sequence[Value] | None:

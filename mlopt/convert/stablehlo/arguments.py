@@ -6,24 +6,19 @@ from mlopt.dialects.tensor.ops import ExtractSliceOp
 from mlopt.interfaces import CallLike, DestinationStyle, FunctionLike, LoopLike, RegionTerminator
 from mlopt.interfaces.donation import is_donated
 from mlopt.interfaces.views import shared_uses
-from mlopt.ir import ArrayAttr, DictionaryAttr, TensorType, Use, Value, bool_attr
+from mlopt.ir import TensorType, Use, Value, bool_attr
 
 _WRITABLE = "bufferization.writable"
 
 
 def protect_arguments(function: FunctionLike) -> None:
     """Mark as read-only each argument that nothing is said about, and that bufferization might update in place."""
-    arguments, listed = function.code.entry.args, function.attrs.get("arg_attrs")
-    old = listed.elements if isinstance(listed, ArrayAttr) else (DictionaryAttr(),) * len(arguments)
-    new = list(old)
-    for arg, attrs in zip(arguments, old, strict=True):
-        assert isinstance(attrs, DictionaryAttr)
-        is_decided = attrs.get(_WRITABLE) or is_donated(function, arg.index)
+    marks = {}
+    for arg in function.code.entry.args:
+        is_decided = function.argument_attr(arg.index, _WRITABLE) or is_donated(function, arg.index)
         if isinstance(arg.type, TensorType) and not is_decided and _may_be_written(arg):
-            new[arg.index] = DictionaryAttr.of({**dict(attrs.entries), _WRITABLE: bool_attr(False)})
-    if tuple(new) != old:
-        function.attrs["arg_attrs"] = ArrayAttr(tuple(new))
-        function.mark_changed()
+            marks[arg.index] = bool_attr(False)
+    function.set_argument_attrs(_WRITABLE, marks)
 
 
 def _may_be_written(argument: Value) -> bool:

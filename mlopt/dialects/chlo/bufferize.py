@@ -72,7 +72,7 @@ class _Emitter:
         return self.builder.value(arith.CmpIOp(predicate=predicate, lhs=lhs, rhs=rhs))
 
     def select(self, condition: Value, chosen: Value, otherwise: Value) -> Value:
-        return self.builder.value(arith.SelectOp(condition=condition, true_value=chosen, false_value=otherwise))
+        return arith.select_value(self.builder, condition, chosen, otherwise)
 
     def load(self, shape: Value, at: Value) -> Value:
         return self.builder.value(memref.LoadOp(memref=shape, indices=[at]))

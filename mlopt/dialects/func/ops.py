@@ -38,6 +38,7 @@ from mlopt.ods import (
     type_kind,
 )
 from mlopt.ods.dialect_attrs import verify_dialect_attr
+from mlopt.ods.invariants import quoted
 from mlopt.syntax import Argument, OpState, Printer
 
 Signature = Annotated[FunctionType, type_kind(FunctionType, "type attribute of function type")]
@@ -205,13 +206,9 @@ class CallOp(CallLike, SymbolUser, name="func.call"):
             if result.type is not wanted:
                 raise (
                     self.error(f"result type mismatch at index {result.index}")
-                    .note(f"      op result types: {_quoted(self.result_types)}", self.loc.span)
-                    .note(f"function result types: {_quoted(signature.results)}", self.loc.span)
+                    .note(f"      op result types: {quoted(self.result_types)}", self.loc.span)
+                    .note(f"function result types: {quoted(signature.results)}", self.loc.span)
                 )
-
-
-def _quoted(types: Sequence[Type]) -> str:
-    return ", ".join(f"'{type}'" for type in types)
 
 
 class CallIndirectOp(CallLike, name="func.call_indirect"):

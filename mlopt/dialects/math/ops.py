@@ -1,10 +1,10 @@
 """The ops of the math dialect."""
 
 from mlopt.dialects.arith.ops import FloatBinaryOp, FloatUnaryOp, IntegerBinaryOp
+from mlopt.dialects.arith.ops.comparisons import outcome_of
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath
 from mlopt.interfaces import Elementwise, Pure, SameOperandsAndResultShape, SameOperandsAndResultType, constant_splat
-from mlopt.ir import I1, with_element
-from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Operand, Result, default, derived, same_type_as
+from mlopt.ods import Attr, BoolLike, FloatLike, IntegerLike, Operand, Result, default, same_type_as
 
 
 class IntegerUnaryOp(SameOperandsAndResultType, Elementwise, Pure):
@@ -19,11 +19,7 @@ class FastMathOp(Elementwise, Pure):
 
 class ClassificationOp(FastMathOp):
     operand: Operand[FloatLike]
-    result: Result[BoolLike] = derived(
-        lambda type: with_element(type, I1),
-        "operand",
-        summary="result type has i1 element type and same shape as operands",
-    )
+    result: Result[BoolLike] = outcome_of("operand")
     syntax = "$operand attr-dict `:` type($operand)"
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mlopt.dialects.math.ops import IsNormalOp, SincosOp
-from mlopt.interp import Array, Data, Machine, Numbers, Runtime, lanewise, semantics
+from mlopt.interp import Array, Data, Machine, Runtime, lanewise, semantics
 from mlopt.interp.elementwise import apply, define_elementwise
-from mlopt.interp.kernels import FMA, Kernel, plain, precise, signed
+from mlopt.interp.kernels import FMA, Kernel, integer_power, plain, precise, signed
 from mlopt.interp.rounding import round_half_away
 from mlopt.ir import FloatType, element_type
 
@@ -21,15 +21,6 @@ def _each(function: Callable[..., Any], *arrays: Array) -> Any:
 
 def _count(function: Callable[[int, int], int]) -> Kernel:
     return Kernel(lambda numbers, a: _each(lambda bits: function(int(bits), numbers.width), numbers.unsigned(a)))
-
-
-def _integer_power(numbers: Numbers, bases: Array, exponents: Array) -> Any:
-    def power(base: int, exponent: int) -> int:
-        if exponent < 0:
-            return pow(base, exponent % 2, 1 << numbers.width) if abs(base) == 1 else 0
-        return pow(base, exponent, 1 << numbers.width)
-
-    return _each(power, numbers.signed(bases), numbers.signed(exponents))
 
 
 # fmt: off
@@ -61,7 +52,7 @@ define_elementwise(
         "cttz": _count(lambda bits, width: (bits & -bits).bit_length() - 1 if bits else width),
         "fma": FMA,
         "ipowi": Kernel(
-            _integer_power,
+            lambda numbers, a, b: integer_power(numbers, numbers.signed(a), numbers.signed(b)),
             traps=(("division by zero", lambda numbers, a, b: (a == 0) & (numbers.signed(b) < 0)),),
         ),
     },

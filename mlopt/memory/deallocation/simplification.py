@@ -1,4 +1,7 @@
-"""Settling at compile time the alias checks that `bufferization.dealloc` would make at run time."""
+"""Settling at compile time the alias checks that `bufferization.dealloc` would make at run time.
+
+Invariant: a check goes only if `OriginAnalysis` knows its outcome, so every run frees what it did before.
+"""
 
 from collections.abc import Container
 from itertools import compress

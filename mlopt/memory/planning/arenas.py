@@ -1,4 +1,7 @@
-"""Moving the temporaries of each function into one arena per memory space."""
+"""Moving the temporaries of each function into one arena per memory space.
+
+Invariant: buffers that are live at once share no bytes, and an arena outlives all its views.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

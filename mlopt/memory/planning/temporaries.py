@@ -1,4 +1,7 @@
-"""Which allocations can move into an arena, and why the others cannot."""
+"""Which allocations can move into an arena, and why the others cannot.
+
+Invariant: a buffer moves only if its size is bounded on entry, and one instance of it at most is live, within the call.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping

@@ -36,6 +36,14 @@ class ForeignOp(Op):
         state.set_mixed(dynamic, static, items)
 
 
+class ForeignNamedOp(ForeignOp):
+    """Of linalg. Its generic form shows a payload, which the new op brings for itself."""
+
+    def upgraded(self, builder: Builder) -> Op:
+        self.regions = ()
+        return super().upgraded(builder)
+
+
 class Foreign(Difference):
     def __init__(self, release: int, form: type[ForeignOp], summary: str) -> None:
         super().__init__(release, form.name, summary)

@@ -40,7 +40,7 @@ from mlopt.ods import (
 )
 from mlopt.ods.attr_kinds import MapList
 from mlopt.syntax.op_state import OpState
-from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp, member
+from mlopt.syntax.versions.foreign_ops import Foreign, ForeignNamedOp, ForeignOp, member
 from mlopt.syntax.versions.repairs import FOREIGN_CASES
 from mlopt.syntax.versions.rows import binary, constant, emit, new, op_class, replace
 
@@ -157,7 +157,7 @@ class SubUIExtended(ForeignOp, written="arith.subui_extended"):
         return new("scf.execute_region", outputs=self.result_types, body=Region(block))
 
 
-class MathFunction(ForeignOp, written="linalg.elementwise"):
+class MathFunction(ForeignNamedOp, written="linalg.elementwise"):
     """With one of the kinds that 22 has only in the math dialect."""
 
     ins: Operands
@@ -176,11 +176,6 @@ class MathFunction(ForeignOp, written="linalg.elementwise"):
         if case not in FOREIGN_CASES["linalg.elementwise_kind"]:
             raise state.error(f"has no function '{case}'")
         state.attrs["kind"] = EnumAttr("linalg.elementwise_kind", case)
-
-    def upgraded(self, builder: Builder) -> Op:
-        # The generic form shows a payload, which the new op brings for itself.
-        self.regions = ()
-        return super().upgraded(builder)
 
     def translate(self, builder: Builder) -> Op:
         if (len(self.ins), len(self.outs)) != (1, 1) or not hasattr(self.outs[0].type, "rank"):

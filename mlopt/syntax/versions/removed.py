@@ -39,7 +39,7 @@ from mlopt.ods import (
 from mlopt.ods.attr_kinds import array_kind, kind_of
 from mlopt.syntax.op_state import Argument, OpState
 from mlopt.syntax.terminals import ValueRef
-from mlopt.syntax.versions.foreign_ops import Foreign, ForeignOp, member
+from mlopt.syntax.versions.foreign_ops import Foreign, ForeignNamedOp, ForeignOp, member
 from mlopt.syntax.versions.rows import constant, new, op_class
 from mlopt.syntax.versions.spellings import tensor_like
 
@@ -135,7 +135,7 @@ class Splat(ForeignOp, written="vector.splat"):
 # linalg
 
 
-class Elemwise(ForeignOp):
+class Elemwise(ForeignNamedOp):
     """Applied the function `fun`, which now has an op of its own."""
 
     ins: Operands
@@ -146,11 +146,6 @@ class Elemwise(ForeignOp):
     syntax = """
         attr-dict `ins` `(` $ins `:` type($ins) `)` `outs` `(` $outs `:` type($outs) `)` (`->` type($outputs)^)?
     """
-
-    def upgraded(self, builder: Builder) -> Op:
-        # The generic form shows a payload, which the new op brings for itself.
-        self.regions = ()
-        return super().upgraded(builder)
 
     def translate(self, builder: Builder) -> Op:
         arity, default = (2, "add") if self.name.endswith("binary") else (1, "exp")

@@ -1,5 +1,7 @@
 """Comparisons, and the op that chooses by one."""
 
+from typing import Any
+
 from mlopt.dialects.arith.ops.flags import FASTMATH, FastMath, FloatPredicate, IntegerPredicate
 from mlopt.interfaces import Elementwise, Pure, SelectLike
 from mlopt.ir import I1, Builder, ShapedType, Type, Value, with_element
@@ -13,14 +15,16 @@ class SameTypeOperands(Op):
             raise self.error("requires all operands to have the same type")
 
 
+def outcome_of(field: str) -> Any:
+    """The result of a test on each element of an operand."""
+    summary = "result type has i1 element type and same shape as operands"
+    return derived(lambda type: with_element(type, I1), field, summary=summary)
+
+
 class CompareOp(SameTypeOperands, Elementwise, Pure):
     lhs: Operand
     rhs: Operand = same_type_as("lhs", None)
-    result: Result[BoolLike] = derived(
-        lambda type: with_element(type, I1),
-        "lhs",
-        summary="result type has i1 element type and same shape as operands",
-    )
+    result: Result[BoolLike] = outcome_of("lhs")
 
 
 class CmpIOp(CompareOp, name="arith.cmpi"):

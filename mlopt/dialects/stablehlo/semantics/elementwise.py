@@ -1,6 +1,5 @@
 """The elementwise ops. A table for each sort of element gives what differs from NumPy's function of that name."""
 
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ from mlopt.dialects.stablehlo import ops
 from mlopt.dialects.stablehlo.ops import Category, category_of
 from mlopt.dialects.stablehlo.semantics.arrays import checked_shape, converted, read, read_all, widened
 from mlopt.interp import Array, Data, Machine, Numbers, Runtime, Unrunnable, numbers_of, require_same_shape, semantics
+from mlopt.interp.kernels import ORDERS, integer_power
 from mlopt.interp.rounding import round_half_away
 from mlopt.ir import FloatType, Type, bit_width, element_type
 from mlopt.ir.elements import scalar_type
@@ -63,13 +63,6 @@ def _quotient(numbers: Numbers, a: Array, b: Array) -> Any:
     return np.where(b == 0, ~np.zeros_like(a), (a - np.fmod(a, divisor)) // divisor)
 
 
-def _integer_power(numbers: Numbers, a: Array, b: Array) -> Any:
-    def power(base: int, exponent: int) -> int:
-        return pow(base, abs(exponent), 1 << numbers.width) if exponent >= 0 or abs(base) == 1 else 0
-
-    return np.frompyfunc(power, 2, 1)(a, b)
-
-
 def _logical_shift(shift: Callable[[Array, Array], Any]) -> Callable[..., Any]:
     """NumPy gives zero for a shift by the width of its type or more."""
     return lambda numbers, a, b: shift(numbers.unsigned(a), numbers.unsigned(b))
@@ -87,7 +80,7 @@ _INTEGER: Functions = {
     "count_leading_zeros": _leading_zeros,
     "divide": _quotient,
     "popcnt": lambda numbers, a: sum(a >> shift & 1 for shift in range(numbers.width)),
-    "power": _integer_power,
+    "power": integer_power,
     "remainder": lambda numbers, a, b: np.where(b == 0, a, np.fmod(a, b)),
     "shift_left": _logical_shift(np.left_shift),
     "shift_right_arithmetic": _arithmetic_shift,
@@ -96,7 +89,6 @@ _INTEGER: Functions = {
 """These also take the `Numbers` of their operands."""
 
 _INEXACT: dict[Category | None, Functions] = {"float": _FLOAT, "complex": _COMPLEX}
-_ORDERS = {name: getattr(operator, name.lower()) for name in ("EQ", "NE", "GE", "GT", "LE", "LT")}
 
 
 def _apply(function: str, type: Type, *arrays: Array) -> Any:
@@ -154,7 +146,7 @@ def total_order(array: Array, type: Type) -> Array:
 
 @semantics
 def compare(op: ops.CompareOp, run: Machine) -> Data:
-    type, holds = op.lhs.type, _ORDERS[op.comparison_direction]
+    type, holds = op.lhs.type, ORDERS[op.comparison_direction.lower()]
     is_total = op.compare_type == "TOTALORDER" and category_of(type) == "float"
     a, b = ((total_order if is_total else widened)(array, type) for array in _operands(op, run))
     if category_of(type) == "complex":
