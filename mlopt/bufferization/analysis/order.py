@@ -59,6 +59,8 @@ class AccessOrder(ProgramOrder):
 
     def happens_before(self, a: Operation, b: Operation) -> bool:
         """Whether, within one trip of any loop around both, `a` is over whenever `b` runs."""
+        if a.block is b.block:
+            return self.start[a] < self.start[b]
         if b not in self.start or self.start[a] >= self.start[b] or not (peers := self._meet(a, b)):
             return False
         first, second = peers[0].block, peers[1].block

@@ -80,9 +80,10 @@ class MemRefBuilder(BufferBuilder):
             return value.op.buffer
         if not is_tensor(value):
             return value
-        type = self.buffer_type_of(value)
-        with self.at(InsertPoint.after_definition(value)):
-            return self.value(ToBufferOp(tensor=value, buffer=type))
+        op = ToBufferOp.create([value], [self.buffer_type_of(value)], loc=self.loc)
+        value.block.insert(op, value.op.next if value.op else value.block.first)
+        self.created.append(op)
+        return op.results[0]
 
     def tensor_of(self, buffer: Value, type: Type, point: InsertPoint) -> Value:
         op = ToTensorOp.create([buffer], [type], loc=self.loc)
