@@ -79,6 +79,8 @@ class _Driver(Rewriter):
             if block is None or block.region is None or (parent := block.region.parent) is None:
                 return
             around.append(parent)
+            if len(around) >= _MAX_LEVELS and (parent in worklist or parent in self._revisits):
+                break  # It has been queued, so it is in scope.
             block = parent.block
         if op not in worklist and len(op.results) + len(op.operand_uses) > _PARTS_PER_VISIT and self._must_wait(op):
             self._waiting[op] = None
