@@ -179,3 +179,16 @@ def test_a_hook_that_looks_outside_its_op_says_so(path):
     for chunk in path.read_text().split("// -----"):
         if "expected-error" not in chunk:
             run_local_hooks(mlopt.parse(chunk, allow_unregistered=True))
+
+
+def test_all_of_the_helper_function_that_lowering_adds_counts_as_changed():
+    module = mlopt.parse("""
+      func.func @f(%a: memref<2xf32>, %b: memref<2xf32>, %c: i1) {
+        bufferization.dealloc (%a, %b : memref<2xf32>, memref<2xf32>) if (%c, %c)
+        return
+      }
+    """)
+    start = CLOCK.tick()
+    mlopt.run_passes(module, "bufferization-lower-deallocations")
+    _, helper = module.find_all(FuncOp)
+    assert all(op.has_changed_since(start) for op in helper.walk())

@@ -83,6 +83,7 @@ def _add_helper(table: Operation, symbols: Symbols) -> FuncOp:
     (helper,) = parse_source(Source(_HELPER)).find_all(FuncOp)
     for op in helper.walk():
         op.loc = table.loc
+        op.mark_changed()  # The parser counts a repeated op as verified with its twin.
     helper.move_to(table.regions[0].entry)
     symbols.add(helper)
     return helper
