@@ -31,7 +31,7 @@ PASS_ROWS = [
     ("cases", ONE_SHOT, 10, 2),
     ("wide_call", f"{ONE_SHOT},func.func(buffer-hoisting)", 24, 649),
     ("block_arguments", f"{ONE_SHOT},buffer-deallocation-pipeline", 6, 28),
-    ("cast_arguments", "canonicalize", 34, 35),
+    ("cast_arguments", "canonicalize", 50, 51),
     ("invariants", "loop-invariant-code-motion", 6, 7),
 ]
 
