@@ -122,7 +122,7 @@ def _variable(field: Field) -> Piece:
         position = field.span.start
         return lambda op, printer: printer.value(op.operand_uses[position].value)
     if isinstance(field, OperandField):
-        return lambda op, printer: ", ".join(map(printer.value, map(_value_of_use, field.uses(op))))
+        return lambda op, printer: printer.values(map(_value_of_use, field.uses(op)))
     if isinstance(field, RegionField):
         header = field.options.header
         if field.arity == "one":

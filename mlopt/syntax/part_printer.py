@@ -39,14 +39,15 @@ class PartPrinter:
         """A line break, and the indentation of the op being printed."""
         self.op_locations: set[Interned] = set()
         self._names = Names(root, options)
-        self.value: Callable[[Value], str] = self._names.values.__getitem__
-        """The name of a value."""
         self._default_dialect = "builtin"
 
     # Values and types
 
+    def value(self, value: Value) -> str:
+        return self._names.values[value]
+
     def values(self, values: Iterable[Value]) -> str:
-        return ", ".join(map(self.value, values))
+        return ", ".join(map(self._names.values.__getitem__, values))
 
     def block(self, block: Block) -> str:
         return self._names.blocks.get(block, "^INVALIDBLOCK")
