@@ -59,7 +59,9 @@ def with_tests(paths, use):
             return True
 
     with tempfile.TemporaryDirectory() as scratch:
-        pytest.main(["-qq", "--tb=no", f"--basetemp={scratch}/tests", *unit_paths], plugins=[Plugin()])
+        pytest.main(
+            ["-qq", "--tb=no", "--disable-warnings", f"--basetemp={scratch}/tests", *unit_paths], plugins=[Plugin()]
+        )
     if not results:
         raise SystemExit("the unit tests did not run")
     return results[0]

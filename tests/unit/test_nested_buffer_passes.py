@@ -59,6 +59,7 @@ def after(pipeline):
         "ownership-based-buffer-deallocation",
         "buffer-deallocation-pipeline",
         "buffer-deallocation",
+        "plan-memory",
     ],
 )
 def test_nesting_changes_nothing(flag):

@@ -1,6 +1,9 @@
 // When a returned allocation can be the out parameter itself.
 // RUN: mlopt %s --buffer-results-to-out-params="hoist-static-allocs hoist-dynamic-allocs" | FileCheck %s
 // RUN: mlopt %s --buffer-results-to-out-params=hoist-dynamic-allocs | FileCheck %s --check-prefix=DYNAMIC
+// RUN: not mlopt %s --buffer-results-to-out-params=hoist-static-allocs 2>&1 | FileCheck %s --check-prefix=STATIC
+
+// STATIC: error: cannot create out param for dynamically shaped result
 
 !m = memref<6xi8>
 !any = memref<6xi8, strided<[?], offset: ?>>
@@ -29,6 +32,17 @@ func.func private @collapsed_dynamic(%n: index) -> memref<?xi8> {
   %a = memref.alloc(%n) : memref<2x?x4xi8>
   %flat = memref.collapse_shape %a [[0, 1, 2]] : memref<2x?x4xi8> into memref<?xi8>
   return %flat : memref<?xi8>
+}
+
+// CHECK-LABEL: func private @view_is_also_written(
+// CHECK:         %[[FLAT:.*]] = memref.collapse_shape
+// CHECK-NEXT:    linalg.fill {{.*}} outs(%[[FLAT]] :
+// CHECK-NEXT:    return
+func.func private @view_is_also_written(%x: i8) -> !m {
+  %a = memref.alloc() : memref<2x3xi8>
+  %flat = memref.collapse_shape %a [[0, 1]] : memref<2x3xi8> into !m
+  linalg.fill ins(%x : i8) outs(%flat : !m)
+  return %flat : !m
 }
 
 // CHECK-LABEL: func private @expanded_scalar(

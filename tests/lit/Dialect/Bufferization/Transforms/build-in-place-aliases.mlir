@@ -301,3 +301,13 @@ func.func @another_memory_space(%out: memref<4xi32, 1>) {
   memref.copy %t, %out : !t to memref<4xi32, 1>
   return
 }
+
+// CHECK-LABEL: func @rows_of_the_target_may_have_gaps(
+// CHECK:         memref.copy
+!rows = memref<2x2xi32, strided<[?, 1]>>
+func.func @rows_of_the_target_may_have_gaps(%out: !rows) {
+  %t = memref.alloc() : !t
+  %square = memref.expand_shape %t [[0, 1]] output_shape [2, 2] : !t into !square
+  memref.copy %square, %out : !square to !rows
+  return
+}
