@@ -112,10 +112,17 @@ def flatten(reader: Reader, literal: Any) -> tuple[tuple[int, ...], list[Any]]:
 
 def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseElementsAttr | DenseStringsAttr:
     """`literal` is None, a hexadecimal string, one element, or nested lists of elements."""
-    scalar = scalar_type(type.element)
-    is_numeric = is_number(type.element)
-    if is_numeric and isinstance(literal, str | BlobLiteral):
+    if not is_number(type.element):
+        return DenseStringsAttr(type, _strings(reader, _leaves(reader, literal, type)))
+    if isinstance(literal, str | BlobLiteral):
         return _from_blob(reader, _from_hex(reader, literal) if isinstance(literal, str) else literal.blob, type)
+    leaves, scalar = _leaves(reader, literal, type), scalar_type(type.element)
+    if isinstance(type.element, ComplexType):
+        leaves = _complex_parts(reader, leaves, type.element)
+    return DenseElementsAttr.of_bits(type, [scalar_bits(reader, leaf, scalar) for leaf in leaves])
+
+
+def _leaves(reader: Reader, literal: Any, type: RankedType) -> list[Any]:
     if literal is None and type.num_elements:
         raise reader.fault(f"parsed zero elements, but type ('{type}') expected at least 1")
     shape, leaves = ((), []) if literal is None else flatten(reader, literal)
@@ -123,19 +130,21 @@ def dense_elements(reader: Reader, literal: Any, type: RankedType) -> DenseEleme
         raise reader.fault(
             f"inferred shape of elements literal ({list(shape)}) does not match type ({list(type.shape)})"
         )
-    if not is_numeric:
-        leaves = [reader.source.as_written(it.start, it.stop) if isinstance(it, BlobLiteral) else it for it in leaves]
-        for leaf in leaves:
-            if not isinstance(leaf, str):
-                raise reader.fault(f"expected string token, got {leaf.digits if isinstance(leaf, Number) else leaf}")
-        return DenseStringsAttr(type, tuple(leaves))
-    if isinstance(type.element, ComplexType):
-        if (found := sum(1 + (leaf.__class__ is tuple) for leaf in leaves)) != 2 * len(leaves):
-            raise reader.fault(
-                f"parsed {found} elements, but type ('{type.element}') expected {2 * len(leaves)} elements"
-            )
-        leaves = [part for leaf in leaves for part in leaf]
-    return DenseElementsAttr.of_bits(type, [scalar_bits(reader, leaf, scalar) for leaf in leaves])
+    return leaves
+
+
+def _strings(reader: Reader, leaves: list[Any]) -> tuple[str, ...]:
+    leaves = [reader.source.as_written(it.start, it.stop) if isinstance(it, BlobLiteral) else it for it in leaves]
+    for leaf in leaves:
+        if not isinstance(leaf, str):
+            raise reader.fault(f"expected string token, got {leaf.digits if isinstance(leaf, Number) else leaf}")
+    return tuple(leaves)
+
+
+def _complex_parts(reader: Reader, leaves: list[Any], element: ComplexType) -> list[Any]:
+    if (found := sum(1 + (leaf.__class__ is tuple) for leaf in leaves)) != 2 * len(leaves):
+        raise reader.fault(f"parsed {found} elements, but type ('{element}') expected {2 * len(leaves)} elements")
+    return [part for leaf in leaves for part in leaf]
 
 
 def sparse_elements(reader: Reader, indices: Any, values: Any, type: RankedType) -> SparseElementsAttr:

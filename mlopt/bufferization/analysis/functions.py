@@ -127,21 +127,25 @@ def _from_analysis(function: FuncOp, analysis: Analysis) -> FunctionSummary:
     args_in = defaultdict[Hashable, list[Value]](list)
     for arg in args:
         args_in[analysis.class_of(arg)].append(arg)
-    # Whether an argument may be written is the caller's to know.
-    foreign = {
-        analysis.class_of(value)
-        for value in (analysis.flow.values if returned else ())
-        if not (analysis.is_writable(value) or is_function_argument(value) or value in analysis.flow.writable)
-    }
+    read_only = _read_only_classes(analysis) if returned else set()
     for index, values in returned.items():
         classes = dict.fromkeys(map(analysis.class_of, values))
         for arg in [arg for each in classes for arg in args_in[each]]:
             summary.aliases[arg.index].append(index)
             if all(analysis.are_equivalent(value, arg) for value in values):
                 summary.equivalent[index] = arg.index
-        if not foreign.isdisjoint(classes):
+        if not read_only.isdisjoint(classes):
             summary.read_only.add(index)
     return summary
+
+
+def _read_only_classes(analysis: Analysis) -> set[Hashable]:
+    """Whether an argument may be written is the caller's to know, so that does not count."""
+    return {
+        analysis.class_of(value)
+        for value in analysis.flow.values
+        if not (analysis.is_writable(value) or is_function_argument(value) or value in analysis.flow.writable)
+    }
 
 
 def _shared_results(returned: dict[int, list[Value]], analysis: Analysis) -> list[tuple[int, int]]:

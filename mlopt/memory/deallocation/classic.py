@@ -6,6 +6,7 @@ and a clone can change what one computes; `free_by_liveness` then says so and le
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import reduce
 
 from mlopt.analysis.aliases import BufferFlow, buffers_among, is_buffer, view_base
@@ -29,19 +30,14 @@ from mlopt.rewrite import Rewriter
 
 def free_by_liveness(root: Operation, analyses: Analyses, kept: set[Value]) -> bool:
     """Free the allocations that are not `kept`. If that cannot be done right, change nothing and return False."""
-    flow, cycles, dominance = analyses.get(BufferFlow, root), Cycles(), Dominance()
-    results = [result for op in flow.ops if not isinstance(op, CallLike) for result in op.results]
-    allocations: list[Value] = [result for result in results if needs_free(result) and result not in kept]
-    if not allocations:
+    flow, dominance = analyses.get(BufferFlow, root), Dominance()
+    if not (allocations := _allocations(flow, kept)):
         return True
-    if any(op.successors and op.block and cycles.around(op.block) for op in flow.ops):
+    if _has_loop_of_blocks(flow):
         return False
     merges = _undominated_aliases(allocations, flow, dominance)
     cloned = _uses_feeding(merges, flow)
-    # An operand may have several receivers, and each must be ready to free the clone.
-    if {receiver for use in cloned for receiver in flow.receivers[use]} != {*merges} or _clones_would_show(
-        flow, merges
-    ):
+    if not _only_merges_receive(cloned, merges, flow) or _clones_would_show(flow, merges):
         return False
     clones = [_clone(use) for use in cloned]
     ends = _ends(root, analyses, allocations + merges, dominance)
@@ -50,12 +46,30 @@ def free_by_liveness(root: Operation, analyses: Analyses, kept: set[Value]) -> b
             Rewriter().replace(clone, clone.input)
         return False
     for owner, (block, op) in ends.items():
-        last = op or block.first
-        assert last
-        point = InsertPoint.before(last) if may_be_terminator(last) and not last.next else InsertPoint.after(last)
-        Builder(point, owner.loc).add(DeallocOp(memref=owner))
+        _free_after(op or block.first, owner)
     _free_on_other_edges(cloned)
     return True
+
+
+def _allocations(flow: BufferFlow, kept: set[Value]) -> list[Value]:
+    results = [result for op in flow.ops if not isinstance(op, CallLike) for result in op.results]
+    return [result for result in results if needs_free(result) and result not in kept]
+
+
+def _has_loop_of_blocks(flow: BufferFlow) -> bool:
+    cycles = Cycles()
+    return any(op.successors and op.block and cycles.around(op.block) for op in flow.ops)
+
+
+def _only_merges_receive(cloned: Iterable[Use], merges: list[Value], flow: BufferFlow) -> bool:
+    """An operand may have several receivers, and each must be ready to free the clone."""
+    return {receiver for use in cloned for receiver in flow.receivers[use]} == {*merges}
+
+
+def _free_after(last: Operation | None, owner: Value) -> None:
+    assert last
+    point = InsertPoint.before(last) if may_be_terminator(last) and not last.next else InsertPoint.after(last)
+    Builder(point, owner.loc).add(DeallocOp(memref=owner))
 
 
 def _undominated_aliases(allocations: list[Value], flow: BufferFlow, dominance: Dominance) -> list[Value]:
