@@ -82,9 +82,10 @@ def folded_values(
 
 
 def _move_constants_last(op: Operation) -> Sequence[Value] | None:
-    operands = op.operands
-    if not any(isinstance(value.op, ConstantLike) for value in operands[:-1]):
+    uses = op.operand_uses
+    if len(uses) == 2 and not isinstance(uses[0].value.op, ConstantLike):
         return None
+    operands = op.operands
     ordered = sorted(operands, key=lambda value: constant_of(value) is not None)
     if ordered == operands:
         return None

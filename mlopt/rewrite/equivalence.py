@@ -14,15 +14,15 @@ def op_kind(op: Operation) -> Hashable:
     return op.name, frozenset(op.attrs.items()), op.result_types, op.segments, len(op.regions), properties
 
 
-def outer_key(op: Operation) -> Hashable:
-    """Like `op_key`, but blind to what the regions hold."""
-    return op_kind(op), _operand_key(op, op.operands)
+def rough_key(op: Operation) -> Hashable:
+    """Like `op_key`, but it sees only the name and the operands. That is cheap, and tells most ops apart."""
+    return op.name, _operand_key(op, op.operands)
 
 
 def op_key(op: Operation) -> Hashable:
     """Equal for two ops if they differ only in locations and in the names of what they define."""
     if not op.regions:
-        return outer_key(op)
+        return op_kind(op), _operand_key(op, op.operands)
     ops = op.walk()
     local: dict[object, int] = {}
     for nested in ops:

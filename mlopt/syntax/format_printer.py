@@ -94,6 +94,10 @@ class _Compiler:
         return space, _variable(element.field)
 
     def group(self, group: Group) -> Piece:
+        match group:
+            case Group((*opening, Variable(OperandField() as field), Literal(":"), TypesOf(typed), Literal(")")), ()):
+                if typed is field and all(isinstance(each, Literal) for each in opening):
+                    return self.typed_operands(opening, field)
         present, absent = self.sequence(group.present), self.sequence(group.absent)
         anchors = [_presence(field) for field in fields_in(group.anchor)]
 
@@ -104,6 +108,20 @@ class _Compiler:
             return absent(op, printer) if group.absent else ""
 
         return choose
+
+    def typed_operands(self, opening: list[Element], field: OperandField) -> Piece:
+        """`ins(%a, %b : f32, f32)` as one piece, since most lines of a model have two of them."""
+        spacing = self.spacing
+        before = "".join(spacing.literal(each.text) for each in opening if isinstance(each, Literal))
+        before += spacing.before_value()
+        between, after = spacing.literal(":") + spacing.before_value(), spacing.literal(")")
+
+        def spell(op: Op, printer: PartPrinter) -> str:
+            if not (values := field.values(op)):
+                return ""
+            return f"{before}{printer.values(values)}{between}{printer.types_of(values)}{after}"
+
+        return spell
 
 
 def _types(field: ValueField) -> Piece:

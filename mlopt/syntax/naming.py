@@ -67,9 +67,9 @@ class Names:
         values = self.values
         nested: list[Region] = []
         if region.blocks and not self._generic and isinstance(region.parent, Op):
-            for arg, name in zip(region.entry.args, region.parent.argument_names(region), strict=False):
+            for arg, name in zip(region.blocks[0].args, region.parent.argument_names(region), strict=False):
                 if name:
-                    values[arg] = self._unique(self._stem(arg) or name)
+                    values[arg] = self._unique((self._from_locations and self._stem(arg)) or name)
         for index, block in enumerate(region.blocks):
             self.blocks[block] = f"^bb{index}"
             for arg in block.args:

@@ -52,8 +52,9 @@ class Printer(PartPrinter):
         self.newline = inner = outer + "  "
         parts = ["{"]
         for index, block in enumerate(region.blocks):
-            needs_label = block.args or (show_empty and not block.first)
-            if index or (header and needs_label):
+            if index:
+                parts += (outer, self._label(block), self._predecessors(block))
+            elif header and (block.args or (show_empty and not block.first)):
                 parts += (outer, self._label(block))
             if self.options.value_users:
                 from mlopt.syntax.users import argument_comment
@@ -67,16 +68,13 @@ class Printer(PartPrinter):
 
     def _label(self, block: Block) -> str:
         args = f"({', '.join(map(self.argument, block.args))})" if block.args else ""
-        if block.is_entry:
-            return f"{self.block(block)}{args}:"
+        return f"{self.block(block)}{args}:"
+
+    def _predecessors(self, block: Block) -> str:
         sources = sorted(map(self.block, block.predecessors), key=lambda name: (len(name), name))
         if not sources:
-            comment = "  // no predecessors"
-        elif len(sources) == 1:
-            comment = f"  // pred: {sources[0]}"
-        else:
-            comment = f"  // {len(sources)} preds: {', '.join(sources)}"
-        return f"{self.block(block)}{args}:{comment}"
+            return "  // no predecessors"
+        return f"  // pred: {sources[0]}" if len(sources) == 1 else f"  // {len(sources)} preds: {', '.join(sources)}"
 
     def operation(self, op: Operation, ends_line: bool = True) -> str:
         trailer = self._location(op) if self.options.debuginfo else ""

@@ -10,7 +10,18 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from mlopt.ir import Block, DenseResourceAttr, Location, LocationAttr, Operation, RankedType, Region, Type, Value
+from mlopt.ir import (
+    Block,
+    BlockArgument,
+    DenseResourceAttr,
+    Location,
+    LocationAttr,
+    Operation,
+    RankedType,
+    Region,
+    Type,
+    Value,
+)
 from mlopt.ir.changes import REPEATED
 from mlopt.syntax.lexer import NAME, TOKEN, VALUE, WORD
 from mlopt.syntax.reader import Reader
@@ -203,7 +214,8 @@ class Repeats:
     def _build_block(self, plan: _BlockPlan, values: list[Value], starts: list[int]) -> Block:
         block = Block()
         for type, place in plan.args:
-            values.append(block.add_arg(type, self._location(place, starts)))
+            block.args.append(BlockArgument(type, block, len(block.args), self._location(place, starts)))
+        values += block.args
         for nested in plan.ops:
             block.insert(op := self._build(nested, values, starts))
             op.changed_at = REPEATED

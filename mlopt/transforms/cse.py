@@ -14,7 +14,7 @@ from mlopt.interfaces import FunctionLike, IsolatedFromAbove, RecursiveEffects, 
 from mlopt.interfaces.effects import NestedEffects
 from mlopt.ir import Block, Operation, Region
 from mlopt.ods import UnregisteredOp
-from mlopt.rewrite.equivalence import op_key, outer_key
+from mlopt.rewrite.equivalence import op_key, rough_key
 
 _Known = dict[Hashable, Operation]
 """The ops that dominate the current one, by key. Entries leave in the reverse order of their arrival."""
@@ -92,10 +92,7 @@ class _Eliminator:
                 self._reuse(op, reads)
 
     def _reuse(self, op: Operation, known: _Known) -> None:
-        if _has_own_argument(op) or not is_shareable(op):
-            return
-        first = _first_equal(op, known)
-        if first is op:
+        if _has_own_argument(op) or (first := _first_equal(op, known)) is op:
             return
         # In a graph region an op that has its key already may be a user, and must keep its operands.
         in_graph = bool(op.results) and is_graph_region(op.region)
@@ -116,14 +113,15 @@ def _has_own_argument(op: Operation) -> bool:
 
 
 def _first_equal(op: Operation, known: _Known) -> Operation:
-    """Enter `op`, unless it has an equal. Regions are only compared between ops that look the same from outside."""
-    parent = bound_parent(op)
-    first = known.setdefault((outer_key(op), parent), op)
-    if first is op or not op.regions:
-        return first
-    if (first, "compared") not in known:
-        known[op_key(first), parent] = known[first, "compared"] = first
-    return known.setdefault((op_key(op), parent), op)
+    """Enter `op`, unless it has an equal. An op gets its whole key only once another has the same rough one."""
+    first = known.setdefault(rough_key(op), op)
+    if first is op or not is_shareable(op):
+        return op
+    if first not in known:
+        known[first] = first
+        if is_shareable(first):
+            known[op_key(first), bound_parent(first)] = first
+    return known.setdefault((op_key(op), bound_parent(op)), op)
 
 
 def _truncate(known: _Known, size: int) -> None:

@@ -37,7 +37,7 @@ def named(module, name):
 
 @pytest.mark.parametrize(
     ("clean_up", "home", "visit"),
-    [(Canonicalize(), greedy, "fold"), (CSE(), cse, "is_shareable")],
+    [(Canonicalize(), greedy, "fold"), (CSE(), cse, "rough_key")],
     ids=["folds", "cse"],
 )
 def test_only_the_changed_function_is_visited_again(clean_up, home, visit, monkeypatch):

@@ -65,7 +65,7 @@ def fold_empty_tensor_with_cast_op(op: CastOp, rewriter: Rewriter) -> bool:
 @canonicalization
 def fold_tensor_cast_producer_op(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(cast(t)) -> cast(op(t)), if the cast only forgets"""
-    if not any(isinstance(use.value.op, CastOp) and use.value.op.only_forgets for use in op.operand_uses):
+    if not [use for use in op.operand_uses if isinstance(use.value.op, CastOp) and use.value.op.only_forgets]:
         return False
     if isinstance(op.parent, Masking):
         return False
