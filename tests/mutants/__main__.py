@@ -16,11 +16,11 @@ import click
 
 from tests.mutants.patching import Probes, patched
 from tests.mutants.sample import SAFETY_CONDITIONS, draw, mutants_of, safety_mutants, source_files
-from tests.mutants.suite import cpu_seconds, in_fork, measure, passes_alone, with_tests
+from tests.mutants.suite import cpu_seconds, first_failure, in_fork, measure, passes_alone, with_tests
 
 LEAST_KILLED = 0.9
 SURVIVORS = Path("build/survivors.json")
-FORK_SECONDS = 0.02
+LEAST_SECONDS = 0.01
 
 
 @click.command(help=__doc__)
@@ -76,7 +76,7 @@ def find_survivors(mutants, seconds, list_unreached, tests):
 
     def promise(test, path):
         """What has killed one mutant of a file is likely to kill the next."""
-        return relevance[test][path] * (1 + 3 * kills[path, test]) / (FORK_SECONDS + test.seconds)
+        return relevance[test][path] * (1 + 3 * kills[path, test]) / (LEAST_SECONDS + test.seconds)
 
     for mutant in sorted(mutants, key=lambda mutant: (mutant.path, mutant.line)):
         statement = probes.statement_at(mutant.path, mutant.line)
@@ -106,13 +106,15 @@ def relevance_of(tests, probes):
 
 def find_killer(mutant, tests, seconds):
     source, end = mutant.source(), cpu_seconds() + seconds
-    for test in tests:
+    while tests:
         with patched(mutant.path, source):
-            fails = not passes_alone(test)
-        if fails and is_sound(test):
-            return test
-        if cpu_seconds() > end:
-            break
+            if (position := first_failure(tests, end - cpu_seconds())) is None:
+                break
+            # An earlier test in the same process may be to blame.
+            fails_alone = position == 0 or not passes_alone(tests[position])
+        if fails_alone and is_sound(tests[position]):
+            return tests[position]
+        tests = tests[position + 1 :]
     return None
 
 

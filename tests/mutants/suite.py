@@ -12,8 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import takewhile
+from math import inf
+from multiprocessing import RawValue
 from pathlib import Path
 from pkgutil import walk_packages
+from time import process_time
 from unittest.mock import patch
 
 import pytest
@@ -122,16 +126,30 @@ def measure(tests, probes):
     return [test for test, (passed, *_) in zip(tests, outcomes, strict=True) if not passed]
 
 
-def passes_alone(test):
-    """A test that takes many times its usual time, or all memory, fails: a mutant may never end."""
+def first_failure(tests, seconds=inf):
+    """Run the tests in one fork, for about so many CPU-seconds. The position of the first that fails, or None.
+
+    A test that takes many times its usual time, or all memory, fails: a mutant may never end.
+    """
+    position = RawValue("i")
+
+    def limit(kind, most):
+        resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
     def run():
-        seconds = 3 + int(5 * test.seconds)
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_LIMIT, _MEMORY_LIMIT))
-        return test.passes()
+        limit(resource.RLIMIT_CORE, 0)
+        limit(resource.RLIMIT_DATA, _MEMORY_LIMIT)
+        for position.value, test in enumerate(takewhile(lambda _: cpu_seconds() < seconds, tests)):
+            limit(resource.RLIMIT_CPU, 3 + int(process_time() + 5 * test.seconds))
+            if not test.passes():
+                return False
+        return True
 
-    return bool(in_fork(run))
+    return None if in_fork(run) else position.value
+
+
+def passes_alone(test):
+    return first_failure([test]) is None
 
 
 def in_fork(function):
