@@ -1,4 +1,4 @@
-"""`--bound-arguments`, and what the planner says of an arena that is over its limit."""
+"""`--bound-arguments`, and what the planner says of a function's bytes."""
 
 import pytest
 
@@ -6,6 +6,7 @@ import mlopt
 from mlopt.analysis.symbolic import parameters_of
 from mlopt.dialects.cf.ops import AssertOp
 from mlopt.dialects.func.ops import FuncOp
+from mlopt.memory.planning.ceilings import footprint_ceilings
 
 MIXED = "%a: memref<?x?xi8> {demo.tag}, %n: i64, %static: tensor<2xi8>, %x: i32, %scalar: tensor<i8>"
 
@@ -85,3 +86,16 @@ def test_the_ten_largest_buffers_at_the_peak_are_named():
 
 def test_padding_counts_before_more_effort_is_offered():
     assert len(notes_over_the_limit([3, 3], "alignment=4 limit=6")) == 2
+
+
+def test_a_ceiling_holds_each_arena_and_each_other_buffer():
+    body = """%a = memref.alloc() : memref<3xi8>
+      %b = memref.alloc() : memref<3xi8>
+      memref.copy %a, %b : memref<3xi8> to memref<3xi8>
+      %far = memref.alloc() : memref<20xi8, 1>
+      %stack = memref.alloca() : memref<100xi8>
+      %returned = memref.alloc() : memref<1000xi8>"""
+    text = f"func.func @f(%n: index) -> memref<1000xi8> {{ {body} MORE return %returned : memref<1000xi8> }}"
+    assert list(footprint_ceilings(mlopt.parse(text.replace("MORE", "")), 4).values()) == [8 + 20 + 100 + 1000]
+    for more in "memref.alloc(%n) : memref<?xi8>", "call @f(%n) : (index) -> memref<1000xi8>":
+        assert footprint_ceilings(mlopt.parse(text.replace("MORE", more)), 4) is None

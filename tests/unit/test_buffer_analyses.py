@@ -120,6 +120,23 @@ def test_which_buffers_are_one_allocation():
         assert group.may_alias(first, skipping=0) == origins.may_alias(first, second)
 
 
+def test_a_new_allocation_is_not_what_an_earlier_trip_handed_on():
+    function, ops = function_with(f"""%last = scf.for %i = %n to %n step %n iter_args(%old = %a) -> !m {{
+      {ALLOC} scf.yield %m : !m }} {{name = "loop"}}""")
+    origins, new, loop = OriginAnalysis(BufferFlow(function, Analyses())), ops["alloc"].memref, ops["loop"]
+    assert not origins.may_alias(new, loop.iter_args[0])
+    assert not origins.may_alias(loop.iter_args[0], new)
+    assert origins.may_alias(new, loop.results[0])
+
+
+def test_each_result_of_a_wide_call_may_be_each_operand():
+    types = "!m, !m, !m"
+    function, ops = function_with(f"""{ALLOC} %f = "ext.function"() : () -> (({types}) -> ({types}))
+      %r:3 = func.call_indirect %f(%a, %b, %m) {{name = "call"}} : ({types}) -> ({types})""")
+    flow = BufferFlow(function, Analyses())
+    assert all(flow.behind([result]) >= {*ops["call"].operands[1:]} for result in ops["call"].results)
+
+
 @pytest.mark.parametrize(
     ("use", "only_reads"),
     [

@@ -1,7 +1,8 @@
-"""`--build-in-place` on random chains of buffers, against counting the live bytes at each op."""
+"""`--build-in-place` on random chains of buffers, against counting live bytes and against the interpreter."""
 
 from random import Random
 
+import numpy as np
 import pytest
 
 import mlopt
@@ -80,3 +81,63 @@ def test_a_temporary_that_lives_too_long_stays(monkeypatch, between, stays):
       return
     }}"""
     assert bool(built(text).find_all(CopyOp)) == stays
+
+
+def random_copies(random):
+    """Buffers of one, two or four elements are filled, printed, and copied to parts of each other."""
+    sizes, lines = {"%given": 4}, []
+
+    def part(name, size):
+        at, view = random.randrange(sizes[name] // size) * size, f"%part{len(lines)}"
+        type = f"memref<{size}xi8, strided<[1], offset: {at}>>"
+        lines.append(f"{view} = memref.subview {name}[{at}] [{size}] [1] : memref<{sizes[name]}xi8> to {type}")
+        return view, type
+
+    def fill(name, type):
+        lines.append(f"%x{len(lines)} = arith.constant {len(lines)} : i8")
+        lines.append(f"linalg.fill ins(%x{len(lines) - 1} : i8) outs({name} : {type})")
+
+    def show(name):
+        view, type = part(name, 1)
+        lines.append(f"%x{len(lines)} = memref.load {view}[%c0] : {type}  vector.print %x{len(lines)} : i8")
+
+    for step in range(12):
+        name, choice = random.choice(list(sizes)[-3:]), random.random()
+        larger = [other for other in sizes if other != name and sizes[other] >= sizes[name]]
+        if choice < 0.35 or not larger:
+            sizes[new := f"%m{step}"] = size = random.choice([1, 2, 4])
+            lines.append(f"{new} = memref.alloc() : memref<{size}xi8>")
+            fill(new, f"memref<{size}xi8>")
+        elif choice < 0.8:
+            view, type = part(random.choice(larger), sizes[name])
+            lines.append(f"memref.copy {name}, {view} : memref<{sizes[name]}xi8> to {type}")
+        elif choice < 0.9:
+            fill(*part(name, 1))
+        else:
+            show(name)
+    for name in random.sample(list(sizes), 2):
+        show(name)
+    return "\n".join(["func.func @main(%given: memref<4xi8>) { %c0 = arith.constant 0 : index", *lines, "return }"])
+
+
+def printed_by(module):
+    printed = []
+    mlopt.execute(module, inputs=[np.int8([-1, -2, -3, -4])], output=printed.append)
+    return printed
+
+
+def every_op(accesses, temporary, copy, last, part):
+    ops = list(temporary.block)
+    return [(op, accesses._touches(op)) for op in ops[ops.index(temporary) + 1 : ops.index(last) + 1]]
+
+
+def test_the_index_of_accesses_misses_nothing_that_a_look_at_every_op_finds(monkeypatch):
+    removed = 0
+    for text in (random_copies(Random(seed)) for seed in range(30)):
+        module = built(text)
+        assert printed_by(module) == printed_by(mlopt.parse(text)), text
+        with monkeypatch.context() as naive:
+            naive.setattr("mlopt.memory.placement.accesses.Accesses.suspects", every_op)
+            assert mlopt.to_text(built(text)) == mlopt.to_text(module), text
+        removed += text.count("memref.copy") - len(module.find_all(CopyOp))
+    assert removed > 10

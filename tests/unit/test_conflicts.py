@@ -84,6 +84,11 @@ FOR = "scf.for %j = %c0 to %n step %c1"
             %r = "mhlo.dynamic_broadcast_in_dim"(%t, %shape) {{broadcast_dimensions = dense<0> : tensor<1xi64>}}
                 : (!t, tensor<1xindex>) -> !any
             {write("%r", type="!any")} // copies""",
+        "a tiled loop gives back its output": f"""
+            %e = tensor.empty() : !t
+            %r = gml_st.loop (%j) = (%c0) to (%n) step (%c1) outs (%a = %e: !t) {{ gml_st.yield %a : !t }} // copies
+            %again = linalg.fill ins(%x : i8) outs(%e : !t) -> !t
+            {read("%r")}""",
         "a memref is read after the write": f"""
             %m = bufferization.to_buffer %t read_only : !t to !m // copies
             {write("%t")} memref.load %m[%i] : !m""",

@@ -159,6 +159,31 @@ def reasons(body, *passes):
             "",
         ),
         (
+            CORNER + ' %flat = "mhlo.dynamic_reshape"(%corner, %shape) : (tensor<2x2xf32>, tensor<1xindex>) -> !t',
+            "a reshape needs",
+            "",
+            "",
+        ),
+        (
+            CORNER + ' %r = "mhlo.custom_call"(%corner) {call_target_name = "f"} : (tensor<2x2xf32>) -> !t',
+            "a custom call needs",
+            "",
+            "",
+        ),
+        (
+            "%r = gml_st.loop (%j) = (%i) to (%i) step (%i) outs (%a = %t: !t) { gml_st.yield %u : !t }",
+            "gml_st.yield updates an output",
+            "",
+            "",
+        ),
+        (
+            """%r:2 = gml_st.loop (%j) = (%i) to (%i) step (%i) outs (%a = %t: !t, %b = %u: !t) {
+              gml_st.yield %b, %a : !t, !t }""",
+            "an output of gml_st.loop would be overwritten before the yield has read it",
+            "",
+            "",
+        ),
+        (
             CORNER + " %flat = tensor.reshape %corner(%shape) : (tensor<2x2xf32>, tensor<1xindex>) -> !t",
             "a reshape needs",
             "",

@@ -214,6 +214,11 @@ def test_tensors_in_a_region_are_refused(block):
         mlopt.run_passes(mlopt.parse(text, allow_unregistered=True), "one-shot-bufferize")
 
 
+def test_a_result_that_shares_without_a_write_may_be_any_view():
+    text = bufferized(f'%r = "ext.same"(%t) : ({T}) -> {T}  "ext.send"(%r) : ({T}) -> ()')
+    assert '"ext.same"(%arg0) : (memref<4xf32>) -> memref<4xf32, strided<[?], offset: ?>>' in text
+
+
 def test_an_unknown_op_that_stops_bufferization_points_to_the_flag():
     module = mlopt.parse(f'func.func @f(%t: {T}) {{ "other.op"(%t) : ({T}) -> ()\nreturn }}', allow_unregistered=True)
     with pytest.raises(mlopt.DiagnosticError, match="--declare-ops"):

@@ -41,3 +41,19 @@ func.func @never_stored(%x: i32) -> tensor<4xi32> {
   %new = tensor.insert %x into %old[%c1] : tensor<4xi32>
   return %new : tensor<4xi32>
 }
+
+// CHECK-LABEL: @either_global
+// CHECK:         scf.if %arg0 -> (memref<4xi32>
+func.func @either_global(%c: i1) -> i32 {
+  %c1 = arith.constant 1 : index
+  %either = scf.if %c -> tensor<4xi32> {
+    %table = ml_program.global_load_const @table : tensor<4xi32>
+    scf.yield %table : tensor<4xi32>
+  } else {
+    %cache = ml_program.global_load @cache : tensor<4xi32>
+    vector.print %c : i1
+    scf.yield %cache : tensor<4xi32>
+  }
+  %read = tensor.extract %either[%c1] : tensor<4xi32>
+  return %read : i32
+}

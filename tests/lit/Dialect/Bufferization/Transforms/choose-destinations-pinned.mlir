@@ -168,3 +168,13 @@ func.func @inner_loop_reads_the_state(%t: !t {bufferization.writable = true}, %m
   }
   return
 }
+
+// CHECK-LABEL: func @update_in_the_argument_is_kept_for_its_result(
+// CHECK:         %[[EMPTY:.*]] = tensor.empty
+// CHECK-NEXT:    linalg.exp {{.*}} outs(%[[EMPTY]] :
+func.func @update_in_the_argument_is_kept_for_its_result(%out: !t {tf.aliasing_output = 1 : i32}, %t: !t, %x: f32, %i: index) -> (!t, !t) {
+  %updated = tensor.insert %x into %out[%i] : !t
+  %e = tensor.empty() : !t
+  %other = linalg.exp ins(%updated : !t) outs(%e : !t) -> !t
+  return %other, %t : !t, !t
+}

@@ -1,5 +1,8 @@
 // A new buffer gets the old contents only if something needs them.
-// RUN: mlopt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops copy-back-in-loops" | FileCheck %s
+// RUN: mlopt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops copy-back-in-loops" --mlir-pass-statistics 2> %t | FileCheck %s
+// RUN: FileCheck %s --check-prefix=COUNT < %t
+
+// COUNT: (S) 5 num-tensor-out-of-place
 
 !t = tensor<4xi8>
 !half = tensor<2xi8>
@@ -90,5 +93,29 @@ func.func @loop_of_two_layouts(%x: i8, %n: index) {
 func.func @mask_yields_a_vector(%t: !t, %mask: vector<4xi1>, %x: i8, %i: index) -> !t {
   %v = vector.mask %mask { vector.transfer_read %t[%i], %x : !t, vector<4xi8> } : vector<4xi1> -> vector<4xi8>
   %r = vector.mask %mask { vector.transfer_write %v, %t[%i] : vector<4xi8>, !t } : vector<4xi1> -> !t
+  return %r : !t
+}
+
+// Nothing reads what they write, but two iterations still may not write to one buffer.
+// CHECK-LABEL: func @race_that_nothing_reads(
+// CHECK:         scf.forall
+// CHECK-NEXT:      %[[OWN:.*]] = memref.alloc
+// CHECK-NEXT:      linalg.fill {{.*}} outs(%[[OWN]] :
+func.func @race_that_nothing_reads(%t: !t, %x: i8) {
+  scf.forall (%i) in (2) {
+    %r = linalg.fill ins(%x : i8) outs(%t : !t) -> !t
+  }
+  return
+}
+
+// CHECK-LABEL: func @iteration_inserts_all_that_it_updated(
+// CHECK-NOT:     memref.alloc
+func.func @iteration_inserts_all_that_it_updated(%t: !t, %x: i8) -> !t {
+  %r = scf.forall (%i) in (1) shared_outs(%shared = %t) -> !t {
+    %new = tensor.insert %x into %shared[%i] : !t
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %new into %shared[0] [4] [1] : !t into !t
+    }
+  }
   return %r : !t
 }

@@ -29,3 +29,10 @@ func.func @known_callee(%a: tensor<*xf32>) -> tensor<*xf32> {
   %r = func.call_indirect %f(%a) : (tensor<*xf32>) -> tensor<*xf32>
   return %r : tensor<*xf32>
 }
+
+// CHECK-LABEL: func @one_unranked_operand(
+// CHECK:         arith.negf %{{.*}} : tensor<?xf32>
+func.func @one_unranked_operand(%a: tensor<*xf32>) -> tensor<*xf32> {
+  %r = arith.negf %a : tensor<*xf32>
+  return %r : tensor<*xf32>
+}
