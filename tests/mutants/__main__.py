@@ -100,7 +100,7 @@ def relevance_of(tests, probes):
         for path, weight in compress(weights, test.reached):
             shares[path] += weight
         total = shares.total()
-        found[test] = {path: share**2 / sqrt(total) for path, share in shares.items()}
+        found[test] = {path: share / sqrt(total) for path, share in shares.items()}
     return found
 
 
