@@ -33,6 +33,10 @@ def test_shapes_go_to_all_arguments_or_to_those_with_dimensions(shapes, bounds):
     assert not function.argument_attr(2, "mlopt.bound")
 
 
+def test_an_unranked_argument_counts_as_one_with_dimensions():
+    assert [it.bound for it in parameters_of(bounded("%t: tensor<*xi8>, %x: i8, %m: memref<?xi8>", "-,3"))] == [3]
+
+
 def test_each_bound_is_asserted_once():
     assert assertions(bounded(MIXED, "?x4,-,-,-,-", "-,7,-,-,-", "-,7,-,-,-")) == [
         ("dimension 1 of argument 0 is over its bound of 4", "sle", 4),

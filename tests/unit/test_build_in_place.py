@@ -31,7 +31,9 @@ def live_bytes(module):
     ops = module.walk()
     live = [0] * len(ops)
     for alloc in module.find_all(AllocOp):
-        views = [alloc.memref, *(op.result for op in alloc.memref.users if isinstance(op, SubViewOp))]
+        views = [alloc.memref]
+        for view in views:
+            views += [op.result for op in view.users if isinstance(op, SubViewOp)]
         for position in range(ops.index(alloc), max(ops.index(op) for view in views for op in view.users) + 1):
             live[position] += alloc.memref.type.num_elements
     return live
@@ -135,7 +137,8 @@ def test_the_index_of_accesses_misses_nothing_that_a_look_at_every_op_finds(monk
     removed = 0
     for text in (random_copies(Random(seed)) for seed in range(30)):
         module = built(text)
-        assert printed_by(module) == printed_by(mlopt.parse(text)), text
+        assert printed_by(module) == printed_by(original := mlopt.parse(text)), text
+        assert max(live_bytes(module)) <= max(live_bytes(original)), text
         with monkeypatch.context() as naive:
             naive.setattr("mlopt.memory.placement.accesses.Accesses.suspects", every_op)
             assert mlopt.to_text(built(text)) == mlopt.to_text(module), text

@@ -274,6 +274,10 @@ FILL_U = "%f = linalg.fill ins(%x : i8) outs(%u : !t) -> !t"
         "there may be two": forall("in (%n)", f"{FILL_U} // copies\n{read('%f')}"),
         "there is one": forall("= (1) to (4) step (3)", f"{FILL_U} {read('%f')}"),
         "the step leaves room for another": forall("= (1) to (5) step (3)", f"{FILL_U} // copies\n{read('%f')}"),
+        "they write a view of what is read before": read("%u")
+        + forall(
+            "in (2)", f"{part('%u', '%part', 0)} // copies\n%f = linalg.fill ins(%x : i8) outs(%part : !half) -> !half"
+        ),
         "each writes its own tensor": forall("in (2)", f"{MADE} {write('%s')} {read('%new')}"),
         "each writes its own part": forall(
             "in (2)", f"{part('%o', '%part', '%j')} {UPDATE_PART}", put_in_parallel("%updated", "%j")
@@ -344,6 +348,20 @@ def test_from_terminators_the_whole_chain_that_is_yielded_goes_first():
         %scratch = linalg.fill ins(%x : i8) outs(%a : !t) -> !t // copies
         {write("%first")} {read("%scratch")} scf.yield %new : !t }}"""
     check(body, "analysis-heuristic=bottom-up-from-terminators")
+
+
+def test_the_fuzzer_decides_by_its_seed_who_gets_a_buffer():
+    def winner(options):
+        fills = "".join(f"%f{n} = linalg.fill ins(%x : i8) outs(%t : !t) -> !t " for n in range(20))
+        module = mlopt.parse(f"{PROLOGUE} {fills} {' '.join(read(f'%f{n}') for n in range(20))} return }}")
+        mlopt.run_passes(module, f"one-shot-bufferize{{test-analysis-only bufferize-function-boundaries {options}}}")
+        marks = [str(op.attrs["__inplace_operands_attr__"]) for op in module.walk() if op.name == "linalg.fill"]
+        return marks.index('["none", "true"]')
+
+    shuffled = ["analysis-heuristic=fuzzer", "analysis-heuristic=top-down analysis-fuzzer-seed=1"]
+    winners = list(map(winner, shuffled))
+    assert winners == list(map(winner, shuffled))
+    assert len({*winners, winner("analysis-heuristic=top-down"), winner("")}) == 4
 
 
 def test_a_constant_global_is_never_written():

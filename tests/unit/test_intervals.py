@@ -39,7 +39,9 @@ def test_sums_and_products_are_exact(method, function):
 )
 def test_binary_operators_are_exact(operator, function):
     for a, b in product(RANGES, RANGES):
-        assert apply_to_intervals(operator, [a, b]) == hull(function, a, b), (a, b)
+        result = apply_to_intervals(operator, [a, b])
+        assert result == hull(function, a, b), (a, b)
+        assert all(isinstance(end, int) or abs(end) == inf for end in result), (a, b)
 
 
 def test_a_test_for_the_sign_is_exact():

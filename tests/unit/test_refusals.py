@@ -164,3 +164,10 @@ def test_a_refusal_says_what_and_where(flag, body, messages):
         mlopt.run_passes(module, flag)
     said = [each for error in refusal.value.diagnostics for each in (error, *error.hints)]
     assert [f"{it.span.line - 1}: {it.message}" if it.span else it.message for it in said] == messages
+
+
+def test_a_constant_outside_any_module_is_refused():
+    module = mlopt.parse("func.func @f() { %k = arith.constant dense<1> : tensor<2xi8>  return }")
+    function = module.walk()[1].clone()
+    with pytest.raises(mlopt.DiagnosticError, match=r"error: failed to bufferize op(?s:.*) a constant needs a module"):
+        mlopt.run_passes(function, "one-shot-bufferize")

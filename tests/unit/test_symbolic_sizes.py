@@ -86,7 +86,9 @@ def test_an_integer_that_may_wrap_around_is_unknown():
       %wide = arith.index_cast %n : index to i32
       %square = arith.muli %wide, %wide : i32
       %fourth = arith.muli %square, %square : i32
-      %bit = arith.index_cast %s : index to i1
+      %c2 = arith.constant 2 : index
+      %few = arith.minsi %n, %c2 : index
+      %bit = arith.index_cast %few : index to i1
       "test.ask"(%most, %over, %least, %under, %narrow, %square, %fourth, %bit) : (i8, i8, i8, i8, i31, i32, i32, i1) -> ()
     """  # noqa: E501
     assert found(body) == ["s", "?", "-s - 1", "?", "?", "n^2", "?", "?"]

@@ -56,3 +56,21 @@ func.func @caller(%m: memref<?xi32>) {
   %0 = call @unsized(%m) : (memref<?xi32>) -> memref<?xi32>
   return
 }
+
+// -----
+
+func.func private @two_sizes(%c: i1, %n: index, %m: index) -> memref<?xi32> {
+  cf.cond_br %c, ^first, ^second
+^first:
+  %a = memref.alloc(%n) : memref<?xi32>
+  return %a : memref<?xi32>
+^second:
+  %b = memref.alloc(%m) : memref<?xi32>
+  return %b : memref<?xi32>
+}
+
+func.func @caller(%c: i1, %n: index) {
+  // expected-error @+1 {{cannot create out param for dynamically shaped result}}
+  %0 = call @two_sizes(%c, %n, %n) : (i1, index, index) -> memref<?xi32>
+  return
+}

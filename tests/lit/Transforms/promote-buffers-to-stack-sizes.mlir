@@ -42,3 +42,13 @@ func.func @once_in_its_scope(%c: i1) {
   }
   return
 }
+
+// CHECK-LABEL: func @leaves_a_region_but_not_its_scope
+// CHECK:         memref.alloca(
+func.func @leaves_a_region_but_not_its_scope() {
+  %r = scf.execute_region -> memref<i8> {
+    %a = memref.alloc() : memref<i8>
+    scf.yield %a : memref<i8>
+  }
+  return
+}

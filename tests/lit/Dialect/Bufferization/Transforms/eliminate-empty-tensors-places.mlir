@@ -23,12 +23,12 @@ func.func @as_early_as_the_offset_allows(%whole: !whole, %x: f32, %i: index) -> 
 // CHECK:         arith.addi
 // CHECK-NEXT:    %[[AT:.*]] = arith.muli
 // CHECK-NEXT:    %[[PART:.*]] = tensor.extract_slice %arg0[%[[AT]]]
-// CHECK-NEXT:    linalg.fill {{.*}} outs(%[[PART]] :
+// CHECK-NEXT:    linalg.exp {{.*}} outs(%[[PART]] :
 // CHOSEN-LABEL: func @offset_moves_up(
 // CHOSEN:         tensor.extract_slice
-func.func @offset_moves_up(%whole: !whole, %x: f32, %i: index) -> !whole {
+func.func @offset_moves_up(%whole: !whole, %t: !t, %i: index) -> !whole {
   %e = tensor.empty() : !t
-  %f = linalg.fill ins(%x : f32) outs(%e : !t) -> !t
+  %f = linalg.exp ins(%t : !t) outs(%e : !t) -> !t
   %j = arith.addi %i, %i : index
   %at = arith.muli %j, %j : index
   %r = tensor.insert_slice %f into %whole[%at] [4] [1] : !t into !whole
@@ -179,4 +179,15 @@ func.func @result_is_lent_as_a_memref(%m: memref<4xf32>, %x: f32) {
   %lent = bufferization.to_buffer %f read_only : !t to memref<4xf32>
   bufferization.materialize_in_destination %f in restrict writable %m : (!t, memref<4xf32>) -> ()
   return
+}
+
+// CHECK-LABEL: func @offset_depends_on_the_writer(
+// CHECK-NOT:     tensor.extract_slice
+func.func @offset_depends_on_the_writer(%whole: !whole, %v: vector<4xf32>) -> !whole {
+  %c0 = arith.constant 0 : index
+  %e = tensor.empty() : !t
+  %f = vector.transfer_write %v, %e[%c0] : vector<4xf32>, !t
+  %at = tensor.rank %f : !t
+  %r = tensor.insert_slice %f into %whole[%at] [4] [1] : !t into !whole
+  return %r : !whole
 }

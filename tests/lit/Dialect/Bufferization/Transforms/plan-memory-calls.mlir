@@ -167,3 +167,10 @@ func.func @results_are_temporaries_of_the_caller(%c: i1) {
   %t = call @public_result() : () -> !m
   return
 }
+
+// CHECK-LABEL: func private @nobody_calls() {
+// CHECK:         memref.alloc() {alignment = 1 : i64} : memref<4xi8>
+func.func private @nobody_calls() {
+  %a = memref.alloc() : !m
+  return
+}
