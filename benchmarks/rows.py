@@ -157,9 +157,10 @@ GROWTHS = [
 ]
 GROWTHS += [
     *(Growth("fusion", shape) for shape in ("fresh_empty", "residual", "weights", "ladder", "rows")),
-    *(Growth("fit-memory", shape, 100) for shape in ("wide_layers", "residual", "operands")),
+    *(Growth("fit-memory", shape, 100) for shape in ("wide_layers", "residual", "operands", "growing_pads")),
     Growth("fusion", "operands"),
     *(Growth("bufferize-pipeline", shape) for shape in ("nested_slices", "selects", "switch", "diamonds")),
+    Growth("stock", "inserted_updates"),
     # Regions nest at most 200 deep, and a temporary is built in place only if it is short-lived.
     *(Growth("bufferize-pipeline", shape, 19) for shape in ("nested_ifs", "nested_loops")),
     *(Growth("bufferize-pipeline", shape, 60) for shape in ("concat", "reversed_concat", "nested_pads")),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from benchmarks.snippets import SIZE, WHOLE, add, at, bump
 
 _ANY = "tensor<?xi32>"
+_TWICE = f"tensor<{2 * SIZE}xi32>"
 
 
 def _layer(new: str, left: str, right: str) -> str:
@@ -233,6 +234,29 @@ def sizes(count: int) -> Iterator[str]:
     yield f"  %v{count} = tensor.insert %last into %v0[%at1] : {WHOLE}\n"
 
 
+def growing_pads(count: int) -> Iterator[str]:
+    """Each layer pads a row of dynamic length, and asks for the new length."""
+    yield f"  %length = arith.index_cast %k : i32 to index\n  %row0 = tensor.splat %k[%length] : {_ANY}\n"
+    for i in range(count):
+        yield f"  %padded{i} = tensor.pad %row{i} low[1] high[0] {{\n  ^bb0(%index: index):\n"
+        yield f"    tensor.yield %k : i32\n  }} : {_ANY} to {_ANY}\n"
+        yield f"  %size{i} = tensor.dim %padded{i}, %at0 : {_ANY}\n  %out{i} = tensor.empty(%size{i}) : {_ANY}\n"
+        yield add(f"%row{i + 1}", f"%padded{i}", f"%padded{i}", f"%out{i}", _ANY)
+    yield f"  %last = tensor.extract %row{count}[%at2] : {_ANY}\n"
+    yield f"  %v{count} = tensor.insert %last into %v0[%at1] : {WHOLE}\n"
+
+
+def inserted_updates(count: int) -> Iterator[str]:
+    """Update one new tensor again and again, and insert each state into a tensor that is made only then."""
+    yield _layer("%state0", "%v0", "%v0")
+    for i in range(count):
+        yield add(f"%state{i + 1}", f"%state{i}", "%v0", f"%state{i}")
+        yield f"  %seen{i} = tensor.extract %state{i + 1}[%at0] : {WHOLE}\n"
+        yield f"  %wide{i} = tensor.splat %seen{i} : {_TWICE}\n"
+        yield f"  %both{i} = tensor.insert_slice %state{i + 1} into %wide{i}[1] [{SIZE}] [1] : {WHOLE} into {_TWICE}\n"
+        yield f"  %v{i + 1} = tensor.extract_slice %both{i}[0] [{SIZE}] [1] : {_TWICE} to {WHOLE}\n"
+
+
 def symbols(count: int) -> Iterator[str]:
     """An affine loop in which each symbol is computed from the one before."""
     buffer = f"memref<{SIZE}xi32>"
@@ -249,6 +273,7 @@ STRUCTURES = {
     shape.__name__: shape
     for shapes in (
         (nested_ifs, nested_loops, nested_slices, nested_pads, invariants, diamonds, sizes, symbols),
+        (growing_pads, inserted_updates),
         (concat, reversed_concat, operands, switch, cases, shared_outputs, cast_arguments, block_arguments, wide_call),
     )
     for shape in shapes

@@ -56,6 +56,8 @@ def fuse_for_memory(function: Operation) -> list[Tensor]:
 class _KeepNames(UnitDimsPolicy):
     """Reshapes between elementwise ops would keep them apart. Convolutions and their like keep their names."""
 
+    share_sizes = True
+
     def droppable(self, op: StructuredOp | PadOp) -> Collection[int]:
         if not isinstance(op, StructuredOp) or not op.results:
             return ()

@@ -24,14 +24,16 @@ def resolve_result_dims(root: Operation) -> bool:
     return apply_patterns(root, in_order(dim_patterns()))
 
 
-def dim_patterns() -> list[Rewrite]:
-    """Patterns for one run of a driver."""
-    return [_Resolver().dim_of_result, dim_of_shared_output]
+def dim_patterns(share_sizes: bool = False) -> list[Rewrite]:
+    """Patterns for one run of a driver. Without `share_sizes` each query gets its own arithmetic, as in mlir-opt."""
+    return [_Resolver(share_sizes).dim_of_result, dim_of_shared_output]
 
 
 class _Resolver:
-    def __init__(self) -> None:
+    def __init__(self, share_sizes: bool) -> None:
+        self._share_sizes = share_sizes
         self._earlier: dict[Size, Size] = {}
+        self._computed: dict[Size, Value] = {}
 
     def dim_of_result(self, op: DimLike, rewriter: Rewriter) -> bool:
         """dim(op(x), i) -> that size, computed from x"""
@@ -41,9 +43,16 @@ class _Resolver:
         if (earliest := self._earliest((source, dim))) != (source, dim):
             _replace(rewriter, op, rewriter.value(new_dim(rewriter, *earliest)))
             return True
+        if (computed := self._computed.get((source, dim))) and _exists(computed):
+            rewriter.replace(op, computed)
+            return True
+        if self._share_sizes:
+            rewriter.point = InsertPoint.before(source.op)  # From here the size reaches every query.
         size = index_value(rewriter, source.op.result_sizes(rewriter)[source.index][dim])
         if isinstance(size.op, DimLike) and size.op.dim is not None and not size.is_used:
             self._earlier[source, dim] = size.op.source, size.op.dim
+        elif self._share_sizes:
+            self._computed[source, dim] = size
         _replace(rewriter, op, size)
         return True
 

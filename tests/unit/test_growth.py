@@ -32,6 +32,8 @@ PASS_ROWS = [
     ("wide_call", f"{ONE_SHOT},func.func(buffer-hoisting)", 24, 649),
     ("block_arguments", f"{ONE_SHOT},buffer-deallocation-pipeline", 6, 28),
     ("cast_arguments", "canonicalize", 50, 51),
+    ("growing_pads", "fit-memory", 6, 8),
+    ("inserted_updates", "eliminate-empty-tensors", 60, 62),
     ("invariants", "loop-invariant-code-motion", 6, 7),
 ]
 

@@ -7,7 +7,7 @@
 Any tensor can stand for an empty one, so this never changes a result.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from mlopt.analysis.availability import late_definitions
 from mlopt.analysis.dominance import Dominance
@@ -48,33 +48,44 @@ def eliminate_empty_tensors(
         return
     for scope, analysis in list(analyse(root, context)):
         assert analysis
-        dominance, exhausted = Dominance(), set[Value]()
+        dominance, known = Dominance(), dict[Value, list[Use]]()
         for op in scope.walk_postorder():
             if subset := context.subset_of(op):
-                for use in list(_uses_of_empties(subset.source, analysis, exhausted)):
+                for use in _uses_of_empties(subset.source, analysis, known):
                     if avoids_overlaps and _reads_around(use.op, subset):
                         continue
                     if is_tensor(subset.dest.value) or _may_live_in_memref(use, subset, analysis):
                         _redirect(use, subset, dominance, may_move)
 
 
-def _uses_of_empties(source: Use, analysis: Analysis, exhausted: set[Value]) -> Iterator[Use]:
-    """The first use of each empty tensor whose whole buffer would become that of `source`."""
-    seen, pending, found = set(), [source], False
+def _uses_of_empties(source: Use, analysis: Analysis, known: dict[Value, list[Use]]) -> list[Use]:
+    """The first use of each empty tensor whose whole buffer would become that of `source`.
+
+    `known` has the ends of earlier searches, so that a chain of updates is followed once.
+    """
+    seen, pending, found, paths_meet = set(), [source], list[Use](), False
     while pending:
         use = pending.pop()
         value = use.value
-        if value in seen or value in exhausted or value.op is None:
+        if value in seen or value.op is None:
+            paths_meet |= value in seen
             continue
         seen.add(value)
         if isinstance(value.op, EmptyOp):
-            found = True
-            yield use
-        for origin, alias in analysis.flow.sources.get(value, ()):
-            if analysis.holds(alias) and (origin.value.type is value.type or isinstance(value.op, CastOp)):
-                pending.append(origin)
+            found.append(use)
+        elif value in known:
+            pending += reversed(known[value])
+        else:
+            pending += (
+                origin
+                for origin, alias in analysis.flow.sources.get(value, ())
+                if analysis.holds(alias) and (origin.value.type is value.type or isinstance(value.op, CastOp))
+            )
     if not found:
-        exhausted |= seen
+        known |= dict.fromkeys(seen, found)
+    elif not paths_meet:  # Or a second use of an empty tensor may hide behind the first.
+        known[source.value] = found
+    return found
 
 
 def _reads_around(op: Operation, subset: Subset) -> bool:

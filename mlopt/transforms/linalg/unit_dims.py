@@ -27,6 +27,9 @@ _ZERO = AffineConstant(0)
 class UnitDimsPolicy:
     """Which unit dimensions go, and how. The answers here are those of `--linalg-fold-unit-extent-dims`."""
 
+    share_sizes = False
+    """Compute each dynamic size once. Otherwise a chain of pads leaves arithmetic that is quadratic in its length."""
+
     def __init__(self, use_slices: bool = False, move_inits: bool = True) -> None:
         self.use_slices = use_slices
         """Change ranks with rank-reducing slices, not with reshapes."""
@@ -53,7 +56,7 @@ def fold_unit_extent_dims(root: Operation, policy: UnitDimsPolicy) -> None:
         *FILLS,
         *EMPTY_TENSORS,
         *rank_reduction.EMPTY_TENSOR_PATTERNS,
-        *dim_patterns(),
+        *dim_patterns(policy.share_sizes),
     ]
     apply_patterns(root, in_order(patterns))
 
