@@ -100,7 +100,7 @@ class _Writer:
         plain = [self.compute, self.compute, self.add, self.concat, self.pad, self.prefix, self.outer, self.call]
         nested = [self.loop, self.loop, self.tiles, self.branch, self.while_] * (self._depth < 2)
         for _ in range(self.random.randint(least, most)):
-            self.random.choice(plain + nested)()
+            self.random.choice([*plain, *nested, self.inferred_size])()
 
     @contextmanager
     def region(self):
@@ -122,6 +122,18 @@ class _Writer:
         if reach > most:
             name = self.emit(f"arith.minsi {name}, {self.index(most)} : index")
         return Size(name, min(reach, most))
+
+    def inferred_size(self):
+        """As torch-mlir spells a `-1` in a view. It divides by a number that only an assertion shows to be positive."""
+        random, (a, b) = self.random, self.random.choices(self.sizes, k=2)
+        zero, one = self.index(0), self.index(1)
+        rest = self.emit(f"arith.subi {self.index(b.most + 1)}, {b.name} : index")
+        is_negative = self.emit(f"arith.cmpi slt, {rest}, {zero} : index")
+        count = self.emit(f"arith.index_castui {is_negative} : i1 to index")
+        if claim := random.choice([f"sge, {rest}, {zero}", f"slt, {count}, {one}", None]):
+            self.lines.append(f'cf.assert {self.emit(f"arith.cmpi {claim} : index")}, "negative size"')
+        divisor = self.emit(f"arith.select {is_negative}, {one}, {rest} : index")
+        self.sizes.append(Size(self.emit(f"arith.divsi {a.name}, {divisor} : index"), a.most))
 
     def _step(self, name, reach, other):
         random = self.random

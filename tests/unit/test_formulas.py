@@ -73,6 +73,11 @@ def test_simplifying_keeps_the_value_and_the_largest_is_reached():
         assert largest(formula) == max(values), formula
 
 
+def test_a_truncating_division_takes_a_divisor_of_either_sign():
+    formula = on.truncating_div(N * 3 - 10, M * 2 - 5)
+    assert [at(formula, point) for point in POINTS] == [int((3 * n - 10) / (2 * m - 5)) for n, m in POINTS]
+
+
 def test_substituting_numbers_gives_the_value():
     substitute = on.Substitution({N.as_atom: constant(5), M.as_atom: constant(3)})
     for formula, values in formulas_in_two_sizes(60):

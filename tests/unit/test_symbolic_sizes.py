@@ -173,6 +173,32 @@ def test_an_asserted_equation_holds_for_what_comes_later(conditions, shapes):
     assert found(body) == [*shapes, "m"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "is_used"),
+    [
+        ("sge, %less, %c0", True),
+        ("sle, %negatives, %c0", True),
+        ("sle, %negatives, %c1", False),
+        ("sge, %n, %c0", False),
+    ],
+)
+def test_an_asserted_sign_settles_the_size_that_a_view_infers(claim, is_used):
+    body = f"""
+      %less = arith.subi %n, %c1 : index
+      %is_negative = arith.cmpi slt, %less, %c0 : index
+      %negatives = arith.index_castui %is_negative : i1 to index
+      %holds = arith.cmpi {claim} : index
+      cf.assert %holds, ""
+      %known = arith.select %is_negative, %c1, %less : index
+      %all = arith.addi %less, %less : index
+      %inferred = arith.divsi %all, %known : index
+      "test.ask"(%inferred) : (index) -> ()
+    """
+    sizes, (inferred,) = analysed(body)
+    assert sizes.integer(inferred).is_known
+    assert (sizes.integer(inferred).as_int == 2) is is_used
+
+
 def test_ops_with_no_rule_of_their_own_pass_shapes_on():
     body = """
       %less = arith.cmpi slt, %n, %m : index

@@ -1,10 +1,10 @@
 """What is known of the integers and shapes of one function, and how a dialect's `formulas` facet adds to it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from mlopt.analysis.symbolic.formulas import UNKNOWN, Applied, Atom, Formula, constant
-from mlopt.analysis.symbolic.operators import Substitution, counter
+from mlopt.analysis.symbolic.operators import ONE, ZERO, Substitution, counter, positive
 from mlopt.interfaces import Mixed, constant_int
 from mlopt.ir import DYNAMIC, I1, INDEX, IntegerType, MemRefType, RankedTensorType, Type, Value
 from mlopt.ods import RuleTable, annotated_roots
@@ -91,10 +91,11 @@ class Facts:
         self.define(value, counter(start, stop - 1, constant(self._counters)))
 
     def assume(self, condition: Formula) -> None:
-        """For an assertion that every later op of the function comes after. Only equations are of use."""
+        """For an assertion that every later op of the function comes after."""
         for test in condition.factors if len(condition.terms) == 1 else ():
-            if isinstance(test, Applied) and test.operator == "equal" and len(self._equations) < _MAX_EQUATIONS:
-                self._equate(*map(self._rewrite, test.operands))
+            for sides in _equations_from(test):
+                if len(self._equations) < _MAX_EQUATIONS:
+                    self._equate(*map(self._rewrite, sides))
 
     def _equate(self, a: Formula, b: Formula) -> None:
         """Keep the simpler side, or the one with the tighter bound."""
@@ -111,6 +112,21 @@ class Facts:
         width = type.width if isinstance(type, IntegerType) else self._index_width
         low, high = formula.typical_range if width >= _SIZE_WIDTH or type is INDEX else formula.range
         return 0 <= low <= high <= 1 if type is I1 else -(2 ** (width - 1)) <= low <= high < 2 ** (width - 1)
+
+
+def _equations_from(test: Atom) -> Iterator[Sequence[Formula]]:
+    """Pairs of formulas that are equal wherever `test` holds."""
+    if isinstance(test, Applied) and test.operator == "equal":
+        yield test.operands
+    elif isinstance(test, Applied) and test.operator == "positive":
+        (margin,) = test.operands
+        yield Formula.of(test), ONE
+        yield positive(ONE - margin), ZERO
+        if margin.range.high == 1:  # No term has slack, as in torch-mlir's "at most one size is negative".
+            for atoms, coefficient in margin.terms:
+                if len(atoms) == 1:
+                    low, high = atoms[0].range
+                    yield Formula.of(atoms[0]), constant(int(high if coefficient > 0 else low))
 
 
 def _is_small(formula: Formula) -> bool:

@@ -121,7 +121,13 @@ def truncating_div(a: Formula, b: Formula) -> Formula:
     """Rounds toward zero."""
     if UNKNOWN not in (a, b) and (exact := _exact_quotient(a, b)) is not None:
         return exact
-    return floor_div(maximum(a, ZERO), b) - floor_div(maximum(-a, ZERO), b)
+
+    def over(divisor: Formula) -> Formula:
+        return floor_div(maximum(a, ZERO), divisor) - floor_div(maximum(-a, ZERO), divisor)
+
+    if b.range.low >= 0:
+        return over(b)
+    return select(less(b, ZERO), -over(maximum(-b, ZERO)), over(maximum(b, ZERO)))
 
 
 def mod(a: Formula, b: Formula) -> Formula:
