@@ -1,10 +1,13 @@
 """The formulas that are found for the shapes and integers of a function."""
 
+from itertools import product
+from operator import ge, gt, le, lt
+
 import pytest
 
 import mlopt
 from mlopt.analysis.manager import Analyses
-from mlopt.analysis.symbolic import SymbolicSizes
+from mlopt.analysis.symbolic import SymbolicSizes, value_at
 from mlopt.interfaces import FunctionLike
 
 ARGUMENTS = """%a: tensor<?xi8>, %b: tensor<?xi8>, %small: tensor<?xi8> {mlopt.bound = array<i64: 127>},
@@ -197,6 +200,20 @@ def test_an_asserted_sign_settles_the_size_that_a_view_infers(claim, is_used):
     sizes, (inferred,) = analysed(body)
     assert sizes.integer(inferred).is_known
     assert (sizes.integer(inferred).as_int == 2) is is_used
+
+
+@pytest.mark.parametrize(("predicate", "compare"), [("ult", lt), ("ule", le), ("ugt", gt), ("uge", ge)])
+def test_an_unsigned_comparison_takes_a_negative_number_as_a_large_one(predicate, compare):
+    body = f"""
+      %less = arith.subi %n, %m : index
+      %holds = arith.cmpi {predicate}, %less, %k : index
+      "test.ask"(%holds) : (i1) -> ()
+    """
+    sizes, (holds,) = analysed(body)
+    for n, k in product(range(5), range(-2, 3)):
+        arguments = n, 2, 0, k
+        found = value_at(sizes.integer(holds), lambda it, arguments=arguments: arguments[it.argument])
+        assert found == compare((n - 2) % 2**64, k % 2**64)
 
 
 def test_ops_with_no_rule_of_their_own_pass_shapes_on():

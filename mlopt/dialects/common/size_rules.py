@@ -7,7 +7,7 @@ from operator import add, mul, sub
 from mlopt.analysis.symbolic import UNKNOWN, Facts, Formula, constant, size_rule
 from mlopt.analysis.symbolic import operators as on
 from mlopt.analysis.symbolic.facts import Shape
-from mlopt.analysis.symbolic.operators import ONE, equal, less
+from mlopt.analysis.symbolic.operators import ONE, ZERO, equal, less
 from mlopt.dialects.common.reshapes import CollapseLike, ExpandLike, ReshapeLike
 from mlopt.dialects.common.sizes import DimLike
 
@@ -22,6 +22,11 @@ def unsigned(function: Binary) -> Binary:
     return lambda a, b: function(a, b) if min(a.range.low, b.range.low) >= 0 else UNKNOWN
 
 
+def _as_unsigned(ordering: Binary) -> Binary:
+    """Numbers of different signs compare the other way round."""
+    return lambda a, b: on.select(equal(less(a, ZERO), less(b, ZERO)), ordering(a, b), ordering(b, a))
+
+
 _ORDERINGS: dict[str, Binary] = {
     "lt": less,
     "le": lambda a, b: less(a, b + 1),
@@ -32,7 +37,7 @@ COMPARISONS: dict[str, Binary] = {
     "eq": equal,
     "ne": lambda a, b: ONE - equal(a, b),
     **{f"s{name}": function for name, function in _ORDERINGS.items()},
-    **{f"u{name}": unsigned(function) for name, function in _ORDERINGS.items()},
+    **{f"u{name}": _as_unsigned(function) for name, function in _ORDERINGS.items()},
 }
 
 
