@@ -16,7 +16,7 @@ class BufferDeallocationPipeline(Pass):
     """Free every buffer exactly once, with memref.dealloc."""
 
     private_function_dynamic_ownership: DynamicOwnership = False
-    fewer_checks: Annotated[bool, Help("compare no addresses for what calls return and loops only borrow")] = False
+    fewer_checks: Annotated[bool, Help("compare no addresses where ownership shows that buffers are apart")] = False
 
     def run(self, op: Operation, context: PassContext) -> None:
         deallocate(op, context.analyses, self.private_function_dynamic_ownership, self.fewer_checks)

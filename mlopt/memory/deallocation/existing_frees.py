@@ -24,6 +24,8 @@ from mlopt.rewrite import Rewriter
 
 MANUAL = "bufferization.manual_deallocation"
 """Marks an allocation or a free that deallocation must leave alone."""
+IF_OWNED = "mlopt.if_owned"
+"""Marks a free of a merged value that runs only if the buffer is one that `needs_free`."""
 
 
 def needs_free(value: Value) -> bool:

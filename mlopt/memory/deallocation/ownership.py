@@ -7,7 +7,8 @@ An i1 travels with each buffer across branches and regions, and says whether the
 - A function returns only buffers that it owns, unless it returns the flags too.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from mlopt.analysis.aliases import allocation_of, buffers_among, freed_by, holds_buffers, is_buffer
 from mlopt.analysis.call_graph import CallGraph
@@ -49,6 +50,9 @@ from mlopt.memory.deallocation.existing_frees import MANUAL, needs_free
 from mlopt.memory.deallocation.functions import checked_regions, definitions_in
 from mlopt.ods import Op
 
+_MAX_RETAINED = 16
+"""Each dealloc lists all the retained buffers, so with more of them a block has only one."""
+
 
 def flag_passers(root: Operation, graph: CallGraph) -> set[Operation]:
     """The functions that can return a flag with each buffer, and their calls: private ones, only called by name."""
@@ -56,9 +60,14 @@ def flag_passers(root: Operation, graph: CallGraph) -> set[Operation]:
     return {op for f in private if (calls := updatable_calls(f, graph)) is not None for op in (f, *calls)}
 
 
-def insert_deallocs(function: FunctionLike, flagged: set[Operation], kept: set[Value]) -> None:
-    """`flagged` is empty or the `flag_passers`. `kept` holds the buffers that are not for this pass to free."""
-    deallocation = _Deallocation(function, flagged, kept)
+def insert_deallocs(
+    function: FunctionLike, flagged: set[Operation], kept: set[Value], groups: Mapping[Value, Value] | None = None
+) -> None:
+    """`flagged` is empty or the `flag_passers`. `kept` holds the buffers that are not for this pass to free.
+
+    Each of the `owner_groups` in `groups` gets a dealloc of its own where its block is left.
+    """
+    deallocation = _Deallocation(function, flagged, kept, groups or {})
     for region in checked_regions(function):
         reachable = postorder(region.blocks[:1], lambda block: block.successors)[::-1]
         for block in dict.fromkeys(reachable + region.blocks):
@@ -71,8 +80,10 @@ def insert_deallocs(function: FunctionLike, flagged: set[Operation], kept: set[V
 
 
 class _Deallocation:
-    def __init__(self, function: FunctionLike, flagged: set[Operation], kept: set[Value]) -> None:
-        self.function, self.flagged, self.kept = function, flagged, kept
+    def __init__(
+        self, function: FunctionLike, flagged: set[Operation], kept: set[Value], groups: Mapping[Value, Value]
+    ) -> None:
+        self.function, self.flagged, self.kept, self.groups = function, flagged, kept, groups
         buffers = buffers_among(values_in(function))
         self.liveness = Liveness(sorted(buffers, key=lambda value: (1, 0) if value.op else (0, value.index)))
         self.flags: dict[Value, Value | None] = {}
@@ -149,10 +160,10 @@ class _Deallocation:
         first, *others = (self.flags[operand] for operand in nearby)
         return first if first and all(other and _are_equal(first, other) for other in others) else None
 
-    def _entries(self, builder: Builder) -> tuple[list[Value], list[Value]]:
-        """The allocations behind the buffers that the block may own, and their flags."""
-        flags = [flag for buffer in self.owned if (flag := self.flags[buffer])]
-        return [_base_buffer(builder, buffer) for buffer in self.owned], flags
+    def _entries(self, builder: Builder, owned: Sequence[Value]) -> tuple[list[Value], list[Value]]:
+        """The allocations behind buffers that the block may own, and their flags."""
+        flags = [flag for buffer in owned if (flag := self.flags[buffer])]
+        return [_base_buffer(builder, buffer) for buffer in owned], flags
 
     def _leave(self, op: Operation | None, builder: Builder) -> None:
         uses = op.forwarded_uses if isinstance(op, RegionTerminator) else []
@@ -163,10 +174,23 @@ class _Deallocation:
             for use in uses:
                 use.set(self._surely_owned(use.value, builder))
         if self.owned or uses:
-            memrefs, flags = self._entries(builder)
-            dealloc = builder.add(DeallocOp(memrefs=memrefs, conditions=flags, retained=[use.value for use in uses]))
+            flags = self._free_all_but([use.value for use in uses], builder)
             if passes_flags and isinstance(op, Op):
-                _append_operands(op, dealloc.results)
+                _append_operands(op, flags)
+
+    def _free_all_but(self, retained: list[Value], builder: Builder) -> Sequence[Value]:
+        """Returns the flags of the retained buffers."""
+        parts = defaultdict[Value | None, list[Value]](list)
+        for buffer in self.owned:
+            # Across blocks a result may meet itself again, as a block argument.
+            is_apart = buffer.block is builder.point.block and len(retained) <= _MAX_RETAINED
+            parts[self.groups.get(buffer) if is_apart else None].append(buffer)
+        owns: Sequence[Value] = ()
+        for owned in parts.values() or [list[Value]()]:
+            memrefs, flags = self._entries(builder, owned)
+            found = builder.add(DeallocOp(memrefs=memrefs, conditions=flags, retained=retained)).results
+            owns = [builder.value(arith.OrIOp(lhs=a, rhs=b)) for a, b in zip(owns, found, strict=False)] or found
+        return owns
 
     def _surely_owned(self, buffer: Value, builder: Builder) -> Value:
         """`buffer` where the block owns it, and else a copy."""
@@ -188,7 +212,7 @@ class _Deallocation:
 
     def _branch(self, branch: Branch, builder: Builder) -> None:
         """One dealloc for each edge, whose conditions hold only if that edge is taken."""
-        memrefs, flags = self._entries(builder)
+        memrefs, flags = self._entries(builder, self.owned)
         is_taken = edge_conditions(branch, builder)
         handed_on: dict[Value, dict[int, Value]] = {}
         with_flags: dict[int, list[Value]] = {}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
-from mlopt.analysis.aliases import BufferFlow, buffers_among, is_function_argument
+from mlopt.analysis.aliases import BufferFlow, ViewBases, buffers_among, is_function_argument
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.analysis.graphs import Joined, postorder
 from mlopt.analysis.live_ranges import LiveRanges
@@ -22,6 +22,7 @@ from mlopt.interfaces import Branch, CallLike, CapturesBuffers, FunctionLike, Ha
 from mlopt.interfaces.control_flow import FunctionReturn
 from mlopt.interfaces.symbols import SymbolTable
 from mlopt.ir import Operation, Value
+from mlopt.memory.deallocation.existing_frees import IF_OWNED, needs_free
 from mlopt.ods import UnregisteredOp
 
 _ELSEWHERE = -1
@@ -59,6 +60,7 @@ class Usage:
     lent: set[Value]
     """Passed to a function whose body is not known, which may use them until they are freed."""
     freed: set[Value]
+    """Unlike the other sets, it leaves out what a free of a merged value surely spares."""
 
     def __init__(
         self,
@@ -97,7 +99,9 @@ class Usage:
         self.result_origins = self._trace_results()
         self.returned = self._behind(value for op in function.returns for value in op.values)
         self.pinned, self.lent = self._behind(pinned), self._behind(lent)
-        self.freed = self._behind(free.memref for free in self.frees)
+        self._bases = ViewBases()
+        self._spared = self._spared_origins()
+        self.freed = set(postorder(buffers_among(free.memref for free in self.frees), self._freed_sources))
 
     def _follow_results(self, call: CallLike, callee: "Usage") -> None:
         uses = call.argument_uses
@@ -141,6 +145,26 @@ class Usage:
     def _behind(self, values: Iterable[Value]) -> set[Value]:
         return set(postorder(buffers_among(values), self._sources_of))
 
+    def _spared_origins(self) -> set[Value]:
+        """No free of a merged value is meant for what its own block frees or returns, or for what is only borrowed."""
+        leaving = (use for op in (*self.frees, *self.function.returns) for use in op.operand_uses)
+        disposed = {base for use in leaving if (base := self._bases[use.value]).block is use.op.block}
+        at_risk = self._behind(free.memref for free in self.frees if IF_OWNED not in free.attrs)
+        return {
+            origin
+            for origin in self._behind(free.memref for free in self.frees)
+            if origin not in self.forwarded and not self._sources_of(origin)
+            if (origin in disposed if needs_free(origin) else origin not in at_risk)
+        }
+
+    def _frees_through(self, source: Value, target: Value) -> bool:
+        """Whether a free of `target` may be one of `source`, which flows to it."""
+        base = self._bases[source]
+        return base not in self._spared or self._bases[target] is base
+
+    def _freed_sources(self, value: Value) -> list[Value]:
+        return [source for source in self._sources_of(value) if self._frees_through(source, value)]
+
     def needed(self, buffer: Value) -> Period:
         return self.ranges.needed(buffer, until_freed=buffer in self.lent)
 
@@ -151,6 +175,7 @@ class Usage:
         """The values whose frees must stay, since one of them may free something other than `buffers`."""
 
         def neighbours(value: Value) -> list[Value]:
-            return self._sources_of(value) + [target for target in self._targets[value] if target in self.freed]
+            targets = (it for it in self._targets[value] if it in self.freed and self._frees_through(value, it))
+            return [*self._freed_sources(value), *targets]
 
         return set(postorder(self.freed.difference(buffers, self.forwarded), neighbours))

@@ -70,6 +70,20 @@ func.func @shared_frees(%given: !m, %c: i1) {
   return
 }
 
+// With no mark, a guarded free may be meant for the argument.
+// CHECK-LABEL: func @may_free_its_argument(
+// CHECK:         scf.if
+// CHECK-NEXT:      memref.dealloc
+func.func @may_free_its_argument(%given: !m, %c: i1, %frees: i1) {
+  // expected-warning @+1 {{since its free may also free a buffer that stays}}
+  %new = memref.alloc() : !m
+  %either = arith.select %c, %new, %given : !m
+  scf.if %frees {
+    memref.dealloc %either : !m
+  }
+  return
+}
+
 // The integers come after all the dimensions.
 // CHECK-LABEL: func @asks_for_its_size(
 // CHECK-SAME:    mlopt.size = @asks_for_its_size_arena_bytes_0

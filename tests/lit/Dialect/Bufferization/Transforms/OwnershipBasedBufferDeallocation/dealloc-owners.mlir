@@ -111,3 +111,38 @@ func.func @branches(%given: !m, %c: i1) {
   memref.copy %b, %through : !m to !m
   return
 }
+
+func.func private @one_buffer_twice(%given: !m) -> (!m, !m) {
+  %new = memref.alloc() : !m
+  memref.copy %given, %new : !m to !m
+  return %new, %new : !m, !m
+}
+
+// Both results of a branch may be owned and be one buffer, so their addresses are compared.
+// CHECK-LABEL: func @results_meet_inside(
+// CHECK-COUNT-2: call @dealloc_helper
+func.func @results_meet_inside(%given: !m, %c: i1) {
+  %same:2 = scf.if %c -> (!m, !m) {
+    %new = memref.alloc() : !m
+    %view = memref.reinterpret_cast %new to offset: [0], sizes: [2], strides: [1] : !m to !m
+    scf.yield %new, %view : !m, !m
+  } else {
+    %first = memref.alloc() : !m
+    %second = memref.alloc() : !m
+    scf.yield %first, %second : !m, !m
+  }
+  memref.copy %given, %same#0 : !m to !m
+  memref.copy %given, %same#1 : !m to !m
+  scf.execute_region no_inline {
+    %twins:2 = scf.if %c -> (!m, !m) {
+      %pair:2 = func.call @one_buffer_twice(%given) : (!m) -> (!m, !m)
+      scf.yield %pair#1, %pair#0 : !m, !m
+    } else {
+      scf.yield %same#0, %given : !m, !m
+    }
+    memref.copy %given, %twins#0 : !m to !m
+    memref.copy %twins#0, %twins#1 : !m to !m
+    scf.yield
+  }
+  return
+}
