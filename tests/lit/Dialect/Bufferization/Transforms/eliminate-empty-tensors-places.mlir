@@ -191,3 +191,20 @@ func.func @offset_depends_on_the_writer(%whole: !whole, %v: vector<4xf32>) -> !w
   %r = tensor.insert_slice %f into %whole[%at] [4] [1] : !t into !whole
   return %r : !whole
 }
+
+// Each insertion finds the first use that still names the empty tensor.
+// CHECK-LABEL: func @two_uses_meet(
+// CHECK-DAG:     %[[FIRST:.*]] = tensor.extract_slice %arg0[0]
+// CHECK-DAG:     %[[SECOND:.*]] = tensor.extract_slice %arg1[4]
+// CHECK:         linalg.fill ins(%arg2 : i32) outs(%[[SECOND]]
+// CHECK:         linalg.fill ins(%arg3 : i32) outs(%[[FIRST]]
+func.func @two_uses_meet(%first: tensor<8xi32>, %second: tensor<8xi32>, %k: i32, %n: i32, %c: i1)
+    -> (tensor<8xi32>, tensor<8xi32>) {
+  %empty = tensor.empty() : tensor<4xi32>
+  %ks = linalg.fill ins(%k : i32) outs(%empty : tensor<4xi32>) -> tensor<4xi32>
+  %ns = linalg.fill ins(%n : i32) outs(%empty : tensor<4xi32>) -> tensor<4xi32>
+  %either = arith.select %c, %ks, %ns : tensor<4xi32>
+  %0 = tensor.insert_slice %either into %first[0] [4] [1] : tensor<4xi32> into tensor<8xi32>
+  %1 = tensor.insert_slice %either into %second[4] [4] [1] : tensor<4xi32> into tensor<8xi32>
+  return %0, %1 : tensor<8xi32>, tensor<8xi32>
+}

@@ -84,6 +84,20 @@ func.func @may_free_its_argument(%given: !m, %c: i1, %frees: i1) {
   return
 }
 
+// What an unknown op makes of an owned buffer may be owned too.
+// CHECK-LABEL: func @frees_through_an_unknown_op(
+// CHECK:         memref.dealloc
+func.func @frees_through_an_unknown_op(%c: i1) {
+  // expected-warning @+1 {{since its address is taken, or it escapes}}
+  %hidden = memref.alloc() : !m
+  // expected-warning @+1 {{since its free may also free a buffer that stays}}
+  %new = memref.alloc() : !m
+  %view = "test.view"(%hidden) : (!m) -> !m
+  %either = arith.select %c, %new, %view : !m
+  memref.dealloc %either {mlopt.if_owned} : !m
+  return
+}
+
 // The integers come after all the dimensions.
 // CHECK-LABEL: func @asks_for_its_size(
 // CHECK-SAME:    mlopt.size = @asks_for_its_size_arena_bytes_0
