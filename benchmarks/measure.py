@@ -24,7 +24,7 @@ class Cost(NamedTuple):
     def __str__(self) -> str:
         if self.outcome == "done":
             return f"{self.seconds:.{3 if self.seconds < 1 else 2}f} s, {self.megabytes:.0f} MB"
-        return f"over {self.seconds:.0f} s" if self.outcome == "stopped" else "fails"
+        return f"over {self.seconds:.3g} s" if self.outcome == "stopped" else "fails"
 
 
 class Command(NamedTuple):
