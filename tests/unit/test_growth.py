@@ -29,6 +29,7 @@ PASS_ROWS = [
     ("nested_pads", f"{ONE_SHOT},canonicalize,build-in-place", 6, 5),
     ("shared_outputs", ONE_SHOT, 10, 131),
     ("cases", ONE_SHOT, 10, 2),
+    ("switch", ONE_SHOT, 34, 3),
     ("wide_call", f"{ONE_SHOT},func.func(buffer-hoisting)", 24, 649),
     ("block_arguments", f"{ONE_SHOT},buffer-deallocation-pipeline", 6, 28),
     ("cast_arguments", "canonicalize", 50, 51),
@@ -85,3 +86,18 @@ def test_a_write_after_a_long_chain_of_choices_spares_each_tensor_that_may_be_ch
     output = []
     mlopt.execute(transformed(text, ONE_SHOT), output=output.append)
     assert "".join(output) == "0\n1\n"
+
+
+@pytest.mark.parametrize("target", ["^case39(%k : i32)", "^again"], ids=["falls through", "loops"])
+def test_a_case_of_a_wide_switch_spares_what_a_case_after_it_reads(target):
+    text = "".join(program("switch", 40))
+    show = "%shown = tensor.extract %set1[%at1] : tensor<64xi32> vector.print %shown : i32"
+    # Case 1 sets element 1 to 3. Case 39 then sets element 0 of the tensor as it was.
+    text = text.replace("cf.br ^end(%set1 : tensor<64xi32>)", f"{show} cf.br {target}")
+    text = text.replace("%number39 into %v0[%at1]", "%number39 into %v0[%at0]")
+    if target == "^again":
+        text = text.replace("cf.switch %k", "cf.br ^head(%k : i32) ^head(%which: i32): cf.switch %which")
+        text = text.replace("^end(%v40", "^again: %last = arith.constant 39 : i32 cf.br ^head(%last : i32) ^end(%v40")
+    output = []
+    mlopt.execute(transformed(text, ONE_SHOT), output=output.append)
+    assert "".join(output) == "3\n1\n"

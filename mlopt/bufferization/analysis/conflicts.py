@@ -10,6 +10,7 @@ from functools import cache
 from mlopt.bufferization.analysis.dataflow import Dataflow
 from mlopt.bufferization.analysis.disjoint import Footprints
 from mlopt.bufferization.analysis.hazards import Conflict
+from mlopt.bufferization.analysis.order import Case
 from mlopt.dialects.bufferization.ops import ToTensorOp
 from mlopt.interfaces import CastLike, Terminator
 from mlopt.interfaces.bufferization.accesses import Access, Subset
@@ -37,7 +38,7 @@ class ConflictTest:
     def spans(self, op: Operation, definitions: Sequence[Value]) -> Iterator[tuple[int, int]]:
         """Ranges that hold the end of every op whose write could keep `op` from reading one of the definitions."""
         order = self._order
-        last, cases = order.end[op], set[Region]()
+        last, cases = order.end[op], set[Case]()
         for definition in definitions:
             if (home := definition.block) is op.block and home.region and len(home.region.blocks) == 1:
                 continue
@@ -47,22 +48,15 @@ class ConflictTest:
                     last = max(last, order.cycle_end[block] if is_small else order.last_before(block, definition.block))
                 if not is_last and region.parent and (order.repeats(region) or self._writes(region.parent)):
                     last = max(last, order.end[region.parent])
-                if not is_last and order.is_case_of_many(region):
-                    cases.add(region)
+                if not is_last and (case := order.case_of_region(region)):
+                    cases.add(case)
+                if len(region.blocks) > _SMALL_REGION and (case := order.case_of_block(block)):
+                    cases.add(case)
                 if definition.op and 1 < len(region.blocks) <= _SMALL_REGION:
                     yield from self._unordered_blocks(region, definition.block, block)
         if definitions:
             first = min(map(order.position, definitions))
-            yield from self._without_other_cases(first, last, cases) if cases else [(first, last)]
-
-    def _without_other_cases(self, first: int, last: int, cases: set[Region]) -> Iterator[tuple[int, int]]:
-        """A range that stays within a case of a switch is in one run of it, so the earlier cases do not matter."""
-        order = self._order
-        for start, switch in sorted((order.start[case.entry], case.parent) for case in cases):
-            if switch and first < order.start[switch] and last < order.end[switch]:
-                yield first, order.start[switch]
-                first = start
-        yield first, last
+            yield from _without_other_cases(first, last, cases) if cases else [(first, last)]
 
     def duration(self, access: Access) -> tuple[int, int]:
         """The range in which an exclusive access has the buffer to itself."""
@@ -203,3 +197,12 @@ class ConflictTest:
             pending += fresh
         inside |= seen
         return True
+
+
+def _without_other_cases(first: int, last: int, cases: set[Case]) -> Iterator[tuple[int, int]]:
+    """A range that stays within a case of a switch is in one run of it, so the earlier cases do not matter."""
+    for case in sorted(cases):
+        if first < case.switch and last < case.end:
+            yield first, case.switch
+            first = case.start
+    yield first, last

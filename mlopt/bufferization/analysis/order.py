@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from mlopt.analysis.dominance import Dominance
 from mlopt.analysis.order import ProgramOrder
@@ -14,6 +15,15 @@ _LONGEST_SEARCH = 32
 _FEW_CASES = 8
 
 
+class Case(NamedTuple):
+    """One of the many ways out of a switch, as points. Nothing between `switch` and `start` can lead to it."""
+
+    switch: int
+    start: int
+    end: int
+    """Before this, the switch has run only once."""
+
+
 class AccessOrder(ProgramOrder):
     """Here an op's model has the last word on whether a region repeats."""
 
@@ -23,6 +33,7 @@ class AccessOrder(ProgramOrder):
         self._context = context
         self._runs_one_region: dict[Operation, bool] = {}
         self.repeats = cache(self._repeats)
+        self.case_of_block = cache(self._case_of_block)
         self.has_parallel_loop = any(issubclass(kind, ParallelLoop) for kind in set(map(type, self.ops)))
         self.parallel_region: Callable[[Block], Region | None] = cache(self._parallel_region)
 
@@ -76,14 +87,22 @@ class AccessOrder(ProgramOrder):
         op = first.parent
         return isinstance(op, RegionBranch) and not op.reaches(first, second) and not op.reaches(second, first)
 
-    def is_case_of_many(self, region: Region) -> bool:
-        """Whether its op has many regions, and runs at most one."""
+    def case_of_region(self, region: Region) -> Case | None:
+        """If its op has many regions, and runs at most one."""
         op = region.parent
         if not isinstance(op, RegionBranch) or len(op.regions) <= _FEW_CASES:
-            return False
+            return None
         if op not in self._runs_one_region:
             self._runs_one_region[op] = not any(any(op.targets(each)) for each in op.regions)
-        return self._runs_one_region[op]
+        return Case(self.start[op], self.start[region.entry], self.end[op]) if self._runs_one_region[op] else None
+
+    def _case_of_block(self, block: Block) -> Case | None:
+        """If it is one of many successors of its only predecessor, and neither is on a cycle."""
+        source = self.dominance.immediate(block)
+        if not source or len(source.terminator.successors) <= _FEW_CASES or source in self.cycle_end:
+            return None
+        is_case = block not in self.cycle_end and all(it is source for it in block.predecessors)
+        return Case(self.end[source], self.start[block], self.end[block] + 1) if is_case else None
 
     def levels(self, op: Operation, definition: Value) -> Iterator[tuple[Block, Region, bool]]:
         """The blocks and regions around `op`, out to the region that also holds `definition` (flagged)."""
