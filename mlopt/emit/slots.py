@@ -20,7 +20,7 @@ from mlopt.emit.prepare import allocation_behind
 from mlopt.interfaces import data_layout
 from mlopt.interfaces.arenas import ALIGNMENT
 from mlopt.ir import I8, INDEX, IntegerAttr, MemRefType, Value
-from mlopt.memory.planning.arguments import append_argument
+from mlopt.memory.planning.arguments import append_arguments
 from mlopt.memory.planning.temporaries import Obstacle
 from mlopt.rewrite import Rewriter
 
@@ -60,7 +60,7 @@ def _new_slot(op: AllocOp, size: int, function: FuncOp, rewriter: Rewriter) -> V
     """Even an empty one takes a byte, to have an address of its own."""
     type = op.memref.type
     alignment = IntegerAttr(max(op.alignment or 1, natural_alignment(type.element, data_layout(op))))
-    memory = append_argument(function, MemRefType(I8, (size or 1,), None, type.space), {ALIGNMENT: alignment})
+    (memory,) = append_arguments(function, [MemRefType(I8, (size or 1,), None, type.space)], {ALIGNMENT: alignment})
     start = arith.index_value(rewriter, 0)
     return rewriter.value(ViewOp(source=memory, byte_shift=start, sizes=op.dynamic_sizes, result=type))
 

@@ -72,6 +72,13 @@ def test_each_step_in_size_adds_the_same_work_to_the_passes(shape, passes, size,
     assert_linear(lambda text: work(mlopt.run_passes, mlopt.parse(text), passes), shape, passes, size, printed)
 
 
+def test_each_result_that_a_caller_comes_to_allocate_adds_the_same_work():
+    def work_on(text):
+        return work(mlopt.run_passes, transformed(text, "bufferize-pipeline"), "plan-memory")
+
+    assert_linear(work_on, "wide_call", "bufferize-pipeline,plan-memory", 24, 649)
+
+
 def test_a_write_after_a_long_chain_of_choices_spares_each_tensor_that_may_be_chosen():
     ending = "return %v40 : tensor<64xi32>"
     late_write = """

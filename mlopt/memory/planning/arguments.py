@@ -35,24 +35,25 @@ def receive(arena: Arena, function: FuncOp, calls: Sequence[CallLike], symbols: 
     for call in calls:
         builder = Builder().move_before(call)
         sizes = [Calculator(builder, [use.value for use in call.argument_uses]).value(arena.size)] if is_dynamic else []
-        append_operand(call, builder.value(AllocOp(dynamic_sizes=sizes, alignment=arena.alignment, memref=arena.type)))
-        Builder(InsertPoint.after(call), call.loc).add(DeallocOp(memref=call.operands[-1]))
-    return append_argument(function, arena.type, attrs)
+        memory = builder.value(AllocOp(dynamic_sizes=sizes, alignment=arena.alignment, memref=arena.type))
+        append_operands(call, [memory])
+        Builder(InsertPoint.after(call), call.loc).add(DeallocOp(memref=memory))
+    return append_arguments(function, [arena.type], attrs)[0]
 
 
-def append_argument(function: FuncOp, type: Type, attrs: dict[str, Attribute]) -> Value:
+def append_arguments(function: FuncOp, types: Sequence[Type], attrs: dict[str, Attribute]) -> list[Value]:
     entry = function.body.entry
     earlier = function.arg_attrs or [DictionaryAttr()] * len(entry.args)
-    function.arg_attrs = unless_all_empty([*earlier, DictionaryAttr.of(attrs)])
-    argument = entry.add_arg(type, function.loc)
+    function.arg_attrs = unless_all_empty([*earlier, *[DictionaryAttr.of(attrs)] * len(types)])
+    arguments: list[Value] = [entry.add_arg(type, function.loc) for type in types]
     function.function_type = FunctionType(types_of(entry.args), function.function_type.results)
-    return argument
+    return arguments
 
 
-def append_operand(call: CallLike, value: Value) -> None:
+def append_operands(call: CallLike, values: Sequence[Value]) -> None:
     if isinstance(call, CallOp) and call.arg_attrs:
-        call.arg_attrs = [*call.arg_attrs, DictionaryAttr()]
-    call.set_operands([*call.operands, value])
+        call.arg_attrs = [*call.arg_attrs, *[DictionaryAttr()] * len(values)]
+    call.set_operands([*call.operands, *values])
 
 
 def _add_size_function(arena: Arena, function: FuncOp, symbols: Symbols) -> FuncOp:

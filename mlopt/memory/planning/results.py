@@ -15,7 +15,7 @@ from mlopt.dialects.memref.ops import AllocOp
 from mlopt.interfaces import CallLike
 from mlopt.interfaces.arenas import RESULT_BUFFER
 from mlopt.ir import UNIT, Builder, Operation
-from mlopt.memory.planning.arguments import append_argument, append_operand
+from mlopt.memory.planning.arguments import append_arguments, append_operands
 from mlopt.memory.planning.arithmetic import Calculator
 
 
@@ -45,12 +45,15 @@ def _move_to_callers(function: FuncOp, allocs: list[AllocOp], calls: list[CallLi
     for call in calls:
         builder = Builder().move_before(call)
         calculator = Calculator(builder, [use.value for use in call.argument_uses])
+        buffers = []
         for op in known:
             dynamic_sizes = [calculator.value(maximum(size, ZERO)) for size in shapes[op]]
             moved = AllocOp(dynamic_sizes=dynamic_sizes, alignment=op.alignment, memref=op.memref.type)
             moved.loc = op.loc
-            append_operand(call, builder.value(moved))
-    for op in known:
-        op.memref.replace_all_uses_with(append_argument(function, op.memref.type, {RESULT_BUFFER: UNIT}))
+            buffers.append(builder.value(moved))
+        append_operands(call, buffers)
+    arguments = append_arguments(function, [op.memref.type for op in known], {RESULT_BUFFER: UNIT})
+    for op, argument in zip(known, arguments, strict=True):
+        op.memref.replace_all_uses_with(argument)
         op.erase()
     sizes.forget(function)
