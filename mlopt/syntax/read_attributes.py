@@ -157,6 +157,7 @@ ATTRIBUTES.actions.update(
     complex_literal=lambda reader, *parts: parts,
     dynamic=lambda reader: DYNAMIC,
     false=lambda reader: False,
+    list_literal=lambda reader, leading, *rest: [*leading, *rest],
     string_attr=lambda reader, text, type: StringAttr(text, type or NONE),
     strided_attr=lambda reader, strides, offset: StridedLayout(tuple(strides), offset or 0),
     true=lambda reader: True,

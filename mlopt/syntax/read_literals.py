@@ -1,5 +1,6 @@
 """Turns number and elements literals into attributes, once their type is known."""
 
+import re
 from binascii import unhexlify
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ from mlopt.syntax.lexer import QUOTE, Token, terminal
 from mlopt.syntax.reader import Reader
 from mlopt.syntax.terminals import Number
 
+_LEADING_NUMBER = r" ?(-?)([0-9]{1,40}(?:\.[0-9]{0,40}(?:[eE][+-]?[0-9]{1,9})?)?),(?= ?[-0-9])"
+
 
 class BlobLiteral(NamedTuple):
     """A long hexadecimal string, and the range of the source that it takes."""
@@ -39,6 +42,17 @@ def scan_element_text(reader: Reader, token: Token, context: Any) -> str | BlobL
     if blob := reader.rest_of_blob():
         return BlobLiteral(blob, token.end(), reader.pos - len('"'))
     return reader.rest_of_string()
+
+
+@terminal("LIST_START", ("[",), "expected '['")
+def scan_list_start(reader: Reader, token: Token, context: Any) -> list[Number]:
+    """A list may hold millions of numbers, which would each take several steps of the parser."""
+    numbers, match, text, position = [], re.compile(_LEADING_NUMBER).match, reader.text, reader.pos
+    while found := match(text, position):
+        numbers.append(Number(bool(found[1]), found[2], found.start(2)))
+        position = found.end()
+    reader.pos = position
+    return numbers
 
 
 def float_bits(reader: Reader, number: Number, type: FloatType) -> int:
