@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from benchmarks.snippets import SIZE, WHOLE, add, at, bump
 
 _ANY = "tensor<?xi32>"
+_FIRST_ROW = f"  %length = arith.index_cast %k : i32 to index\n  %row0 = tensor.splat %k[%length] : {_ANY}\n"
 _TWICE = f"tensor<{2 * SIZE}xi32>"
 
 
@@ -224,26 +225,29 @@ def diamonds(count: int) -> Iterator[str]:
     yield f"  cf.cond_br %done, ^end, ^join0(%v{count} : {WHOLE})\n^end:\n"
 
 
+def _element_of_last_row(count: int, index: int) -> Iterator[str]:
+    yield f"  %last = tensor.extract %row{count}[{at(index)}] : {_ANY}\n"
+    yield f"  %v{count} = tensor.insert %last into %v0[%at1] : {WHOLE}\n"
+
+
 def sizes(count: int) -> Iterator[str]:
     """Ask each tensor of a chain of updates for its size."""
-    yield f"  %length = arith.index_cast %k : i32 to index\n  %row0 = tensor.splat %k[%length] : {_ANY}\n"
+    yield _FIRST_ROW
     for i in range(count):
         yield f"  %size{i} = tensor.dim %row{i}, %at0 : {_ANY}\n  %n{i} = arith.index_cast %size{i} : index to i32\n"
         yield f"  %row{i + 1} = linalg.fill ins(%n{i} : i32) outs(%row{i} : {_ANY}) -> {_ANY}\n"
-    yield f"  %last = tensor.extract %row{count}[%at0] : {_ANY}\n"
-    yield f"  %v{count} = tensor.insert %last into %v0[%at1] : {WHOLE}\n"
+    yield from _element_of_last_row(count, 0)
 
 
 def growing_pads(count: int) -> Iterator[str]:
     """Each layer pads a row of dynamic length, and asks for the new length."""
-    yield f"  %length = arith.index_cast %k : i32 to index\n  %row0 = tensor.splat %k[%length] : {_ANY}\n"
+    yield _FIRST_ROW
     for i in range(count):
         yield f"  %padded{i} = tensor.pad %row{i} low[1] high[0] {{\n  ^bb0(%index: index):\n"
         yield f"    tensor.yield %k : i32\n  }} : {_ANY} to {_ANY}\n"
         yield f"  %size{i} = tensor.dim %padded{i}, %at0 : {_ANY}\n  %out{i} = tensor.empty(%size{i}) : {_ANY}\n"
         yield add(f"%row{i + 1}", f"%padded{i}", f"%padded{i}", f"%out{i}", _ANY)
-    yield f"  %last = tensor.extract %row{count}[%at2] : {_ANY}\n"
-    yield f"  %v{count} = tensor.insert %last into %v0[%at1] : {WHOLE}\n"
+    yield from _element_of_last_row(count, 2)
 
 
 def inserted_updates(count: int) -> Iterator[str]:

@@ -6,7 +6,6 @@ from typing import Annotated
 from mlopt.analysis.call_graph import CallGraph
 from mlopt.dialects.bufferization.ops import CloneOp, DeallocOp
 from mlopt.dialects.func.ops import CallOp
-from mlopt.dialects.memref.ops import ReallocOp
 from mlopt.ir import Operation
 from mlopt.memory.deallocation.classic import free_by_liveness
 from mlopt.memory.deallocation.existing_frees import take_over_frees
@@ -14,7 +13,6 @@ from mlopt.memory.deallocation.functions import definitions_in
 from mlopt.memory.deallocation.lowering import lower_clone, lower_deallocs
 from mlopt.memory.deallocation.ownership import flag_passers, insert_deallocs
 from mlopt.memory.deallocation.pipeline import expand_reallocs
-from mlopt.memory.deallocation.realloc import expand_realloc
 from mlopt.memory.deallocation.simplification import simplify_deallocs
 from mlopt.passes.base import Help, Pass, PassContext
 from mlopt.passes.deallocation import DynamicOwnership
@@ -83,5 +81,4 @@ class ExpandRealloc(Pass):
     emit_deallocs: Annotated[bool, Help("free the old buffer; turn off if deallocation runs later")] = True
 
     def run(self, op: Operation, context: PassContext) -> None:
-        for realloc in op.find_all(ReallocOp):
-            expand_realloc(realloc, self.emit_deallocs)
+        expand_reallocs(op, self.emit_deallocs)

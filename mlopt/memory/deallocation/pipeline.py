@@ -39,11 +39,11 @@ def deallocate(root: Operation, analyses: Analyses, private_dynamic_ownership: b
         _canonicalize(unsettled)
 
 
-def expand_reallocs(root: Operation) -> None:
+def expand_reallocs(root: Operation, emit_deallocs: bool = False) -> None:
     for op in root.find_all(memref.ReallocOp):
         from mlopt.memory.deallocation.realloc import expand_realloc
 
-        expand_realloc(op, emit_dealloc=False)
+        expand_realloc(op, emit_deallocs)
 
 
 def _canonicalize(root: Operation, analyses: Analyses | None = None) -> None:
